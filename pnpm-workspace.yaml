@@ -1,0 +1,7 @@
+packages:
+  - packages/*
+  - examples
+  - tools
+
+# Nothing here needs a dependency's install script.
+onlyBuiltDependencies: []

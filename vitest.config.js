@@ -1,0 +1,24 @@
+import { defineConfig } from "vitest/config";
+
+const project = (name, include, exclude = []) => ({
+  test: {
+    name,
+    include: [`{packages,examples,tools}/**/${include}`],
+    exclude: ["**/node_modules/**", ...exclude],
+    // Tests import the built packages, exactly as the processes that they start do.
+    server: { deps: { external: [/\/packages\/[^/]+\/dist\//] } },
+    testTimeout: 120_000,
+    hookTimeout: 120_000,
+  },
+});
+
+export default defineConfig({
+  test: {
+    maxWorkers: 2,
+    projects: [
+      project("unit", "*.test.{js,ts}", ["**/*.{interop,extended}.test.*"]),
+      project("interop", "*.interop.test.{js,ts}"),
+      project("extended", "*.extended.test.{js,ts}"),
+    ],
+  },
+});
