@@ -1,0 +1,47 @@
+// The one error class that Rankwise's groups and backends throw.
+
+export type DistErrorCode =
+  | "ERR_DIST_INVALID_ARGUMENT"
+  | "ERR_DIST_UNSUPPORTED"
+  | "ERR_DIST_RENDEZVOUS"
+  | "ERR_DIST_MISMATCH"
+  | "ERR_DIST_PEER_LOST"
+  | "ERR_DIST_TIMEOUT"
+  | "ERR_DIST_ABORTED"
+  | "ERR_DIST_NO_QUORUM"
+  | "ERR_DIST_BACKEND";
+
+export interface DistErrorOptions {
+  ranks?: readonly number[] | undefined;
+  /** Defaults to `ranks`. */
+  worldRanks?: readonly number[] | undefined;
+  cause?: unknown;
+}
+
+export class DistError extends Error {
+  override readonly name = "DistError";
+  readonly code: DistErrorCode;
+  /** The ranks at fault, relative to the group that was called. */
+  readonly ranks: readonly number[];
+  /** The same ranks in the world's numbering. */
+  readonly worldRanks: readonly number[];
+
+  constructor(code: DistErrorCode, message: string, options: DistErrorOptions = {}) {
+    super(message, options.cause === undefined ? undefined : { cause: options.cause });
+    this.code = code;
+    this.ranks = options.ranks ?? [];
+    this.worldRanks = options.worldRanks ?? this.ranks;
+  }
+}
+
+export function invalidArgument(message: string, cause?: unknown): DistError {
+  return new DistError("ERR_DIST_INVALID_ARGUMENT", message, { cause });
+}
+
+/** Whether a call was turned away before anything was sent, which leaves its group usable. */
+export function isRefusal(error: unknown): error is DistError {
+  return (
+    error instanceof DistError &&
+    (error.code === "ERR_DIST_INVALID_ARGUMENT" || error.code === "ERR_DIST_UNSUPPORTED")
+  );
+}

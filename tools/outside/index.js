@@ -1,0 +1,46 @@
+// The outside programs that the interop tests, checks and benchmarks run, and where to find them.
+import { existsSync } from "node:fs";
+import { homedir } from "node:os";
+import { delimiter, join } from "node:path";
+
+/** Each is a conda-forge environment of its own, because the two MPIs cannot share one. */
+export const CONDA_ENVIRONMENTS = {
+  torch: ["python=3.12", "pytorch-cpu=2.13", "numpy"],
+  ompi: ["openmpi"],
+  mpich: ["mpich"],
+  clang: ["clang-format=19"],
+};
+
+/** Debian's packages, by a program that each one provides. */
+export const DEBIAN_PACKAGES = {
+  "redis-server": "redis-server",
+  ip: "iproute2",
+  nft: "nftables",
+};
+
+export const OUTSIDE_DIR =
+  process.env.RANKWISE_OUTSIDE_DIR ?? join(homedir(), ".cache", "rankwise", "outside");
+
+export const isInstalled = (environment) =>
+  existsSync(join(OUTSIDE_DIR, environment, "conda-meta", "history"));
+
+export function findOnPath(program) {
+  const folders = [...(process.env.PATH ?? "").split(delimiter), "/usr/sbin", "/sbin"];
+  return folders.map((folder) => join(folder, program)).find((path) => existsSync(path));
+}
+
+const missing = (what) =>
+  new Error(`${what} is not installed. Install it with: node tools/outside/install.js`);
+
+/** The folder of one of the conda environments. Throws if it is missing. */
+export function outsidePrefix(environment) {
+  if (!isInstalled(environment)) throw missing(`The "${environment}" environment`);
+  return join(OUTSIDE_DIR, environment);
+}
+
+/** The path of `program` in a conda environment, or on PATH without one. Throws if it is missing. */
+export function outsideProgram(program, environment) {
+  const path = environment ? join(outsidePrefix(environment), "bin", program) : findOnPath(program);
+  if (!path || !existsSync(path)) throw missing(program);
+  return path;
+}
