@@ -1,0 +1,64 @@
+// Opens a client's connection to a server, trying again until the server is up.
+import { once } from "node:events";
+import { connect, isIPv6, type Socket } from "node:net";
+import { setTimeout as sleep } from "node:timers/promises";
+import { onAbort } from "../deadline.js";
+import { StoreError } from "../errors.js";
+import { greetServer } from "./handshake.js";
+import { type Channel, openChannel, SOCKET_OPTIONS } from "./wire.js";
+
+export interface Endpoint {
+  host: string;
+  port: number;
+  token: string | undefined;
+}
+
+export interface Connection extends Channel {
+  readonly socket: Socket;
+}
+
+export const formatAddress = ({ host, port }: Endpoint): string =>
+  isIPv6(host) ? `[${host}]:${port}` : `${host}:${port}`;
+
+/** One attempt. The socket does not keep the process alive. */
+export async function dial(endpoint: Endpoint, signal: AbortSignal): Promise<Connection> {
+  const { host, port, token } = endpoint;
+  const socket = connect({ host, port, ...SOCKET_OPTIONS }).unref();
+  const connection = { socket, ...openChannel(socket) };
+  const unlisten = onAbort(signal, () => socket.destroy(signal.reason as Error));
+  try {
+    await once(socket, "connect");
+    if (socket.localPort === port && socket.localAddress === socket.remoteAddress) {
+      // The kernel picked the server's port as our own. A reset frees it with no TIME_WAIT.
+      socket.resetAndDestroy();
+      throw new Error("nothing listens there yet");
+    }
+    await greetServer(connection, formatAddress(endpoint), token);
+    return connection;
+  } catch (error) {
+    socket.destroy();
+    throw error;
+  } finally {
+    unlisten();
+  }
+}
+
+/** Tries until a server answers, be it with a refusal. Tells `onFailure` of each other outcome. */
+export async function dialUntilUp(
+  endpoint: Endpoint,
+  signal: AbortSignal,
+  onFailure: (error: unknown) => void,
+): Promise<Connection> {
+  const start = Date.now();
+  for (;;) {
+    try {
+      return await dial(endpoint, signal);
+    } catch (error) {
+      if (error instanceof StoreError) throw error;
+      onFailure(error);
+    }
+    // Pausing for a twentieth of the time so far adds little to a launch, yet spares a late server.
+    const pauseMs = Math.min(2 + (Date.now() - start) / 20, 1000);
+    await sleep(pauseMs * (0.5 + Math.random() / 2), undefined, { signal });
+  }
+}

@@ -1,0 +1,73 @@
+// Both sides of the start of a connection: PyTorch's validate and ping, then the token's proofs.
+//
+// A server with a token answers the ping with its bits inverted, which no client can take for
+// success, and a challenge. The client sends a challenge of its own and an HMAC of the two; only if
+// that is right does the server send its HMAC. Each side's has its own label, so none can be reflected.
+import { StoreError } from "../errors.js";
+import { type Channel, MAGIC, Message, Op } from "./wire.js";
+
+const CHALLENGE_BYTES = 32;
+const PROOF_BYTES = 32;
+const ACCEPTED = 1;
+const REFUSED = 0;
+
+const invert = (nonce: number) => ~nonce >>> 0;
+
+/** Loaded on demand, since it adds to the start-up time of every rank. */
+async function loadProofs(token: string) {
+  const { createHmac, randomBytes, timingSafeEqual } = await import("node:crypto");
+  const prove = (side: "client" | "server", challenges: Buffer[]) =>
+    createHmac("sha256", token)
+      .update(`rankwise store ${side}`)
+      .update(Buffer.concat(challenges))
+      .digest();
+  return { challenge: randomBytes(CHALLENGE_BYTES), prove, same: timingSafeEqual };
+}
+
+export async function greetServer(channel: Channel, address: string, token?: string) {
+  const { reader } = channel;
+  const refusal = (why: string) =>
+    new StoreError("ERR_STORE_AUTH", `The TcpStore at ${address} ${why}`);
+
+  const nonce = process.pid;
+  channel.send(new Message().u8(Op.validate).u32(MAGIC).u8(Op.ping).u32(nonce));
+  const answer = await reader.u32();
+  if (answer === nonce) {
+    if (token === undefined) return;
+    throw refusal("has no token, but this client was given one");
+  }
+  if (answer !== invert(nonce)) {
+    throw new StoreError("ERR_STORE_CONNECTION", `What listens at ${address} is not a TcpStore`);
+  }
+  if (token === undefined) throw refusal("requires a token, but this client was given none");
+
+  const { challenge, prove, same } = await loadProofs(token);
+  const challenges = [await reader.raw(CHALLENGE_BYTES), challenge];
+  channel.send(new Message().raw(challenge).raw(prove("client", challenges)));
+  if ((await reader.u8()) !== ACCEPTED) throw refusal("has a different token from this client");
+  if (!same(await reader.raw(PROOF_BYTES), prove("server", challenges))) {
+    throw refusal("could not prove that it knows the token");
+  }
+}
+
+/** Rejects unless the other end is a store's client that may be served. */
+export async function greetClient(channel: Channel, token?: string) {
+  const { reader } = channel;
+  const expect = async (byte: number) => {
+    if ((await reader.u8()) !== byte) throw new Error("not a store's client");
+  };
+  // Byte by byte, so that junk is dropped however short it is.
+  await expect(Op.validate);
+  for (const shift of [0, 8, 16, 24]) await expect((MAGIC >>> shift) & 0xff);
+  if (token === undefined) return;
+
+  await expect(Op.ping);
+  const { challenge, prove, same } = await loadProofs(token);
+  channel.send(new Message().u32(invert(await reader.u32())).raw(challenge));
+  const challenges = [challenge, await reader.raw(CHALLENGE_BYTES)];
+  if (!same(await reader.raw(PROOF_BYTES), prove("client", challenges))) {
+    channel.send(new Message().u8(REFUSED));
+    throw new Error("wrong token");
+  }
+  channel.send(new Message().u8(ACCEPTED).raw(prove("server", challenges)));
+}
