@@ -1,0 +1,89 @@
+// The contract between a process group and the backends that move its data.
+import type { DistError } from "../errors.js";
+import type { Meeting } from "../rendezvous/types.js";
+import type { Operation } from "./operation.js";
+
+/** The version of this contract. It only ever grows by optional members within one version. */
+export const BACKEND_INTERFACE_VERSION = 1;
+
+export interface Backend {
+  readonly name: string;
+  /** The `BACKEND_INTERFACE_VERSION` that it was written for, as a literal. */
+  readonly interfaceVersion: number;
+  /** Its own device first, then any that it can serve when no other backend does. */
+  readonly devices: readonly string[];
+  /** Called on every rank at once. The store is gone afterwards. */
+  connect(context: ConnectContext): Promise<Communicator>;
+}
+
+export interface GroupContext {
+  /** Tells of a failure that arrived while no call may have been waiting. */
+  readonly onFailure: (failure: DistError) => void;
+}
+
+export interface ConnectContext extends Meeting, GroupContext {
+  readonly timeoutMs: number;
+}
+
+export interface SubgroupContext extends GroupContext {
+  /** 64 bits, the same on all members and unique in the world. */
+  readonly id: bigint;
+  readonly rank: number;
+  /** Each member's rank in the world. */
+  readonly worldRanks: readonly number[];
+}
+
+/** Something that goes on in the background, whether or not the event loop turns. */
+export interface Pending {
+  /** Once it settles, nothing touches the operation's buffers. */
+  readonly done: Promise<void>;
+  /** Blocks until then, if need be, and throws what `done` rejects with. `done` still settles. */
+  waitSync(): void;
+}
+
+/**
+ * One group's share of a backend. It throws and rejects with `DistError`s, whose `worldRanks` and
+ * messages use the world's numbering. `ERR_DIST_UNSUPPORTED` and `ERR_DIST_INVALID_ARGUMENT` refuse
+ * one call before anything is sent. Any other code is a failure of the group, which the
+ * communicator tells the other members of, and with which it ends all pending and later calls.
+ */
+export interface Communicator {
+  /** What the backend would tell a curious user, such as its transport. */
+  readonly details?: Readonly<Record<string, string>>;
+  /** Blocks until the operation is complete. */
+  run(operation: Operation): void;
+  /** Starts the operation. Returns nothing if it is already complete. */
+  start(operation: Operation): Pending | undefined;
+  /**
+   * This rank's collective number `sequence` will never come here, because it was refused or went
+   * to another backend. A member that does make it here has a mismatch, and `reason` explains it.
+   * It may be told the same number twice.
+   */
+  skip(sequence: number, reason: string): void;
+  /** Called by the new group's members alone. It must not wait for them, or for the event loop. */
+  subgroup(context: SubgroupContext): Communicator;
+  /** Fails the group on every member, unless it has failed or finished closing already. */
+  fail(failure: DistError): void;
+  /**
+   * Finishes what is pending, delivers what was sent, and frees everything, even if it then rejects
+   * with the group's failure. Other communicators, sub-groups included, live on until their own close.
+   */
+  close(): Pending;
+  /** Lets the members of a failed group talk, for `shrink()`. Called at most once, before `close`. */
+  survivors?(listener: SurvivorListener): SurvivorChannel;
+}
+
+/** Ranks are relative to the failed group. What happened before the channel opened is replayed. */
+export interface SurvivorListener {
+  onMessage(from: number, message: Uint8Array): void;
+  /**
+   * Nothing more will come from `rank`. It is `dead` if its host closed or refused the connection,
+   * or if it closed the group. Otherwise it has only gone silent, and may be alive elsewhere.
+   */
+  onLost(rank: number, dead: boolean): void;
+}
+
+export interface SurvivorChannel {
+  /** Arrives in order, or else `onLost` is called for `to`, which is watched from now on. */
+  send(to: number, message: Uint8Array): void;
+}

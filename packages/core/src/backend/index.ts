@@ -1,0 +1,31 @@
+// `@rankwise/core/backend`: what the author of a backend needs.
+export { BACKEND_INTERFACE_VERSION } from "./backend.js";
+export type {
+  Backend,
+  Communicator,
+  ConnectContext,
+  GroupContext,
+  Pending,
+  SubgroupContext,
+  SurvivorChannel,
+  SurvivorListener,
+} from "./backend.js";
+export { ANY_RANK, viewsOf } from "./operation.js";
+export type {
+  Call,
+  Collective,
+  CollectiveMethod,
+  Method,
+  ObjectExchange,
+  ObjectMethod,
+  Operation,
+  PointToPoint,
+  PointToPointMethod,
+  Transfer,
+} from "./operation.js";
+export type { ReduceOpName } from "../reduce-op.js";
+export type { Meeting, Member } from "../rendezvous/types.js";
+export { DTYPE_BYTES } from "../tensor/dtype.js";
+export type { Layout } from "../tensor/layout.js";
+export { pack, unpack } from "../tensor/pack.js";
+export type { View } from "../tensor/view.js";

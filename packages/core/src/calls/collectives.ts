@@ -1,0 +1,242 @@
+// Checks each collective's arguments and describes it for a backend.
+import type { Collective, CollectiveMethod } from "../backend/operation.js";
+import { invalidArgument } from "../errors.js";
+import { checkReduceOp } from "../reduce-op.js";
+import { show } from "../show.js";
+import { hasOverlap, isSlotOf } from "../tensor/overlap.js";
+import type { View } from "../tensor/view.js";
+import { checkOnePerRank, checkRank, checkSameDevice, tensorArgument } from "./request.js";
+import type { Request as AnyRequest } from "./request.js";
+
+type Request = AnyRequest<CollectiveMethod>;
+type Writable<T> = { -readonly [K in keyof T]: T[K] };
+
+const NONE: readonly View[] = [];
+
+function checkAlike(first: View, views: readonly View[]): void {
+  for (const view of views) {
+    checkSameDevice(first, view);
+    if (view.dtype !== first.dtype) {
+      throw invalidArgument(
+        `the tensors of one call must have one dtype, but these are ${first.dtype} and ${view.dtype}`,
+      );
+    }
+  }
+}
+
+function collective(
+  { method, sequence, label, timeoutMs }: Request,
+  outputs: readonly View[],
+  inputs: readonly View[],
+  root = 0,
+): Writable<Collective> {
+  const first = inputs.length > 0 ? inputs[0] : outputs[0];
+  if (first) {
+    checkAlike(first, inputs);
+    if (outputs !== inputs) checkAlike(first, outputs);
+  }
+  return {
+    kind: "collective",
+    method,
+    sequence,
+    label,
+    timeoutMs,
+    device: first ? first.device : "cpu",
+    dtype: first ? first.dtype : "uint8",
+    op: "sum",
+    factor: 1,
+    root,
+    inputs,
+    outputs,
+    inputSplits: undefined,
+    outputSplits: undefined,
+  };
+}
+
+function reducing({ options: { op } }: Request, operation: Writable<Collective>): Collective {
+  if (op === undefined) return operation;
+  operation.op = checkReduceOp(op, operation.dtype);
+  if (typeof op === "object") operation.factor = op.factor;
+  return operation;
+}
+
+function tensorList(request: Request, list: readonly unknown[], name: string): View[] {
+  return Array.from(list, (value, index) => tensorArgument(request, value, `${name}[${index}]`));
+}
+
+function tensorPerRank(request: Request, list: unknown, name: string): View[] {
+  return tensorList(request, checkOnePerRank(request.size, list, name), name);
+}
+
+function checkDisjoint(outputs: readonly View[], inputs: readonly View[]): void {
+  if (hasOverlap(outputs, inputs)) {
+    throw invalidArgument(
+      "an output overlaps an input, another output or itself. Only this rank's own slot of " +
+        "a gathered output or a scattered input may be shared: pass a copy",
+    );
+  }
+}
+
+function checkSameCount(a: View, aName: string, b: View, bName: string): void {
+  if (a.count !== b.count) {
+    throw invalidArgument(`${aName} has ${a.count} elements, but ${bName} has ${b.count}`);
+  }
+}
+
+function checkWholeOfParts(size: number, whole: View, wholeName: string, part: View): void {
+  if (whole.count !== size * part.count) {
+    throw invalidArgument(
+      `${wholeName} has ${whole.count} elements, but ${size} ranks of ${part.count} need ${size * part.count}`,
+    );
+  }
+}
+
+function checkSplits(
+  size: number,
+  view: View,
+  name: string,
+  splits: unknown,
+): number[] | undefined {
+  if (splits === undefined) {
+    if (view.count % size === 0) return undefined;
+    throw invalidArgument(
+      `${name} has ${view.count} elements, which ${size} ranks cannot share equally: pass ${name}Splits`,
+    );
+  }
+  const counts = [...checkOnePerRank(size, splits, `${name}Splits`)] as number[];
+  if (!counts.every((count) => Number.isSafeInteger(count) && count >= 0)) {
+    throw invalidArgument(`${name}Splits must be non-negative integers, but is ${show(splits)}`);
+  }
+  const total = counts.reduce((sum, count) => sum + count, 0);
+  if (total !== view.count) {
+    throw invalidArgument(
+      `${name}Splits add up to ${total}, but ${name} has ${view.count} elements`,
+    );
+  }
+  return counts;
+}
+
+export function allReduce(request: Request, x: unknown): Collective {
+  const views = [tensorArgument(request, x, "the tensor")];
+  checkDisjoint(views, NONE);
+  return reducing(request, collective(request, views, views));
+}
+
+export function allReduceCoalesced(request: Request, xs: unknown): Collective {
+  if (!Array.isArray(xs))
+    throw invalidArgument(`the tensors must be an array, but are ${show(xs)}`);
+  const views = tensorList(request, xs, "tensors");
+  checkDisjoint(views, NONE);
+  const operation = collective(request, views, views);
+  // An empty list has no dtype to check the op against.
+  return views.length > 0 ? reducing(request, operation) : operation;
+}
+
+export function reduce(request: Request, x: unknown, root: number): Collective {
+  const inputs = [tensorArgument(request, x, "the tensor")];
+  const outputs = checkRank(request.size, root, "root") === request.rank ? inputs : NONE;
+  checkDisjoint(outputs, NONE);
+  return reducing(request, collective(request, outputs, inputs, root));
+}
+
+export function broadcast(request: Request, x: unknown, root: number): Collective {
+  const views = [tensorArgument(request, x, "the tensor")];
+  if (checkRank(request.size, root, "root") === request.rank) {
+    return collective(request, NONE, views, root);
+  }
+  checkDisjoint(views, NONE);
+  return collective(request, views, NONE, root);
+}
+
+export function allGather(request: Request, list: unknown, x: unknown, root = 0): Collective {
+  const outputs = tensorPerRank(request, list, "outputs");
+  const input = tensorArgument(request, x, "input");
+  const operation = collective(request, outputs, [input], root);
+  const own = outputs[request.rank]!;
+  checkSameCount(input, "input", own, `outputs[${request.rank}]`);
+  checkDisjoint(outputs, isSlotOf(input, own, 0) ? NONE : operation.inputs);
+  return operation;
+}
+
+export function allGatherSingle(request: Request, y: unknown, x: unknown): Collective {
+  const output = tensorArgument(request, y, "output");
+  const input = tensorArgument(request, x, "input");
+  const operation = collective(request, [output], [input]);
+  checkWholeOfParts(request.size, output, "output", input);
+  const inPlace = isSlotOf(input, output, request.rank * input.count);
+  checkDisjoint(operation.outputs, inPlace ? NONE : operation.inputs);
+  return operation;
+}
+
+export function gather(request: Request, list: unknown, x: unknown, root: number): Collective {
+  if (checkRank(request.size, root, "root") === request.rank) {
+    return allGather(request, list, x, root);
+  }
+  return collective(request, NONE, [tensorArgument(request, x, "input")], root);
+}
+
+function scatterFromList(request: Request, y: unknown, list: unknown, root: number): Collective {
+  const output = tensorArgument(request, y, "output");
+  const inputs = tensorPerRank(request, list, "inputs");
+  const operation = collective(request, [output], inputs, root);
+  const own = inputs[request.rank]!;
+  checkSameCount(output, "output", own, `inputs[${request.rank}]`);
+  const inPlace = isSlotOf(output, own, 0);
+  checkDisjoint(operation.outputs, inPlace ? inputs.toSpliced(request.rank, 1) : inputs);
+  return operation;
+}
+
+export function scatter(request: Request, y: unknown, list: unknown, root: number): Collective {
+  if (checkRank(request.size, root, "root") === request.rank) {
+    return scatterFromList(request, y, list, root);
+  }
+  const outputs = [tensorArgument(request, y, "output")];
+  checkDisjoint(outputs, NONE);
+  return collective(request, outputs, NONE, root);
+}
+
+export function reduceScatter(request: Request, y: unknown, list: unknown): Collective {
+  return reducing(request, scatterFromList(request, y, list, 0));
+}
+
+export function reduceScatterSingle(request: Request, y: unknown, x: unknown): Collective {
+  const output = tensorArgument(request, y, "output");
+  const input = tensorArgument(request, x, "input");
+  const operation = collective(request, [output], [input]);
+  checkWholeOfParts(request.size, input, "input", output);
+  // In place the input is partly written, so it too must not overlap itself.
+  if (isSlotOf(output, input, request.rank * output.count)) checkDisjoint(operation.inputs, NONE);
+  else checkDisjoint(operation.outputs, operation.inputs);
+  return reducing(request, operation);
+}
+
+export function allToAll(request: Request, outputList: unknown, inputList: unknown): Collective {
+  const { rank } = request;
+  const outputs = tensorPerRank(request, outputList, "outputs");
+  const inputs = tensorPerRank(request, inputList, "inputs");
+  const operation = collective(request, outputs, inputs);
+  checkSameCount(inputs[rank]!, `inputs[${rank}]`, outputs[rank]!, `outputs[${rank}]`);
+  const inPlace = isSlotOf(inputs[rank]!, outputs[rank]!, 0);
+  checkDisjoint(outputs, inPlace ? inputs.toSpliced(rank, 1) : inputs);
+  return operation;
+}
+
+export function allToAllSingle(request: Request, y: unknown, x: unknown): Collective {
+  const { rank, size, options } = request;
+  const output = tensorArgument(request, y, "output");
+  const input = tensorArgument(request, x, "input");
+  const operation = collective(request, [output], [input]);
+  operation.outputSplits = checkSplits(size, output, "output", options.outputSplits);
+  operation.inputSplits = checkSplits(size, input, "input", options.inputSplits);
+  const sent = operation.inputSplits?.[rank] ?? input.count / size;
+  const received = operation.outputSplits?.[rank] ?? output.count / size;
+  if (sent !== received) {
+    throw invalidArgument(`this rank sends itself ${sent} elements, but expects ${received}`);
+  }
+  checkDisjoint(operation.outputs, operation.inputs);
+  return operation;
+}
+
+export function barrier(request: Request): Collective {
+  return collective(request, NONE, NONE);
+}

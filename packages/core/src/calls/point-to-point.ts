@@ -1,0 +1,84 @@
+// Checks the arguments of sends and receives, and describes them for a backend.
+import { ANY_RANK } from "../backend/operation.js";
+import type { PointToPoint, PointToPointMethod, Transfer } from "../backend/operation.js";
+import { invalidArgument } from "../errors.js";
+import { show } from "../show.js";
+import { hasOverlap } from "../tensor/overlap.js";
+import type { TensorLike } from "../tensor/tensor.js";
+import type { View } from "../tensor/view.js";
+import { checkRank, checkSameDevice, tensorArgument } from "./request.js";
+import type { Request as AnyRequest } from "./request.js";
+
+type Request = AnyRequest<PointToPointMethod>;
+
+/** One step of `batchSendRecv`. */
+export type SendOrRecv =
+  | { send: TensorLike; to: number; tag?: number | undefined; recv?: never; from?: never }
+  | { recv: TensorLike; from: number | "any"; tag?: number | undefined; send?: never; to?: never };
+
+const MAX_TAG = 0x7fffffff;
+
+function checkTag(tag = 0): number {
+  if (!Number.isInteger(tag) || tag < 0 || tag > MAX_TAG) {
+    throw invalidArgument(`tag must be an integer from 0 to ${MAX_TAG}, but is ${show(tag)}`);
+  }
+  return tag;
+}
+
+function sending(request: Request, x: unknown, to: unknown, tag?: number): Transfer {
+  const view = tensorArgument(request, x, "the tensor to send");
+  return { direction: "send", peer: checkRank(request.size, to, "to"), tag: checkTag(tag), view };
+}
+
+function receiving(request: Request, x: unknown, from: unknown, tag?: number): Transfer {
+  const view = tensorArgument(request, x, "the tensor to receive into");
+  const peer = from === "any" ? ANY_RANK : checkRank(request.size, from, "from");
+  return { direction: "recv", peer, tag: checkTag(tag), view };
+}
+
+function pointToPoint(request: Request, transfers: readonly Transfer[]): PointToPoint {
+  const { method, sequence, label, timeoutMs } = request;
+  const device = transfers[0]?.view.device ?? "cpu";
+  return { kind: "pointToPoint", method, sequence, label, timeoutMs, device, transfers };
+}
+
+function checkDisjoint(received: readonly View[], sent: readonly View[]): void {
+  if (hasOverlap(received, sent)) {
+    throw invalidArgument("a tensor to receive into overlaps itself or another tensor of the call");
+  }
+}
+
+export function send(request: Request, x: unknown, to: number): PointToPoint {
+  return pointToPoint(request, [sending(request, x, to, request.options.tag)]);
+}
+
+export function recv(request: Request, x: unknown, from: number | "any"): PointToPoint {
+  const transfer = receiving(request, x, from, request.options.tag);
+  checkDisjoint([transfer.view], []);
+  return pointToPoint(request, [transfer]);
+}
+
+export function batchSendRecv(request: Request, steps: readonly SendOrRecv[]): PointToPoint {
+  if (!Array.isArray(steps))
+    throw invalidArgument(`the batch must be an array, but is ${show(steps)}`);
+  const transfers = Array.from(steps, (step: SendOrRecv | undefined, index) => {
+    if (!step || (step.send === undefined) === (step.recv === undefined)) {
+      throw invalidArgument(
+        `batch[${index}] must be { send, to } or { recv, from }, but is ${show(step)}`,
+      );
+    }
+    const tag = step.tag ?? request.options.tag;
+    return step.send === undefined
+      ? receiving(request, step.recv, step.from, tag)
+      : sending(request, step.send, step.to, tag);
+  });
+  const views = { send: [] as View[], recv: [] as View[] };
+  for (const { direction, view } of transfers) {
+    checkSameDevice(transfers[0]!.view, view);
+    views[direction].push(view);
+  }
+  checkDisjoint(views.recv, views.send);
+  return pointToPoint(request, transfers);
+}
+
+export const senderOf = (operation: PointToPoint): number => operation.transfers[0]!.peer;

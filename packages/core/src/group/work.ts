@@ -1,0 +1,78 @@
+// The Promise of a call that did not succeed at once: it can be blocked on, and knows if it was seen.
+import { invalidArgument } from "../errors.js";
+
+type Outcome<T> = { value: T } | { error: unknown; onSeen: () => void };
+
+/** A subclass, because only an overridden `then` can tell that a program awaits a Promise. */
+export class Work<T> extends Promise<T> {
+  static override get [Symbol.species](): PromiseConstructor {
+    return Promise;
+  }
+
+  readonly #resolve: (value: T) => void;
+  readonly #reject: (error: unknown) => void;
+  readonly #block: () => void;
+  #outcome: Outcome<T> | undefined;
+  #observed = false;
+
+  /** `block` returns only after the work has been settled. */
+  constructor(block: () => void = () => {}) {
+    let settlers!: [(value: T) => void, (error: unknown) => void];
+    super((...functions) => (settlers = functions));
+    [this.#resolve, this.#reject] = settlers;
+    this.#block = block;
+  }
+
+  get settled(): boolean {
+    return this.#outcome !== undefined;
+  }
+
+  succeed(value: T): this {
+    this.#outcome = { value };
+    this.#resolve(value);
+    return this;
+  }
+
+  /** `onSeen` runs if the program ever looks at the outcome. */
+  fail(error: unknown, onSeen: () => void): this {
+    this.#outcome = { error, onSeen };
+    // Marked as handled: the library never ends the process.
+    void super.then(undefined, () => {});
+    this.#reject(error);
+    if (this.#observed) onSeen();
+    return this;
+  }
+
+  waitSync(): T {
+    this.#observe();
+    if (!this.#outcome) this.#block();
+    const outcome = this.#outcome!;
+    if ("error" in outcome) throw outcome.error;
+    return outcome.value;
+  }
+
+  // oxlint-disable-next-line unicorn/no-thenable -- it is a Promise
+  override then<A = T, B = never>(
+    onFulfilled?: ((value: T) => A | PromiseLike<A>) | null,
+    onRejected?: ((reason: unknown) => B | PromiseLike<B>) | null,
+  ): Promise<A | B> {
+    this.#observe();
+    return super.then(onFulfilled, onRejected);
+  }
+
+  #observe(): void {
+    this.#observed = true;
+    if (this.#outcome && "error" in this.#outcome) this.#outcome.onSeen();
+  }
+}
+
+/** What every call with no result returns when it succeeds at once: `await` is quickest on this. */
+export const DONE: Promise<void> = Promise.resolve();
+
+export function waitSync<T>(promise: Promise<T>): T {
+  if (promise === DONE) return undefined as T;
+  if (promise instanceof Work) return promise.waitSync() as T;
+  throw invalidArgument(
+    "waitSync takes the very Promise that a group's call returned, not one made from it by then() or an async function",
+  );
+}

@@ -1,0 +1,74 @@
+// What the groups that descend from one `initProcessGroup` share, and their duties at exit.
+import type { DistError } from "../errors.js";
+import type { Member } from "../rendezvous/types.js";
+import { EventLoopGuard } from "./event-loop.js";
+
+interface OpenGroup {
+  /** Delivers what was sent, if that cannot wait on the other ranks' calls. */
+  closeAtExit(): void;
+}
+
+// One listener serves all worlds: one each would trip Node's warning about leaks.
+const worldsWithDuties = new Set<World>();
+
+function onExit(code: number): void {
+  for (const world of worldsWithDuties) world.exit(code);
+}
+
+export class World {
+  readonly members: readonly Member[];
+  readonly eventLoop = new EventLoopGuard();
+  readonly #open = new Set<OpenGroup>();
+  // By message, since a lost rank fails many groups, and seeing that once is enough.
+  readonly #unseen = new Map<string, DistError>();
+  readonly #seenFailures = new Set<string>();
+
+  constructor(members: readonly Member[]) {
+    this.members = members;
+  }
+
+  opened(group: OpenGroup): void {
+    this.#open.add(group);
+    this.#updateDuties();
+  }
+
+  closed(group: OpenGroup): void {
+    this.#open.delete(group);
+    this.#updateDuties();
+  }
+
+  /** Keeps `error` to print at exit, until the program sees it. */
+  raise(error: DistError): void {
+    if (this.#seenFailures.has(error.message)) return;
+    this.#unseen.set(error.message, error);
+    this.#updateDuties();
+  }
+
+  isUnseen(error: DistError): boolean {
+    return this.#unseen.has(error.message);
+  }
+
+  /** `forGood` covers other groups that fail for the same reason later. */
+  seen(error: DistError, forGood: boolean): void {
+    if (forGood) this.#seenFailures.add(error.message);
+    this.#unseen.delete(error.message);
+    this.#updateDuties();
+  }
+
+  exit(code: number): void {
+    // A crash must look like one to the other ranks, not like an orderly close.
+    if (code === 0) for (const group of [...this.#open].toReversed()) group.closeAtExit();
+    for (const error of this.#unseen.values()) {
+      console.error(`rankwise: the program never saw this ${error.code}: ${error.message}`);
+      if (code === 0) process.exitCode = 1;
+    }
+  }
+
+  #updateDuties(): void {
+    const listening = worldsWithDuties.size > 0;
+    if (this.#open.size + this.#unseen.size > 0) worldsWithDuties.add(this);
+    else worldsWithDuties.delete(this);
+    if (worldsWithDuties.size === 0) process.off("exit", onExit);
+    else if (!listening) process.on("exit", onExit);
+  }
+}

@@ -1,0 +1,23 @@
+// `@rankwise/core`: process groups, tensors and errors.
+export type { Backend } from "./backend/backend.js";
+export type {
+  Blocking,
+  CallOptions,
+  ReduceOptions,
+  SplitsOptions,
+  TagOptions,
+} from "./calls/options.js";
+export type { SendOrRecv } from "./calls/point-to-point.js";
+export { DistError } from "./errors.js";
+export type { DistErrorCode, DistErrorOptions } from "./errors.js";
+export type { SplitOptions } from "./group/partition.js";
+export { initProcessGroup } from "./init.js";
+export type { InitOptions } from "./init.js";
+export { ProcessGroup } from "./process-group.js";
+export type { Like } from "./process-group.js";
+export { premulSum } from "./reduce-op.js";
+export type { PremulSum, ReduceOp } from "./reduce-op.js";
+export type { DType, FloatDType, TypedArray } from "./tensor/dtype.js";
+export { fromBfloat16, fromFloat16, toBfloat16, toFloat16 } from "./tensor/half.js";
+export { tensor } from "./tensor/tensor.js";
+export type { DeviceTensor, DTypeOf, Tensor, TensorLike, TensorOptions } from "./tensor/tensor.js";
