@@ -1,0 +1,33 @@
+// The `rankwise` command.
+import { readFileSync } from "node:fs";
+import { Command } from "commander";
+import { addRunFlags, type RunFlags } from "./cli/flags.js";
+import { jobConfig } from "./cli/job-config.js";
+import { run } from "./cli/run.js";
+import { LaunchError } from "./errors.js";
+import { say } from "./output/console.js";
+
+const manifest = readFileSync(new URL("../package.json", import.meta.url), "utf8");
+const { version, description } = JSON.parse(manifest) as { version: string; description: string };
+
+const program = new Command("rankwise")
+  .description(description)
+  .version(version)
+  .enablePositionalOptions();
+
+addRunFlags(program.command("run"))
+  .description("start a job's workers on this node, and supervise them")
+  .argument("<script>", "a JavaScript, TypeScript or Python script, or any program")
+  .argument("[args...]", "passed to every worker")
+  .passThroughOptions()
+  .action(async (script: string, args: string[], flags: RunFlags) => {
+    process.exitCode = await run(jobConfig(script, args, flags));
+  });
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  if (!(error instanceof LaunchError)) throw error;
+  say(`error: ${error.message}`);
+  process.exitCode = 1;
+}

@@ -1,0 +1,59 @@
+// What the launchers of a job say to its coordinator, and what it says to them.
+import type { Failure } from "../job/failure.js";
+
+export interface NodeInfo {
+  /** Stays the same for the life of a launcher, however often it reconnects. */
+  readonly id: string;
+  readonly host: string;
+  readonly nodeRank?: number | undefined;
+  readonly nprocs: number;
+  readonly role: string;
+  /** The flags, by name, that every node must give alike. */
+  readonly agreed: Readonly<Record<string, string>>;
+}
+
+/** One start of all the job's workers, as one node sees it. */
+export interface Generation {
+  readonly restarts: number;
+  readonly nodes: readonly Pick<NodeInfo, "nprocs" | "role">[];
+  /** This node's index in `nodes`. */
+  readonly groupRank: number;
+  readonly storePort: number;
+}
+
+export type Report =
+  | { readonly type: "failure"; readonly failure: Failure }
+  | { readonly type: "ended" }
+  | { readonly type: "leave"; readonly reason: string };
+
+export type Order =
+  | { readonly type: "start"; readonly generation: Generation }
+  | { readonly type: "stop" }
+  | { readonly type: "notice"; readonly text: string }
+  | LastOrder;
+
+export type LastOrder =
+  /** The node is no longer in the job, which may be going on without it. */
+  | { readonly type: "dropped"; readonly reason: string }
+  | { readonly type: "finish"; readonly failure?: Failure | undefined };
+
+/** The coordinator's end of its conversation with a node. */
+export interface Member {
+  readonly node: NodeInfo;
+  send(order: Order): void;
+}
+
+/** A node's end of its conversation with the coordinator. */
+export interface Link {
+  /** The address at which this node's workers reach the coordinator's host. */
+  readonly masterAddr: string;
+  report(report: Report): void;
+  /** Delivers what has been reported, if it can. */
+  close(): Promise<void>;
+}
+
+export const countWorkers = (nodes: Generation["nodes"]): number =>
+  nodes.reduce((sum, { nprocs }) => sum + nprocs, 0);
+
+export const isLastOrder = (order: Order): order is LastOrder =>
+  order.type === "finish" || order.type === "dropped";

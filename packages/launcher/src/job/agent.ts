@@ -1,0 +1,177 @@
+// One node's part in a job: it runs its workers as the coordinator orders, and reports how they end.
+import { randomBytes, randomUUID } from "node:crypto";
+import { EventEmitter, on } from "node:events";
+import { mkdirSync, mkdtempSync, rmSync } from "node:fs";
+import { hostname, tmpdir } from "node:os";
+import { join, resolve } from "node:path";
+import { joinJob } from "../cluster/join.js";
+import type { Generation, LastOrder, Link, NodeInfo, Order } from "../cluster/protocol.js";
+import { LaunchError, messageOf } from "../errors.js";
+import { say } from "../output/console.js";
+import { exitCodeForSignal } from "../workers/diagnosis.js";
+import { Reaper } from "../workers/reaper.js";
+import { Worker } from "../workers/worker.js";
+import { isElastic, userToken, type JobConfig } from "./config.js";
+import { nodeFailure, survivorsFailure, type Failure } from "./failure.js";
+
+export class Agent {
+  /** A private folder that lasts until `close()`, or until the launcher is killed. */
+  readonly scratchDir: string;
+  readonly #config: JobConfig;
+  readonly #node: NodeInfo;
+  readonly #token: string | undefined;
+  readonly #filesDir: string;
+  readonly #reaper: Reaper;
+  readonly #interruption = new AbortController();
+  #workers: Worker[] = [];
+  #attempts = 0;
+
+  constructor(config: JobConfig) {
+    const logDir = makeLogDir(config);
+    this.#config = config;
+    this.#node = describeNode(config);
+    this.#token = storeToken(config);
+    this.scratchDir = mkdtempSync(join(tmpdir(), "rankwise-"));
+    this.#filesDir = logDir ?? this.scratchDir;
+    this.#reaper = new Reaper(this.scratchDir);
+  }
+
+  /** Runs the job to its end, and gives the failure that ended it, if one did. */
+  async run(): Promise<Failure | undefined> {
+    const { rendezvous, maxRestarts, onFailure } = this.#config;
+    const { signal } = this.#interruption;
+    try {
+      for (let timeoutMs = rendezvous.joinTimeoutMs; ; timeoutMs = rendezvous.rejoinTimeoutMs) {
+        const order = await this.#takePart(timeoutMs);
+        if (order.type === "finish") return order.failure;
+        if (onFailure === "continue" && this.#workers.length > 0) {
+          say(`${order.reason}; the workers here go on`);
+          return await this.#goOnAlone();
+        }
+        await this.#stopWorkers("SIGTERM");
+        if (maxRestarts === 0 && !isElastic(rendezvous)) return nodeFailure(order.reason);
+        say(`${order.reason}; trying to join again`);
+      }
+    } catch (error) {
+      if (!signal.aborted) throw error;
+      const reason = signal.reason as NodeJS.Signals;
+      return { summary: `the launcher got ${reason}`, exitCode: exitCodeForSignal(reason) };
+    } finally {
+      await this.#stopWorkers("SIGTERM");
+    }
+  }
+
+  /** Ends the job: the workers get `signal`, and are killed when their grace period is over. */
+  interrupt(signal: NodeJS.Signals): void {
+    this.#interruption.abort(signal);
+    void this.#stopWorkers(signal);
+  }
+
+  forward(signal: NodeJS.Signals): void {
+    for (const worker of this.#workers) worker.forward(signal);
+  }
+
+  close(): void {
+    rmSync(this.scratchDir, { recursive: true, force: true });
+    this.#reaper.close();
+  }
+
+  /** Joins the job and follows orders until the last one. */
+  async #takePart(timeoutMs: number): Promise<LastOrder> {
+    const { signal } = this.#interruption;
+    const inbox = new EventEmitter();
+    const orders = on(inbox, "order", { signal }) as AsyncIterable<[Order]>;
+    const send = (order: Order) => void inbox.emit("order", order);
+    const options = { workerToken: this.#token, timeoutMs, signal };
+    const link = await joinJob(this.#config, { node: this.#node, send }, options);
+    try {
+      for await (const [order] of orders) {
+        if (signal.aborted) break;
+        if (order.type === "start") this.#start(order.generation, link);
+        else if (order.type === "stop") void this.#stopWorkers("SIGTERM");
+        else if (order.type === "notice") say(order.text);
+        else return order;
+      }
+      throw signal.reason;
+    } catch (error) {
+      await this.#stopWorkers("SIGTERM");
+      const reason = signal.aborted ? `got ${signal.reason}` : `failed: ${messageOf(error)}`;
+      link.report({ type: "leave", reason });
+      throw error;
+    } finally {
+      await link.close();
+    }
+  }
+
+  #start(generation: Generation, link: Link): void {
+    const { masterAddr } = link;
+    const placement = {
+      ...generation,
+      masterAddr,
+      scratchDir: this.scratchDir,
+      token: this.#token,
+    };
+    const attemptDir = join(this.#filesDir, `attempt_${this.#attempts++}`);
+    const shared = { config: this.#config, placement, reaper: this.#reaper };
+    this.#workers = [];
+    for (let localRank = 0; localRank < this.#config.nprocs; localRank++) {
+      const dir = join(attemptDir, `${localRank}`);
+      this.#workers.push(new Worker({ ...shared, localRank, dir }));
+    }
+    // Workers that an interruption cut short have not done their work, whatever their exit codes.
+    const report: Link["report"] = (message) => {
+      if (!this.#interruption.signal.aborted) link.report(message);
+    };
+    const endings = this.#workers.map(async (worker) => {
+      const failure = await worker.failure;
+      if (failure) report({ type: "failure", failure });
+      await worker.gone;
+    });
+    void Promise.all(endings).then(() => report({ type: "ended" }));
+  }
+
+  async #goOnAlone(): Promise<Failure | undefined> {
+    const endings = await Promise.all(this.#workers.map((worker) => worker.failure));
+    this.#interruption.signal.throwIfAborted();
+    const failures = endings.filter((failure) => failure !== undefined);
+    return survivorsFailure(failures, endings.length);
+  }
+
+  async #stopWorkers(signal: NodeJS.Signals): Promise<void> {
+    for (const worker of this.#workers) worker.stop(signal);
+    await Promise.all(this.#workers.map((worker) => worker.gone));
+  }
+}
+
+function describeNode(config: JobConfig): NodeInfo {
+  const { nprocs, role, rendezvous } = config;
+  const { minNodes, maxNodes, nodeRank } = rendezvous;
+  const agreed = {
+    "--rdzv-id": config.runId,
+    "--rdzv-backend": nodeRank === undefined ? "c10d" : "static",
+    "--nnodes": `${minNodes}:${maxNodes}`,
+    "--on-failure": config.onFailure,
+  };
+  return { id: randomUUID(), host: config.localAddr ?? hostname(), nodeRank, nprocs, role, agreed };
+}
+
+/** Other programs cannot prove a token, and the nodes of a larger job would each make up their own. */
+function storeToken({ command, rendezvous }: JobConfig): string | undefined {
+  if (!command.isNode) return undefined;
+  const madeUp = rendezvous.maxNodes === 1 ? randomBytes(32).toString("hex") : undefined;
+  return userToken() ?? madeUp;
+}
+
+/** A new folder for this run's logs, laid out as torchrun's, if any are to be kept. */
+function makeLogDir({ output: { logDir, redirects, tee }, runId }: JobConfig): string | undefined {
+  if (logDir === undefined && !redirects && !tee) return undefined;
+  const parent = resolve(logDir ?? tmpdir());
+  try {
+    mkdirSync(parent, { recursive: true });
+    const dir = mkdtempSync(join(parent, `${runId.replaceAll("/", "_")}_`));
+    say(`logs are in ${dir}`);
+    return dir;
+  } catch (error) {
+    throw new LaunchError(`cannot keep logs in ${parent}: ${messageOf(error)}`);
+  }
+}

@@ -1,0 +1,70 @@
+// spawn(): a job on this host as a function call.
+import { resolve } from "node:path";
+import { fileURLToPath, pathToFileURL } from "node:url";
+import { inspect } from "node:util";
+import { Agent } from "../job/agent.js";
+import { nodeCommand } from "../job/command.js";
+import { oneHostJob } from "../job/config.js";
+import { describeFailure, type Failure } from "../job/failure.js";
+import { has, put, take } from "./exchange.js";
+
+const ENTRY = fileURLToPath(new URL("entry.js", import.meta.url));
+
+export interface SpawnOptions {
+  /** How many ranks to start. */
+  nprocs: number;
+  /** Structured-clone values, which every rank's function gets after its rank. */
+  args?: readonly unknown[] | undefined;
+}
+
+/**
+ * Starts `nprocs` processes with the variables that `initProcessGroup` reads, and in each calls the
+ * module's default export with `(rank, ...args)`. Resolves to the results, by rank, once all have
+ * exited. If one fails, the others are stopped, and it rejects with that rank's own error, to which
+ * it adds `rank`.
+ *
+ * @param moduleUrl A `file:` URL, or a path from the working directory.
+ */
+export async function spawn<Result = unknown>(
+  moduleUrl: URL | string,
+  options: SpawnOptions,
+): Promise<Result[]> {
+  const path = toPath(moduleUrl);
+  const { nprocs, args = [] } = options ?? {};
+  if (!Number.isInteger(nprocs) || nprocs < 1)
+    throw invalid("nprocs", "an integer above 0", nprocs);
+  if (!Array.isArray(args)) throw invalid("args", "an array", args);
+
+  const agent = new Agent(oneHostJob(nodeCommand(path, [ENTRY]), nprocs));
+  const dir = agent.scratchDir;
+  try {
+    put(dir, "call", { moduleUrl: pathToFileURL(path).href, args });
+    const failure = await agent.run();
+    if (failure) throw errorBehind(failure, dir);
+    return Array.from({ length: nprocs }, (_, rank) => {
+      if (has(dir, `result-${rank}`)) return take(dir, `result-${rank}`) as Result;
+      throw Object.assign(new Error(`rank ${rank} exited before its function returned`), { rank });
+    });
+  } finally {
+    agent.close();
+  }
+}
+
+function errorBehind(failure: Failure, dir: string): unknown {
+  const rank = failure.worker?.rank;
+  if (rank === undefined || !has(dir, `thrown-${rank}`)) {
+    return Object.assign(new Error(describeFailure(failure)), { rank });
+  }
+  const { error, fields } = take(dir, `thrown-${rank}`);
+  return error instanceof Error ? Object.assign(error, fields, { rank }) : error;
+}
+
+function toPath(moduleUrl: unknown): string {
+  const isUrl = moduleUrl instanceof URL || String(moduleUrl).startsWith("file:");
+  if (isUrl) return fileURLToPath(moduleUrl as URL | string);
+  if (typeof moduleUrl === "string") return resolve(moduleUrl);
+  throw invalid("moduleUrl", "a file URL or a path", moduleUrl);
+}
+
+const invalid = (name: string, expected: string, value: unknown) =>
+  new TypeError(`${name} must be ${expected}, not ${inspect(value)}`);

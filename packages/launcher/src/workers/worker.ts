@@ -1,0 +1,80 @@
+// One rank's process: how it is started, and whether the way it ended is a failure.
+import { mkdirSync } from "node:fs";
+import { join } from "node:path";
+import type { JobConfig } from "../job/config.js";
+import type { Failure } from "../job/failure.js";
+import { WorkerOutput } from "../output/worker-output.js";
+import { diagnose, readErrorFile } from "./diagnosis.js";
+import { firstRank, workerVariables, type Placement } from "./environment.js";
+import { ProcessGroup, type ExitStatus } from "./process-group.js";
+import type { Reaper } from "./reaper.js";
+
+const CRASH_REPORTER = new URL("crash-reporter.js", import.meta.url);
+
+export interface WorkerOptions {
+  readonly config: JobConfig;
+  readonly placement: Placement;
+  readonly localRank: number;
+  /** A folder for this worker's logs and error file. */
+  readonly dir: string;
+  readonly reaper: Reaper;
+}
+
+export class Worker {
+  /** Settles when the worker exits, to nothing if it succeeded or was only stopped. */
+  readonly failure: Promise<Failure | undefined>;
+  /** Settles when nothing of the worker is left. */
+  readonly gone: Promise<void>;
+  readonly #process: ProcessGroup;
+  readonly #rank: number;
+  readonly #errorFile: string;
+  readonly #output: WorkerOutput;
+  /** Set if the worker was still running, with no error recorded, when it was asked to stop. */
+  #stoppedInGoodHealth = false;
+
+  constructor({ config, placement, localRank, dir, reaper }: WorkerOptions) {
+    mkdirSync(dir, { recursive: true });
+    this.#rank = firstRank(placement) + localRank;
+    this.#errorFile = join(dir, "error.json");
+    this.#output = new WorkerOutput(config.output, { rank: this.#rank, localRank, dir });
+
+    const env = {
+      ...this.#output.terminalVariables(),
+      ...workerVariables(config, placement, localRank),
+      TORCHELASTIC_ERROR_FILE: this.#errorFile,
+    };
+    const args = [...nodeOptions(config, this.#rank), ...config.command.args];
+    const graceMs = config.shutdownTimeoutMs;
+    this.#process = new ProcessGroup(config.command.program, args, { env, graceMs, reaper });
+    this.#output.attach(this.#process.child);
+    this.failure = this.#process.exited.then((status) => this.#judge(status));
+    this.gone = this.#process.gone;
+  }
+
+  /** Passes a signal to the worker alone, not to its children. */
+  forward(signal: NodeJS.Signals): void {
+    this.#process.child.kill(signal);
+  }
+
+  stop(signal: NodeJS.Signals): void {
+    this.#stoppedInGoodHealth ||= !this.#process.hasExited && !readErrorFile(this.#errorFile);
+    this.#process.stop(signal);
+  }
+
+  #judge(status: ExitStatus): Failure | undefined {
+    if ("code" in status && status.code === 0) return undefined;
+    const ourDoing = "signal" in status ? this.#process.wasSent(status.signal) : "code" in status;
+    if (this.#stoppedInGoodHealth && ourDoing) return undefined;
+    const error = readErrorFile(this.#errorFile) ?? {
+      text: this.#output.stderrTail(),
+      time: Date.now(),
+    };
+    return diagnose({ rank: this.#rank, pid: this.#process.child.pid }, status, error);
+  }
+}
+
+function nodeOptions({ command, inspect }: JobConfig, rank: number): string[] {
+  if (!command.isNode) return [];
+  const debugging = inspect?.rank === rank ? [`--inspect-brk=127.0.0.1:${inspect.port}`] : [];
+  return [`--import=${CRASH_REPORTER.href}`, ...debugging];
+}
