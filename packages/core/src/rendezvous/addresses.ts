@@ -1,0 +1,88 @@
+// Chooses the IP addresses that this process listens on and tells the other ranks.
+import { lookup } from "node:dns/promises";
+import { readFileSync, readlinkSync } from "node:fs";
+import { BlockList, isIP } from "node:net";
+import { hostname, networkInterfaces } from "node:os";
+import { invalidArgument } from "../errors.js";
+import { variable } from "./variables.js";
+
+/** Where a process stands in the network. */
+export interface Position {
+  /** Equal for processes that share a loopback interface. */
+  network: string;
+  /** The local address of its connection to the store, where the store has one. */
+  route?: string | undefined;
+}
+
+const LOOPBACK = "127.0.0.1";
+
+const isLoopback = (address: string) => address === "::1" || /^(::ffff:)?127\./.test(address);
+const familyOf = (address: string) => (isIP(address) === 6 ? "ipv6" : "ipv4");
+
+/** Reads from /proc, which only Linux has. */
+function fromProc(read: (path: string, encoding: "utf8") => string, path: string): string {
+  try {
+    return read(`/proc/${path}`, "utf8").trim();
+  } catch {
+    return "";
+  }
+}
+
+/** A host's name is not enough: containers and network namespaces may share one. */
+export const networkIdentity = () =>
+  [
+    hostname(),
+    fromProc(readFileSync, "sys/kernel/random/boot_id"),
+    fromProc(readlinkSync, "self/ns/net"),
+  ].join(" ");
+
+/** Debian maps a host's own name to 127.0.1.1, where no other host could reach it. */
+const isLoopbackAlias = (host: string, address: string) =>
+  isLoopback(address) && !isIP(host) && !/(^|[.-])localhost\b/i.test(host);
+
+export async function configuredAddress(): Promise<string | undefined> {
+  const host = variable("RANKWISE_LOCAL_ADDR");
+  if (host === undefined) return undefined;
+  const refuse = (cause?: unknown): never => {
+    const expected = "one of this host's IP addresses, or a host name for one";
+    throw invalidArgument(`RANKWISE_LOCAL_ADDR must be ${expected}, not "${host}".`, cause);
+  };
+  const { address } = await lookup(host).catch(refuse);
+  if (address === "0.0.0.0" || address === "::") refuse();
+  return isLoopbackAlias(host, address) ? undefined : address;
+}
+
+/** An address on the subnet of one of `peers`, else on the default route, else any; IPv4 first. */
+function externalAddress(peers: readonly string[] = []): string | undefined {
+  const defaultInterface = /^(\S+)\t0{8}\t/m.exec(fromProc(readFileSync, "net/route"))?.[1];
+  const candidates = Object.entries(networkInterfaces())
+    .flatMap(([name, addresses = []]) => addresses.map((address) => ({ ...address, name })))
+    .filter(({ internal, scopeid }) => !internal && !scopeid)
+    .toSorted((a, b) => a.family.localeCompare(b.family));
+  const besidePeer = candidates.find(({ address, cidr }) => {
+    if (!cidr) return false;
+    const subnet = new BlockList();
+    subnet.addSubnet(address, Number(cidr.split("/")[1]), familyOf(address));
+    return peers.some((peer) => subnet.check(peer, familyOf(peer)));
+  });
+  const onDefaultRoute = candidates.find(({ name }) => name === defaultInterface);
+  return (besidePeer ?? onDefaultRoute ?? candidates[0])?.address;
+}
+
+/** The address at which `everyone` can reach the process at `self`. */
+export function reachableAddress(self: Position, everyone: readonly Position[]): string {
+  const { route = LOOPBACK } = self;
+  if (everyone.every(({ network }) => network === self.network)) {
+    return isLoopback(route) ? route : LOOPBACK;
+  }
+  if (!isLoopback(route)) return route;
+  return externalAddress(everyone.flatMap((other) => other.route ?? [])) ?? route;
+}
+
+/** What every rank on the store's own `host` calls it by, in a job that may span hosts. */
+export async function avoidLoopbackAlias(host: string): Promise<string> {
+  // A name may not resolve until its host is up. Connecting keeps trying, and listening reports it.
+  const resolved = await lookup(host).catch(() => undefined);
+  if (!resolved || !isLoopbackAlias(host, resolved.address)) return host;
+  return (await configuredAddress()) ?? externalAddress() ?? host;
+}

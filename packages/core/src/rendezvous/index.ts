@@ -1,0 +1,62 @@
+// Brings the ranks of a job together through a store, so that their backends can connect.
+import { PrefixStore } from "@rankwise/store";
+import { DistError } from "../errors.js";
+import { configuredAddress, reachableAddress } from "./addresses.js";
+import { arrive } from "./arrive.js";
+import { Deadline, GRACE_MS, settleWithin } from "./deadline.js";
+import { messageOf } from "./failure.js";
+import { deriveSecret, nameOf } from "./hello.js";
+import { readSettings } from "./settings.js";
+import type { Rendezvous, RendezvousOptions } from "./types.js";
+import { findVenue, storeFailure } from "./venue.js";
+
+export async function rendezvous(
+  options: RendezvousOptions & { timeoutMs: number; backends: readonly string[] },
+): Promise<Rendezvous> {
+  const deadline = new Deadline(options.timeoutMs);
+  const settings = readSettings(options);
+  const configured = await configuredAddress();
+  const { rank, size } = settings;
+  const venue = await findVenue(settings);
+  const rethrow = (error: unknown): never => {
+    throw error instanceof DistError ? error : storeFailure(venue, rank, error);
+  };
+
+  const claim = { rank, size, backends: options.backends };
+  const { role, visit } = await arrive(venue, claim, deadline).catch(rethrow);
+  const { attempt, self } = role;
+
+  let released = false;
+  async function release() {
+    released = true;
+    attempt.stopWatching();
+    await visit.close().catch(() => {});
+  }
+  async function abandon(reason: unknown) {
+    if (released) return;
+    await attempt.fail({ message: `${nameOf(self)} gave up: ${messageOf(reason)}`, ranks: [rank] });
+    await settleWithin(2 * GRACE_MS, role.leaveAfterFailure());
+    await settleWithin(GRACE_MS, release());
+  }
+  async function abandonAndRethrow(error: unknown) {
+    await abandon(error);
+    return rethrow(error);
+  }
+
+  const roster = await role.roster().catch(abandonAndRethrow);
+  const neighbours = roster.filter(({ network }) => network === self.network);
+  return {
+    rank,
+    size,
+    localRank: settings.localRank ?? neighbours.findIndex((member) => member.rank === rank),
+    members: roster.map(({ host, pid }) => ({ host, pid })),
+    localAddress: configured ?? reachableAddress(self, roster),
+    secret: deriveSecret(roster),
+    store: new PrefixStore("backends", attempt.store),
+    exchange: (key, value) => attempt.exchange(rank, key, value).catch(rethrow),
+    finish: async () => {
+      if (!released) await role.leave().then(release, abandonAndRethrow);
+    },
+    abandon,
+  };
+}

@@ -1,0 +1,89 @@
+// The keys through which ranks find their leader's current attempt among all the stale ones.
+import { PrefixStore, type Store, type WaitOptions } from "@rankwise/store";
+import type { Deadline } from "./deadline.js";
+import type { Hello } from "./hello.js";
+
+export const getJson = async <T>(store: Store, key: string, options?: WaitOptions) =>
+  JSON.parse((await store.get(key, options)).toString()) as T;
+
+/** Runs `waits` until the first of them settles, and cancels the rest. */
+export async function firstOf<T>(
+  deadline: Deadline,
+  ...waits: ((options: WaitOptions) => Promise<T>)[]
+): Promise<T> {
+  const over = new AbortController();
+  const options = { timeoutMs: deadline.timeoutMs, signal: over.signal };
+  try {
+    return await Promise.race(waits.map((wait) => wait(options)));
+  } finally {
+    over.abort();
+  }
+}
+
+const LOBBY_COUNT = "rankwise/lobbies";
+
+/**
+ * Rank 0 opens a new lobby for each attempt, so every hello in it is younger than the attempt.
+ * The other ranks cannot tell whether the latest lobby is abandoned. They say hello there anyway,
+ * and believe only a welcome that is addressed to their nonce.
+ */
+export class Lobby {
+  readonly #root: Store;
+  readonly #number: number;
+  readonly #store: Store;
+
+  private constructor(root: Store, number: number) {
+    this.#root = root;
+    this.#number = number;
+    this.#store = new PrefixStore(`rankwise/lobby/${number}`, root);
+  }
+
+  static async open(store: Store, leader: Hello): Promise<Lobby> {
+    const lobby = new Lobby(store, await store.add(LOBBY_COUNT, 1));
+    await lobby.#store.set("leader", JSON.stringify(leader));
+    return lobby;
+  }
+
+  static async latest(store: Store): Promise<Lobby> {
+    return new Lobby(store, await store.add(LOBBY_COUNT, 0));
+  }
+
+  /** Waits until another lobby opens after this one, and gives its leader. */
+  nextLeader(options: WaitOptions): Promise<Hello> {
+    return getJson(new Lobby(this.#root, this.#number + 1).#store, "leader", options);
+  }
+
+  async sayHello(hello: Hello): Promise<void> {
+    const ticket = await this.#store.add("tickets", 1);
+    await this.#store.set(`hello/${ticket}`, JSON.stringify(hello));
+  }
+
+  countHellos(): Promise<number> {
+    return this.#store.add("tickets", 0);
+  }
+
+  /** Waits for the hello with this ticket. Tickets count from 1. */
+  hello(ticket: number, options?: WaitOptions): Promise<Hello> {
+    return getJson(this.#store, `hello/${ticket}`, options);
+  }
+
+  /** The ranks that have said hello. It reads every hello, so it is for explaining a failure. */
+  async ranksPresent(): Promise<number[]> {
+    const keys = Array.from({ length: await this.countHellos() }, (_, i) => `hello/${i + 1}`);
+    const hellos = await this.#store.multiGet(keys);
+    return [0, ...hellos.map((hello) => (JSON.parse(hello.toString()) as Hello).rank)];
+  }
+
+  welcome(guest: Hello, leader: Hello): Promise<void> {
+    return this.#store.set(`welcome/${guest.nonce}`, JSON.stringify(leader));
+  }
+
+  hasWelcomed(guest: Hello): Promise<boolean> {
+    return this.#store.check([`welcome/${guest.nonce}`]);
+  }
+
+  /** Waits until the leader welcomes `guest`, and gives the leader. */
+  welcomer(guest: Hello, options?: WaitOptions): Promise<Hello> {
+    return getJson(this.#store, `welcome/${guest.nonce}`, options);
+  }
+}

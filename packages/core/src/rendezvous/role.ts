@@ -1,0 +1,16 @@
+// What rank 0 and the other ranks have in common, once each has found its attempt.
+import type { Attempt } from "./attempt.js";
+import type { Hello } from "./hello.js";
+
+export interface Role {
+  readonly self: Hello;
+  readonly attempt: Attempt;
+  /** Waits until the group is complete, and gives its members by rank. */
+  roster(): Promise<Hello[]>;
+  /** After either of these, the store may be closed. */
+  leave(): Promise<void>;
+  leaveAfterFailure(): Promise<void>;
+}
+
+/** The key that a process sets to say that it needs the store no longer. */
+export const departureKey = ({ nonce }: Hello) => `left/${nonce}`;

@@ -1,0 +1,110 @@
+// Opens the store that the ranks meet in: as its host, as a client, or not at all.
+import { FileStore, HashStore, type Store, TcpStore } from "@rankwise/store";
+import { avoidLoopbackAlias, configuredAddress } from "./addresses.js";
+import type { Deadline } from "./deadline.js";
+import { codeOf, messageOf, rendezvousError } from "./failure.js";
+import type { Settings } from "./settings.js";
+import { variable } from "./variables.js";
+
+export interface Venue {
+  /** For messages: "the store at 10.0.0.1:29500". */
+  name: string;
+  /** Whether the store lives in rank 0's process, and so comes and goes with its rendezvous. */
+  hostedByRankZero?: boolean;
+  /** Opens a connection, or on the hosting rank the server. */
+  open(deadline: Deadline): Promise<Visit>;
+  /** For a rank 0 that could not listen: connects to whoever does. */
+  openAsClient?(deadline: Deadline): Promise<Visit>;
+}
+
+export interface Visit {
+  store: Store;
+  /** The local address of the connection, where there is one. */
+  route?: string | undefined;
+  close(): Promise<void>;
+}
+
+const owning = (store: Store & { localAddress?: string | undefined }): Visit => ({
+  store,
+  route: store.localAddress,
+  close: () => store.close(),
+});
+
+export async function findVenue(settings: Settings): Promise<Venue> {
+  const { location, size: worldSize } = settings;
+  switch (location.kind) {
+    case "alone":
+      return { name: "a store in memory", open: async () => owning(new HashStore()) };
+    case "given":
+      return {
+        name: "the given store",
+        open: async () => ({ ...owning(location.store), close: async () => {} }),
+      };
+    case "file":
+      return {
+        name: `the store in ${location.path}`,
+        open: async () => owning(await FileStore.open(location.path, { worldSize })),
+      };
+    case "redis":
+      return {
+        // Not the whole URL, which may hold a password.
+        name: `the Redis server at ${location.url.host}`,
+        async open({ timeoutMs }) {
+          const { RedisStore } = await import("@rankwise/store/redis");
+          return owning(await RedisStore.connect({ url: location.url.href, timeoutMs }));
+        },
+      };
+    case "tcp":
+      return tcpVenue(location.host, location.port, settings);
+  }
+}
+
+async function tcpVenue(givenHost: string, port: number, settings: Settings): Promise<Venue> {
+  const hostedByRankZero =
+    variable("TORCHELASTIC_USE_AGENT_STORE") !== "True" || port !== Number(variable("MASTER_PORT"));
+  // torchrun's store knows no tokens; Rankwise's launcher says that its own does.
+  const takesToken = hostedByRankZero || variable("RANKWISE_STORE_AUTH") === "1";
+  const token = takesToken ? variable("RANKWISE_TOKEN") : undefined;
+  const mayBeRemote = hostedByRankZero && settings.localSize !== settings.size;
+  const host = mayBeRemote ? await avoidLoopbackAlias(givenHost) : givenHost;
+
+  const openAsClient = async ({ timeoutMs }: Deadline) =>
+    owning(await TcpStore.connect({ host, port, token, timeoutMs }));
+  const openAsHost = async ({ timeoutMs }: Deadline) => {
+    const listen = (on: string) => TcpStore.listen({ host: on, port, token, timeoutMs });
+    return owning(
+      await listen(host).catch(async (error: unknown) => {
+        // Behind a NAT or a service address, the host that the others name is not rank 0's own.
+        const own = await configuredAddress();
+        if (own && codeOf((error as Error).cause) !== "EADDRINUSE") return listen(own);
+        throw error;
+      }),
+    );
+  };
+  const hosts = hostedByRankZero && settings.rank === 0;
+  return {
+    name: `the store at ${host.includes(":") ? `[${host}]` : host}:${port}`,
+    hostedByRankZero,
+    ...(hosts ? { open: openAsHost, openAsClient } : { open: openAsClient }),
+  };
+}
+
+/** Turns whatever a store threw into the error that the caller gets. */
+export function storeFailure(venue: Venue, rank: number, error: unknown) {
+  const failed = (message: string, ranks: number[]) => rendezvousError({ message, ranks }, error);
+  if (codeOf(error) === "ERR_STORE_AUTH") {
+    return failed(
+      `rank ${rank} and ${venue.name} do not hold the same token. Set RANKWISE_TOKEN to the same ` +
+        `value on every rank, or on none. (${messageOf(error)})`,
+      [rank],
+    );
+  }
+  if (venue.hostedByRankZero && rank !== 0) {
+    return failed(
+      `rank ${rank} cannot reach rank 0, which hosts ${venue.name}. Check that rank 0 is ` +
+        `running, and the address. (${messageOf(error)})`,
+      [0],
+    );
+  }
+  return failed(`rank ${rank} cannot use ${venue.name}. (${messageOf(error)})`, [rank]);
+}
