@@ -20,7 +20,7 @@ test("redis:// serves one job after another", async () => {
 });
 
 /** Two hosts on one link. "first" is 10.0.0.1 to the second, and 127.0.1.1 to itself. */
-function twoHosts() {
+async function twoHosts() {
   const program = outsideProgram("ip");
   const ip = (command: string) => execFileSync(program, command.split(" "));
   const names = [1, 2].map((host) => `rankwise-meet-${process.pid}-${host}`);
@@ -29,7 +29,7 @@ function twoHosts() {
     onTestFinished(() => void ip(`netns delete ${name}`));
   }
   ip(`-n ${names[0]} link add eth0 type veth peer name eth0 netns ${names[1]}`);
-  return names.map((name, index) => {
+  const wrappers = names.map((name, index) => {
     ip(`-n ${name} address add 10.0.0.${index + 1}/24 dev eth0`);
     for (const link of ["lo", "eth0"]) ip(`-n ${name} link set ${link} up`);
     const hosts = temporaryPath("hosts");
@@ -38,13 +38,19 @@ function twoHosts() {
     const withHosts = ["sh", "-c", 'mount --bind "$0" /etc/hosts && exec "$@"', hosts];
     return [program, "netns", "exec", name, ...withHosts];
   });
+  // An interface is not listed until the kernel has noticed its carrier, up to a second later.
+  for (const name of names) {
+    const state = () => ip(`-n ${name} link show eth0`).toString();
+    await expect.poll(state, { timeout: 30_000 }).toContain("state UP");
+  }
+  return wrappers;
 }
 
 test.each([
   ["a name that is 127.0.1.1 on rank 0's host", () => "tcp://first:29500"],
   ["a shared file", () => `file://${temporaryPath("store")}`],
 ])("hosts that meet through %s advertise addresses that the others reach", async (_, address) => {
-  const hosts = twoHosts();
+  const hosts = await twoHosts();
   const plans = ranksOf(4, { initMethod: address() });
   const results = await runJob(plans.map((plan) => ({ ...plan, wrapper: hosts[plan.rank >> 1] })));
   expectGroups(results);
@@ -59,7 +65,7 @@ test.each([
 });
 
 test("a job that is known to have one host stays on loopback", async () => {
-  const [wrapper] = twoHosts();
+  const [wrapper] = await twoHosts();
   const env = { LOCAL_WORLD_SIZE: 2 };
   const results = await runJob(ranksOf(2, { initMethod: "tcp://first:29500", wrapper, env }));
   expectGroups(results);
