@@ -28,7 +28,7 @@ export abstract class BaseStore implements Store {
 
   async set(key: string, value: StoreValue): Promise<void> {
     const entry = [toKey(key), this.#bytes(value)] as const;
-    return this.#call("set", [key], () => this.#driver.multiSet([entry]));
+    return this.#call("set", [key], (s) => this.#driver.multiSet([entry], s));
   }
 
   async get(key: string, options: WaitOptions = {}): Promise<Buffer> {
@@ -39,7 +39,7 @@ export abstract class BaseStore implements Store {
 
   async add(key: string, amount: number): Promise<number> {
     const step = BigInt(toInteger("amount", amount));
-    const total = await this.#call("add", [toKey(key)], () => this.#driver.add(key, step));
+    const total = await this.#call("add", [toKey(key)], (s) => this.#driver.add(key, step, s));
     if (Number.isSafeInteger(Number(total))) return Number(total);
     throw invalidArgument(
       `${nameKeys([key])} is now ${total}, which a number cannot hold exactly; read it with get()`,
@@ -48,50 +48,50 @@ export abstract class BaseStore implements Store {
 
   async compareSet(key: string, expected: StoreValue, desired: StoreValue): Promise<Buffer> {
     const [from, to] = [this.#bytes(expected), this.#bytes(desired)];
-    return this.#call("compareSet", [toKey(key)], () => this.#driver.compareSet(key, from, to));
+    return this.#call("compareSet", [toKey(key)], (s) => this.#driver.compareSet(key, from, to, s));
   }
 
   async append(key: string, value: StoreValue): Promise<void> {
     const bytes = this.#bytes(value);
-    return this.#call("append", [toKey(key)], () => this.#driver.append(key, bytes));
+    return this.#call("append", [toKey(key)], (s) => this.#driver.append(key, bytes, s));
   }
 
   async wait(keys: readonly string[], options: WaitOptions = {}): Promise<void> {
     const list = toKeys(keys);
-    return this.#call("wait", list, (signal) => this.#driver.wait(list, signal), options);
+    return this.#call("wait", list, (s) => this.#driver.wait(list, s), options);
   }
 
   async check(keys: readonly string[]): Promise<boolean> {
     const list = toKeys(keys);
-    return this.#call("check", list, () => this.#driver.check(list));
+    return this.#call("check", list, (s) => this.#driver.check(list, s));
   }
 
   async deleteKey(key: string): Promise<boolean> {
-    return this.#call("deleteKey", [toKey(key)], () => this.#driver.deleteKey(key));
+    return this.#call("deleteKey", [toKey(key)], (s) => this.#driver.deleteKey(key, s));
   }
 
   async numKeys(): Promise<number> {
-    return this.#call("numKeys", [], () => this.#driver.numKeys());
+    return this.#call("numKeys", [], (s) => this.#driver.numKeys(s));
   }
 
   async listKeys(): Promise<string[]> {
-    return this.#call("listKeys", [], () => this.#driver.listKeys());
+    return this.#call("listKeys", [], (s) => this.#driver.listKeys(s));
   }
 
   async multiGet(keys: readonly string[], options: WaitOptions = {}): Promise<Buffer[]> {
     const list = toKeys(keys);
-    return this.#call("multiGet", list, (signal) => this.#driver.multiGet(list, signal), options);
+    return this.#call("multiGet", list, (s) => this.#driver.multiGet(list, s), options);
   }
 
   async multiSet(entries: Iterable<readonly [key: string, value: StoreValue]>): Promise<void> {
     const list = toEntries(entries, this.#driver.maxValueBytes);
     const keys = list.map(([key]) => key);
-    return this.#call("multiSet", keys, () => this.#driver.multiSet(list));
+    return this.#call("multiSet", keys, (s) => this.#driver.multiSet(list, s));
   }
 
   async queuePush(key: string, value: StoreValue): Promise<void> {
     const bytes = this.#bytes(value);
-    return this.#call("queuePush", [toKey(key)], () => this.#driver.queuePush(key, bytes));
+    return this.#call("queuePush", [toKey(key)], (s) => this.#driver.queuePush(key, bytes, s));
   }
 
   async queuePop(key: string, options: WaitOptions = {}): Promise<Buffer> {
@@ -100,7 +100,7 @@ export abstract class BaseStore implements Store {
   }
 
   async queueLen(key: string): Promise<number> {
-    return this.#call("queueLen", [toKey(key)], () => this.#driver.queueLen(key));
+    return this.#call("queueLen", [toKey(key)], (s) => this.#driver.queueLen(key, s));
   }
 
   async barrier(key: string, worldSize: number, options: WaitOptions = {}): Promise<void> {

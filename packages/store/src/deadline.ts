@@ -1,9 +1,13 @@
 // Runs work under a timeout and the caller's signal.
+import { setMaxListeners } from "node:events";
+import { setTimeout as sleep } from "node:timers/promises";
 import { StoreError } from "./errors.js";
 
 /** How long work that was told to stop gets to finish a round trip that it has under way. */
 const GRACE_MS = 1000;
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
+
+const givenUpSignals = new WeakSet<AbortSignal>();
 
 export interface Limits {
   timeoutMs: number;
@@ -36,9 +40,14 @@ export async function withDeadline<T>(
   const givenUp = new Promise<never>((_, reject) => {
     stop.signal.addEventListener("abort", () => {
       clearInterval(timer);
-      timer = setTimeout(reject, GRACE_MS);
+      timer = setTimeout(() => {
+        givenUpSignals.add(stop.signal);
+        reject(stop.signal.reason);
+      }, GRACE_MS);
     });
   });
+  // One signal may well end more calls than the ten at which Node suspects a leak.
+  if (signal) setMaxListeners(0, signal);
   signal?.addEventListener("abort", abort);
   try {
     return await Promise.race([work(stop.signal), givenUp]);
@@ -47,6 +56,27 @@ export async function withDeadline<T>(
   } finally {
     clearInterval(timer);
     signal?.removeEventListener("abort", abort);
+  }
+}
+
+/** Whether the grace period is over too, so that nobody would receive the work's result. */
+export const isGivenUp = (signal: AbortSignal): boolean => givenUpSignals.has(signal);
+
+/**
+ * Attempts until the result is not `false`. Each pause is a twentieth of the time so far, which adds
+ * little to a short wait and costs little in a long one, and is jittered to spread a job's ranks.
+ */
+export async function poll<T>(
+  attempt: () => T | false | Promise<T | false>,
+  maxPauseMs: number,
+  signal?: AbortSignal,
+): Promise<T> {
+  const start = Date.now();
+  for (;;) {
+    const result = await attempt();
+    if (result !== false) return result;
+    const pauseMs = Math.min(2 + Math.abs(Date.now() - start) / 20, maxPauseMs);
+    await sleep(pauseMs * (0.5 + Math.random() / 2), undefined, { signal });
   }
 }
 

@@ -3,24 +3,24 @@
 export type Entry = readonly [key: string, value: Buffer];
 
 /**
- * A driver keeps no time. An operation that takes a `signal` looks once whatever its state, and
- * rejects if it aborts while there is nothing to do but wait. Other errors are StoreErrors.
+ * A driver keeps no time. An operation makes one attempt whatever the state of its `signal`, and
+ * rejects if that aborts while there is nothing to do but wait. Other errors are StoreErrors.
  */
 export interface Driver {
   /** How messages refer to the store, such as "the TcpStore at 127.0.0.1:29500". */
   readonly name: string;
   readonly maxValueBytes: number;
 
-  multiSet(entries: readonly Entry[]): Promise<void>;
-  add(key: string, amount: bigint): Promise<bigint>;
-  compareSet(key: string, expected: Buffer, desired: Buffer): Promise<Buffer>;
-  append(key: string, value: Buffer): Promise<void>;
-  check(keys: readonly string[]): Promise<boolean>;
-  deleteKey(key: string): Promise<boolean>;
-  numKeys(): Promise<number>;
-  listKeys(): Promise<string[]>;
-  queuePush(key: string, value: Buffer): Promise<void>;
-  queueLen(key: string): Promise<number>;
+  multiSet(entries: readonly Entry[], signal: AbortSignal): Promise<void>;
+  add(key: string, amount: bigint, signal: AbortSignal): Promise<bigint>;
+  compareSet(key: string, expected: Buffer, desired: Buffer, signal: AbortSignal): Promise<Buffer>;
+  append(key: string, value: Buffer, signal: AbortSignal): Promise<void>;
+  check(keys: readonly string[], signal: AbortSignal): Promise<boolean>;
+  deleteKey(key: string, signal: AbortSignal): Promise<boolean>;
+  numKeys(signal: AbortSignal): Promise<number>;
+  listKeys(signal: AbortSignal): Promise<string[]>;
+  queuePush(key: string, value: Buffer, signal: AbortSignal): Promise<void>;
+  queueLen(key: string, signal: AbortSignal): Promise<number>;
 
   wait(keys: readonly string[], signal: AbortSignal): Promise<void>;
   multiGet(keys: readonly string[], signal: AbortSignal): Promise<Buffer[]>;

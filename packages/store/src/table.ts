@@ -31,6 +31,11 @@ export class Table {
     return this.#values.delete(key);
   }
 
+  clear(): void {
+    this.#values.clear();
+    this.#queues.clear();
+  }
+
   add(key: string, amount: bigint): bigint {
     const total = addToCounter(key, this.get(key), amount);
     this.set(key, Buffer.from(String(total)));
@@ -52,6 +57,10 @@ export class Table {
     queue.push(value);
     this.#queues.set(key, queue);
     this.notify(key);
+  }
+
+  peek(key: string): Buffer | undefined {
+    return this.#queues.get(key)?.[0];
   }
 
   pop(key: string): Buffer | undefined {

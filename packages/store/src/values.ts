@@ -1,5 +1,11 @@
-// PyTorch's rules for counters and for compare-and-set, which every store follows.
+// PyTorch's rules for keys, counters and compare-and-set.
 import { invalidArgument, nameKeys, type StoreError } from "./errors.js";
+
+/** In PyTorch's formats, this sets users' keys apart from the store's own. */
+export const USER_PREFIX = "/";
+
+export const userKeys = (keys: readonly string[]): string[] =>
+  keys.filter((key) => key.startsWith(USER_PREFIX)).map((key) => key.slice(USER_PREFIX.length));
 
 export const notACounter = (key: string): StoreError =>
   invalidArgument(`Cannot add to ${nameKeys([key])}: its value, or the sum, is no 64-bit integer`);

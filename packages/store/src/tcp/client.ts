@@ -1,5 +1,5 @@
 // The store's operations as requests to a server, ours or PyTorch's.
-import { setTimeout as sleep } from "node:timers/promises";
+import { poll } from "../deadline.js";
 import type { Driver, Entry } from "../driver.js";
 import { Sequence } from "../sequence.js";
 import { addToCounter } from "../values.js";
@@ -19,7 +19,6 @@ import { type Channel, MAX_VALUE_BYTES, type Message, Op, type Reader } from "./
 
 /** Counts the clients that were given a world size. */
 const JOINED_KEY = Buffer.from("init/");
-const JOIN_POLL_MS = 5;
 
 type Attempt<T> = (channel: Channel) => Promise<T | false>;
 
@@ -39,12 +38,13 @@ export class TcpClient implements Driver {
 
   /** Counts this client in, and waits until `quorum` have been. Tells `onCount` how many so far. */
   async join(quorum: number, signal: AbortSignal, onCount: (joined: bigint) => void) {
-    for (let step = 1; ; step = 0) {
-      const joined = await this.#ask(request(Op.add).bytes(JOINED_KEY).i64(step), (r) => r.i64());
-      if (joined >= quorum) return;
+    const count = (step: number) =>
+      this.#ask(request(Op.add).bytes(JOINED_KEY).i64(step), (reader) => reader.i64());
+    const isQuorum = (joined: bigint) => {
       onCount(joined);
-      await sleep(JOIN_POLL_MS, undefined, { signal });
-    }
+      return joined >= quorum;
+    };
+    if (!isQuorum(await count(1))) await poll(async () => isQuorum(await count(0)), 50, signal);
   }
 
   multiSet(entries: readonly Entry[]) {

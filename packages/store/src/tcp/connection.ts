@@ -1,8 +1,7 @@
 // Opens a client's connection to a server, trying again until the server is up.
 import { once } from "node:events";
 import { connect, isIPv6, type Socket } from "node:net";
-import { setTimeout as sleep } from "node:timers/promises";
-import { onAbort } from "../deadline.js";
+import { onAbort, poll } from "../deadline.js";
 import { StoreError } from "../errors.js";
 import { greetServer } from "./handshake.js";
 import { type Channel, openChannel, SOCKET_OPTIONS } from "./wire.js";
@@ -44,21 +43,16 @@ export async function dial(endpoint: Endpoint, signal: AbortSignal): Promise<Con
 }
 
 /** Tries until a server answers, be it with a refusal. Tells `onFailure` of each other outcome. */
-export async function dialUntilUp(
+export function dialUntilUp(
   endpoint: Endpoint,
   signal: AbortSignal,
   onFailure: (error: unknown) => void,
 ): Promise<Connection> {
-  const start = Date.now();
-  for (;;) {
-    try {
-      return await dial(endpoint, signal);
-    } catch (error) {
+  const attempt = () =>
+    dial(endpoint, signal).catch((error: unknown) => {
       if (error instanceof StoreError) throw error;
       onFailure(error);
-    }
-    // Pausing for a twentieth of the time so far adds little to a launch, yet spares a late server.
-    const pauseMs = Math.min(2 + (Date.now() - start) / 20, 1000);
-    await sleep(pauseMs * (0.5 + Math.random() / 2), undefined, { signal });
-  }
+      return false as const;
+    });
+  return poll(attempt, 1000, signal);
 }

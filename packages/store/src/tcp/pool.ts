@@ -55,8 +55,10 @@ export class Pool {
   }
 
   async #open(): Promise<Connection> {
+    const attempt = () => dial(this.#endpoint, this.#closing.signal);
     try {
-      return this.#adopt(await dial(this.#endpoint, this.#closing.signal));
+      // Twice, because the server drops a handshake that our blocked event loop left half done.
+      return this.#adopt(await attempt().catch(attempt));
     } catch (cause) {
       throw wrapError(
         "ERR_STORE_CONNECTION",

@@ -1,6 +1,7 @@
 // The client's side of the protocol: builds requests within its limits, and parses the replies.
 import { refuse } from "../arguments.js";
 import { onAbort } from "../deadline.js";
+import { USER_PREFIX, userKeys } from "../values.js";
 import {
   type Channel,
   MAX_KEY_BYTES,
@@ -11,9 +12,6 @@ import {
   READY,
   type Reader,
 } from "./wire.js";
-
-/** Sets users' keys apart from the store's own. */
-const USER_PREFIX = "/";
 
 export const request = (op: number): Message => new Message().u8(op);
 
@@ -30,10 +28,7 @@ export function encodeKeys(keys: readonly string[]): Buffer[] {
 
 export async function readUserKeys(reader: Reader): Promise<string[]> {
   const keys = await reader.repeat(await reader.count(), () => reader.bytes(MAX_KEY_BYTES));
-  return keys
-    .map(String)
-    .filter((key) => key.startsWith(USER_PREFIX))
-    .map((key) => key.slice(USER_PREFIX.length));
+  return userKeys(keys.map(String));
 }
 
 export async function readReady(reader: Reader): Promise<boolean> {

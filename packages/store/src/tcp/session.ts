@@ -30,12 +30,13 @@ export class Session {
 
   /** The protocol has no error reply: when this rejects, the connection is to be closed. */
   async serveRequest(): Promise<void> {
-    const op = await this.#channel.reader.u8();
-    const hadTurn = !this.#waiting;
-    const endTurn = this.#endWait;
+    const { reader } = this.#channel;
+    const op = await reader.u8();
     const reply = await this.#apply(op);
     if (reply) this.#channel.send(reply);
-    if (hadTurn) endTurn();
+    // A woken client's turn lasts through the requests that it comes back with.
+    const cameBack = !this.#waiting && op !== Op.wait && op !== Op.cancelWait;
+    if (cameBack && reader.isDrained) this.#endWait();
   }
 
   stopWaiting(): void {
@@ -96,7 +97,7 @@ export class Session {
         return this.#startWaiting((wake) => this.#waits.atBarrier(key, worldSize, wake));
       }
       case Op.cancelWait:
-        this.stopWaiting();
+        if (this.#waiting) this.stopWaiting();
         return reply.u8(NOT_READY);
       default:
         throw new Error(`unknown opcode ${op}`);

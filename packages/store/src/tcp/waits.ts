@@ -6,8 +6,8 @@ const TURN_MS = 500;
 
 /**
  * A client reads in two steps, a wait and then a get or a pop, and between them it has a turn.
- * During it the server does not shut down, and a queue's item is promised to nobody else, since
- * PyTorch's client fails if it is woken for an item that another then takes.
+ * During it the server does not shut down, and nobody else is woken for the same item, since
+ * PyTorch's client fails if it is woken and then finds the queue empty.
  */
 export class Waits {
   readonly #table: Table;

@@ -90,6 +90,11 @@ export class Reader {
     this.#chunks = chunks;
   }
 
+  /** Whether all that has arrived was read. */
+  get isDrained(): boolean {
+    return this.#unread.length === 0;
+  }
+
   async raw(length: number): Promise<Buffer> {
     const parts: Buffer[] = [];
     let missing = length;

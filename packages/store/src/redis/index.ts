@@ -1,0 +1,2 @@
+// The public surface of @rankwise/store/redis.
+export { RedisStore, type RedisStoreOptions } from "./redis-store.js";
