@@ -1,0 +1,86 @@
+// Checks that each package's source imports only what the design allows, and only through `exports`.
+import { isBuiltin } from "node:module";
+import { posix } from "node:path";
+import { Visitor, parseSync } from "oxc-parser";
+
+const SCOPE = "@rankwise/";
+
+/** The packages that each one may import. */
+const ARROWS = {
+  store: [],
+  core: ["store"],
+  launcher: ["store"],
+  "gloo-tcp": ["core"],
+  nccl: ["core"],
+  autograd: ["core"],
+};
+
+/** `rankwise doctor` reports on whichever backends are installed, so it looks for them at run time. */
+const MAY_LOOK_UP_PACKAGES = "packages/launcher/src/doctor/backends.ts";
+
+/** The modules that a file names, for their values or for their types. */
+function specifiersIn(path, text) {
+  const { program, errors } = parseSync(path, text);
+  if (errors.length > 0) throw new Error(`${path}: ${errors[0].message}`);
+  const specifiers = [];
+  const add = (node) => {
+    const value = node?.type === "TemplateLiteral" ? node.quasis[0].value.cooked : node?.value;
+    if (value && typeof value === "string") specifiers.push(value);
+  };
+  const addSource = ({ source }) => add(source);
+  new Visitor({
+    ImportDeclaration: addSource,
+    ImportExpression: addSource,
+    ExportAllDeclaration: addSource,
+    ExportNamedDeclaration: addSource,
+    TSImportType: addSource,
+    // require(), import.meta.resolve() and whatever wraps them.
+    CallExpression({ arguments: [first] }) {
+      if (path !== MAY_LOOK_UP_PACKAGES && /^@rankwise\/\S+$/.test(first?.value)) add(first);
+    },
+  }).visit(program);
+  return specifiers;
+}
+
+const runTimeDependencies = ({ manifest }) =>
+  Object.keys({
+    ...manifest.dependencies,
+    ...manifest.peerDependencies,
+    ...manifest.optionalDependencies,
+  });
+
+const goesAgainstArrows = (from, name) =>
+  name.startsWith(SCOPE) && !ARROWS[from.name].includes(name.slice(SCOPE.length));
+
+function findFault(specifier, path, from, packages) {
+  if (isBuiltin(specifier)) return undefined;
+  if (/^[./]/.test(specifier)) {
+    const target = posix.resolve("/", posix.dirname(path), specifier);
+    return target.startsWith(`/${from.folder}/src/`) ? undefined : `is outside ${from.folder}/src`;
+  }
+  const [name] = /^(@[^/]+\/)?[^/]+/.exec(specifier);
+  if (goesAgainstArrows(from, name)) return "goes against the design's arrows";
+  if (!runTimeDependencies(from).includes(name)) return `is not a dependency of ${from.name}`;
+  const target = packages.find(({ manifest }) => manifest.name === name);
+  const isHidden = target && !target.manifest.exports?.[`.${specifier.slice(name.length)}`];
+  return isHidden ? `is not among the exports of ${name}` : undefined;
+}
+
+export function checkImports(repository) {
+  const packages = repository.packages();
+  return packages.flatMap((from) => {
+    if (!ARROWS[from.name]) return `${from.folder}: add its arrows to tools/checks/imports.js`;
+    const inManifest = runTimeDependencies(from)
+      .filter((name) => goesAgainstArrows(from, name))
+      .map((name) => `${from.folder}/package.json: "${name}" goes against the design's arrows`);
+    const inSource = repository
+      .matching(new RegExp(`^${from.folder}/src/.*\\.[cm]?[jt]s$`))
+      .flatMap((path) =>
+        specifiersIn(path, repository.read(path)).flatMap((specifier) => {
+          const fault = findFault(specifier, path, from, packages);
+          return fault ? `${path}: "${specifier}" ${fault}` : [];
+        }),
+      );
+    return [...inManifest, ...inSource];
+  });
+}

@@ -1,0 +1,163 @@
+// Each check passes a good repository, and fails the same one with a fault in it.
+import { execFileSync, spawnSync } from "node:child_process";
+import { join } from "node:path";
+import { describe, expect, test, vi } from "vitest";
+import { checkImports } from "../imports.js";
+import { checkAddons, checkEngine } from "../native.js";
+import { checkFormat, checkLint, checkTypes } from "../programs.js";
+import { runChecks } from "../report.js";
+import { ROOT, Repository } from "../repository.js";
+import { checkWhitespace } from "../whitespace.js";
+import { repositoryWith } from "./fixture.js";
+
+const ours = new Repository();
+const SOURCE = "packages/core/src/index.ts";
+const ENGINE_FILE = "packages/gloo-tcp/native/engine/ring.cc";
+
+const WORKSPACE = {
+  ".oxlintrc.json": ours.read(".oxlintrc.json"),
+  "packages/store/package.json": { name: "@rankwise/store", exports: { ".": "./index.js" } },
+  "packages/core/package.json": {
+    name: "@rankwise/core",
+    dependencies: { "@rankwise/store": "*" },
+    devDependencies: { vitest: "*" },
+  },
+};
+
+test("types", () => {
+  const check = (text) =>
+    checkTypes(
+      repositoryWith({
+        "packages/core/package.json": { type: "module" },
+        "packages/core/tsconfig.json": {
+          extends: join(ROOT, "tsconfig.base.json"),
+          compilerOptions: { types: [] },
+        },
+        [SOURCE]: text,
+      }),
+    );
+  expect(check("export const first = (xs: number[]): number => xs[0] ?? 0;")).toEqual([]);
+  expect(check("export const first = (xs: number[]): number => xs[0];").join()).toContain("TS2322");
+});
+
+test("lint, with the rules that need types", () => {
+  const check = (text) => checkLint(repositoryWith({ ...WORKSPACE, [SOURCE]: text }));
+  const task = "export async function task(): Promise<void> {}\n";
+  expect(check(`${task}await task();`)).toEqual([]);
+  expect(check(`${task}task();`).join()).toContain("no-floating-promises");
+});
+
+test("format, which can also rewrite", () => {
+  const repository = repositoryWith({ "a.js": "let  a=1\n" });
+  expect(checkFormat(repository).join()).toContain("a.js");
+  expect(checkFormat(repository, { write: true })).toEqual([]);
+  expect(repository.read("a.js")).toBe("let a = 1;\n");
+  expect(checkFormat(repository)).toEqual([]);
+});
+
+test("whitespace, except in binary and ignored files", () => {
+  const repository = repositoryWith({
+    ".gitignore": "ignored\n",
+    ignored: "a \n",
+    binary: "\0 \n",
+    "notes.txt": "clean\nspace \ntab\t\n",
+  });
+  expect(checkWhitespace(repository)).toEqual([
+    "notes.txt:2: trailing whitespace",
+    "notes.txt:3: trailing whitespace",
+  ]);
+});
+
+describe("imports", () => {
+  const check = (files) => checkImports(repositoryWith({ ...WORKSPACE, ...files }));
+
+  test("allows the arrows, Node, a package's own source, and the doctor's look-ups", () => {
+    const problems = check({
+      [SOURCE]: 'import "@rankwise/store"; import "node:fs"; import "./a.js"; // import "left-pad"',
+      "packages/core/test/a.test.ts": 'import "@rankwise/gloo-tcp";',
+      "packages/launcher/package.json": {},
+      "packages/launcher/src/doctor/backends.ts": 'probe("@rankwise/nccl");',
+    });
+    expect(problems).toEqual([]);
+  });
+
+  test.each([
+    ['import { a } from "@rankwise/gloo-tcp";', "arrows"],
+    ['import type { A } from "@rankwise/launcher";', "arrows"],
+    ['export * from "@rankwise/nccl";', "arrows"],
+    ['export { a } from "@rankwise/nccl";', "arrows"],
+    ["await import(`@rankwise/nccl`);", "arrows"],
+    ['type A = import("@rankwise/nccl").A;', "arrows"],
+    ['createRequire(import.meta.url)("@rankwise/nccl");', "arrows"],
+    ['import "@rankwise/store/dist/table.js";', "not among the exports"],
+    ['import "../../store/src/table.js";', "outside packages/core/src"],
+    ['import "vitest";', "not a dependency"],
+  ])("refuses %s", (text, fault) => {
+    expect(check({ [SOURCE]: text })).toEqual([expect.stringContaining(fault)]);
+  });
+
+  test("refuses a dependency against the arrows, and a package without any", () => {
+    const problems = check({
+      "packages/launcher/package.json": { peerDependencies: { "@rankwise/core": "*" } },
+      "packages/new/package.json": {},
+    });
+    expect(problems).toEqual([
+      expect.stringContaining('launcher/package.json: "@rankwise/core" goes against'),
+      expect.stringContaining("packages/new: add its arrows"),
+    ]);
+  });
+});
+
+describe("engine", () => {
+  const check = (text) =>
+    checkEngine(
+      repositoryWith({
+        [ENGINE_FILE]: text,
+        "packages/gloo-tcp/native/engine/ring.h": "",
+        "packages/gloo-tcp/native/addon/values.h": "#include <napi.h>\n",
+      }),
+    );
+
+  test("allows its own headers and the system's, but not an empty folder", () => {
+    expect(check('#include <vector>\n#include "ring.h"\n#include "engine/ring.h"\n')).toEqual([]);
+    expect(checkEngine(repositoryWith({}))).toHaveLength(1);
+  });
+
+  test.each(["<napi.h>", "<node/node_api.h>", "<uv.h>", '"../addon/values.h"', '"addon/values.h"'])(
+    "refuses %s",
+    (header) => expect(check(`#include ${header}\n`)).toHaveLength(1),
+  );
+});
+
+test("addons", () => {
+  const repository = repositoryWith({
+    "packages/a/package.json": { scripts: { "build:native": "cmake-js" } },
+    "packages/a/build/Release/.keep": "",
+  });
+  const build = (input) => {
+    const flags = ["-shared", "-x", "c++", "-", "-o", "packages/a/build/Release/a.node"];
+    execFileSync("c++", flags, { cwd: repository.root, input });
+    return checkAddons(repository);
+  };
+  const entry = 'extern "C" void napi_register_module_v1() {}\n';
+  expect(checkAddons(repository)).toEqual(["packages/a/build/Release has no addon to check"]);
+  expect(build(entry)).toEqual([]);
+  expect(build(`${entry}extern "C" void leak() {}`)).toEqual([
+    "packages/a/build/Release/a.node exports leak",
+  ]);
+});
+
+test("a check that finds a problem, or throws, fails the run without hiding the others", () => {
+  const log = vi.spyOn(console, "log").mockReturnValue();
+  const fine = vi.fn(() => []);
+  expect(runChecks({ fine })).toBe(true);
+  expect(runChecks({ faulty: () => ["a problem"], fine })).toBe(false);
+  expect(runChecks({ broken: () => expect.fail("no program"), fine })).toBe(false);
+  expect(fine).toHaveBeenCalledTimes(3);
+  log.mockRestore();
+});
+
+test("a misspelt name is not a pass", () => {
+  const main = join(ROOT, "tools/checks/main.js");
+  expect(spawnSync(process.execPath, [main, "lynt"]).status).toBe(2);
+});
