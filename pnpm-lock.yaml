@@ -123,9 +123,6 @@ importers:
       cmake-js:
         specifier: ^8.0.0
         version: 8.0.0
-      node-addon-api:
-        specifier: ^8.9.2
-        version: 8.9.2
       redis:
         specifier: ^6.4.0
         version: 6.4.0

@@ -24,6 +24,14 @@ addRunFlags(program.command("run"))
     process.exitCode = await run(jobConfig(script, args, flags));
   });
 
+program
+  .command("doctor")
+  .description("report what this machine and project offer to a job")
+  .action(async () => {
+    const { doctor } = await import("./doctor/doctor.js");
+    process.exitCode = await doctor(version);
+  });
+
 try {
   await program.parseAsync();
 } catch (error) {

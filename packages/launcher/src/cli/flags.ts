@@ -102,7 +102,7 @@ const runFlags = (): Record<string, Option[]> => ({
     valued("--rdzv-id <id>", "the job's name, the same on every node"),
     valued("--rdzv-conf <key=value,...>", "timeouts of the rendezvous", values.rendezvousSettings),
     valued("--local-addr <host>", "the address at which the others reach this node"),
-    new Flag("--standalone", "one node on a free loopback port, whatever other flags say"),
+    new Flag("--standalone", "one node on a free loopback port, ignoring any endpoint"),
   ],
   "Output:": [
     valued("--log-dir <dir>", "keep each worker's output and error under this folder"),

@@ -4,6 +4,7 @@ import { isElastic, type JobConfig } from "../job/config.js";
 import { describeFailure, nodeFailure, rootCause, survivorsFailure } from "../job/failure.js";
 import type { Failure } from "../job/failure.js";
 import { countWorkers, type LastOrder, type Member, type Report } from "./protocol.js";
+import { Timers } from "./timers.js";
 
 /** How long the others get, after a failure, to notice it and end in their own way. */
 const REACTION_WAIT_MS = 250;
@@ -18,14 +19,12 @@ interface Round {
   stoppedFor?: "failure" | "growth";
 }
 
-type TimerName = "join" | "lastCall" | "reaction" | "culprit";
-
 export class Coordinator {
   readonly #config: JobConfig;
   readonly #openStore: () => Promise<number>;
   /** In order of arrival, so the first is the coordinator's own node. */
   readonly #members: Member[] = [];
-  readonly #timers = new Map<TimerName, NodeJS.Timeout>();
+  readonly #timers = new Timers<"join" | "lastCall" | "reaction" | "culprit">();
   #round: Round | undefined;
   #restarts = 0;
   #finish: LastOrder | undefined;
@@ -41,10 +40,11 @@ export class Coordinator {
     this.#members.push(member);
     const { minNodes, maxNodes, lastCallMs } = this.#config.rendezvous;
     const count = this.#members.length;
+    if (count >= minNodes) this.#timers.cancel("join");
     if (count > maxNodes) {
       member.send({ type: "notice", text: `the job has its ${maxNodes} nodes; standing by` });
     } else if (count === maxNodes) this.#admit();
-    else if (count >= minNodes) this.#after("lastCall", lastCallMs, () => this.#admit());
+    else if (count >= minNodes) this.#timers.startOnce("lastCall", lastCallMs, () => this.#admit());
     else this.#admit();
   }
 
@@ -66,8 +66,8 @@ export class Coordinator {
   #admit(): void {
     const { rendezvous, onFailure } = this.#config;
     const round = this.#round;
-    if (!round)
-      return this.#members.length < rendezvous.minNodes ? this.#awaitNodes() : this.#start();
+    if (!round && this.#members.length < rendezvous.minNodes) return this.#awaitNodes();
+    if (!round) return this.#start();
     const newcomers = this.#members.filter((member) => !round.members.includes(member));
     const nobodyIsDone = round.members.every(
       (member) => round.running.has(member) || !this.has(member),
@@ -87,13 +87,13 @@ export class Coordinator {
       return `${names.length} of ${minNodes} nodes (${names.join(", ")})`;
     };
     this.#tell(`waiting with ${present()}`);
-    this.#after("join", joinTimeoutMs, () =>
+    this.#timers.startOnce("join", joinTimeoutMs, () =>
       this.#end(nodeFailure(`after ${joinTimeoutMs / 1000} s there are only ${present()}`)),
     );
   }
 
   #start(): void {
-    this.#clearTimers();
+    this.#timers.cancelAll();
     const members = this.#members
       .slice(0, this.#config.rendezvous.maxNodes)
       .sort((a, b) => (a.node.nodeRank ?? 0) - (b.node.nodeRank ?? 0));
@@ -137,8 +137,8 @@ export class Coordinator {
     round.failures.push(failure);
     const stop = () => this.#stop(round, "failure");
     if (this.#config.onFailure === "continue") this.#tell(`lost: ${failure.summary}`);
-    else if (failure.worker?.bystander) this.#after("culprit", CULPRIT_WAIT_MS, stop);
-    else this.#after("reaction", REACTION_WAIT_MS, stop);
+    else if (failure.worker?.bystander) this.#timers.startOnce("culprit", CULPRIT_WAIT_MS, stop);
+    else this.#timers.startOnce("reaction", REACTION_WAIT_MS, stop);
   }
 
   #stop(round: Round, reason: "failure" | "growth"): void {
@@ -149,7 +149,7 @@ export class Coordinator {
 
   #concludeIfIdle({ members, running, failures, stoppedFor }: Round): void {
     if (running.size > 0) return;
-    this.#clearTimers();
+    this.#timers.cancelAll();
     this.#round = undefined;
     if (stoppedFor === "growth") return this.#admit();
 
@@ -176,27 +176,12 @@ export class Coordinator {
   }
 
   #close(lastOrder: LastOrder): void {
-    this.#clearTimers();
+    this.#timers.cancelAll();
     this.#finish = lastOrder;
     for (const member of this.#members) member.send(lastOrder);
   }
 
   #tell(text: string): void {
     for (const member of this.#members) member.send({ type: "notice", text });
-  }
-
-  /** Starts the named timer unless it is running already. */
-  #after(name: TimerName, ms: number, action: () => void): void {
-    if (this.#timers.has(name)) return;
-    const fire = () => {
-      this.#timers.delete(name);
-      action();
-    };
-    this.#timers.set(name, setTimeout(fire, ms));
-  }
-
-  #clearTimers(): void {
-    for (const timer of this.#timers.values()) clearTimeout(timer);
-    this.#timers.clear();
   }
 }

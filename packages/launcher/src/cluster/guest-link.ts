@@ -4,7 +4,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { TcpStore } from "@rankwise/store";
 import type { RendezvousConfig } from "../job/config.js";
 import { COORDINATOR, post, readMail, type ToNode } from "./mail.js";
-import { isLastOrder, type LastOrder, type Link, type Member } from "./protocol.js";
+import type { LastOrder, Link, Member } from "./protocol.js";
 
 /** How long a parting message may hold up the exit of a launcher whose connection is dead. */
 const PARTING_MS = 2_000;
@@ -35,7 +35,7 @@ export function guestLink(store: TcpStore, self: Member, config: RendezvousConfi
     const message = mail as ToNode;
     missedHeartbeats = 0;
     if (isOver || message.type === "heartbeat") return;
-    if (!isLastOrder(message)) return self.send(message);
+    if (message.type !== "finish" && message.type !== "dropped") return self.send(message);
     lastSent = post(store, COORDINATOR, { from, type: "goodbye" });
     end(message);
   }).then(() => end({ type: "dropped", reason: `${coordinator} is gone` }));

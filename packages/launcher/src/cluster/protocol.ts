@@ -54,6 +54,3 @@ export interface Link {
 
 export const countWorkers = (nodes: Generation["nodes"]): number =>
   nodes.reduce((sum, { nprocs }) => sum + nprocs, 0);
-
-export const isLastOrder = (order: Order): order is LastOrder =>
-  order.type === "finish" || order.type === "dropped";

@@ -4,7 +4,7 @@ import type { RendezvousConfig } from "../job/config.js";
 import { nodeFailure } from "../job/failure.js";
 import type { Coordinator } from "./coordinator.js";
 import { COORDINATOR, post, readMail, type ToCoordinator } from "./mail.js";
-import { isLastOrder, type Member, type NodeInfo } from "./protocol.js";
+import type { Member, NodeInfo } from "./protocol.js";
 
 interface Line extends Member {
   missedHeartbeats: number;
@@ -52,10 +52,7 @@ export class Switchboard {
     const line: Line = {
       node,
       missedHeartbeats: 0,
-      send: (order) => {
-        if (isLastOrder(order)) line.rival = undefined;
-        void post(this.#store, mailbox, order);
-      },
+      send: (order) => void post(this.#store, mailbox, order),
     };
     this.#lines.set(mailbox, line);
     const { agreed, host } = this.#own;
@@ -82,8 +79,9 @@ export class Switchboard {
 
   #hangUp(mailbox: string, reason: string): void {
     const gone = this.#lines.get(mailbox);
+    if (!gone) return;
     this.#lines.delete(mailbox);
-    if (gone) this.#coordinator.receive(gone, { type: "leave", reason });
+    this.#coordinator.receive(gone, { type: "leave", reason });
     for (const line of this.#lines.values()) if (line.rival === gone) this.#seat(line);
     if (this.#lines.size === 0) this.#onEmpty?.();
   }
@@ -103,5 +101,6 @@ export class Switchboard {
 }
 
 function refuse(line: Line, reason: string): void {
+  line.rival = undefined;
   line.send({ type: "finish", failure: nodeFailure(reason) });
 }

@@ -24,6 +24,8 @@ export class Agent {
   readonly #reaper: Reaper;
   readonly #interruption = new AbortController();
   #workers: Worker[] = [];
+  /** Whether `#workers` were started and have not been told to stop. */
+  #isAtWork = false;
   #attempts = 0;
 
   constructor(config: JobConfig) {
@@ -44,7 +46,7 @@ export class Agent {
       for (let timeoutMs = rendezvous.joinTimeoutMs; ; timeoutMs = rendezvous.rejoinTimeoutMs) {
         const order = await this.#takePart(timeoutMs);
         if (order.type === "finish") return order.failure;
-        if (onFailure === "continue" && this.#workers.length > 0) {
+        if (onFailure === "continue" && this.#isAtWork) {
           say(`${order.reason}; the workers here go on`);
           return await this.#goOnAlone();
         }
@@ -114,6 +116,7 @@ export class Agent {
     const attemptDir = join(this.#filesDir, `attempt_${this.#attempts++}`);
     const shared = { config: this.#config, placement, reaper: this.#reaper };
     this.#workers = [];
+    this.#isAtWork = true;
     for (let localRank = 0; localRank < this.#config.nprocs; localRank++) {
       const dir = join(attemptDir, `${localRank}`);
       this.#workers.push(new Worker({ ...shared, localRank, dir }));
@@ -138,6 +141,7 @@ export class Agent {
   }
 
   async #stopWorkers(signal: NodeJS.Signals): Promise<void> {
+    this.#isAtWork = false;
     for (const worker of this.#workers) worker.stop(signal);
     await Promise.all(this.#workers.map((worker) => worker.gone));
   }

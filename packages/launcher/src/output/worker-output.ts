@@ -1,18 +1,16 @@
 // Routes one worker's stdout and stderr to the console and to log files, as the flags say.
-import type { ChildProcessByStdio } from "node:child_process";
 import { appendFileSync, closeSync, openSync } from "node:fs";
 import { join } from "node:path";
 import type { Readable } from "node:stream";
 import { messageOf } from "../errors.js";
 import type { OutputConfig, StreamName } from "../job/config.js";
+import { hasExited, type PipedProcess } from "../workers/piped-spawn.js";
 import { consoleStream, say } from "./console.js";
 import { LineTagger } from "./line-tagger.js";
 
 const TAIL_BYTES = 8192;
 const TAIL_LINES = 30;
 const FORCE_COLOR_BY_DEPTH: Record<number, string> = { 4: "1", 8: "2", 24: "3" };
-
-type Child = ChildProcessByStdio<null, Readable, Readable>;
 
 interface WorkerIdentity {
   readonly rank: number;
@@ -43,14 +41,14 @@ export class WorkerOutput {
     };
   }
 
-  attach(child: Child): void {
+  attach(worker: PipedProcess): void {
     for (const name of ["stdout", "stderr"] as const) {
       const { shown, logged, teed } = this.#route(name);
-      const source = child[name].setEncoding("latin1").resume();
+      const source = worker[name].setEncoding("latin1").resume();
       if (logged) copyToFile(source, join(this.#worker.dir, `${name}.log`));
-      if (shown) show(child, name, new LineTagger(this.#tag, name === "stdout" && !teed));
+      if (shown) show(worker, name, new LineTagger(this.#tag, name === "stdout" && !teed));
     }
-    child.stderr.on("data", (chunk: string) => {
+    worker.stderr.on("data", (chunk: string) => {
       this.#stderrTail = (this.#stderrTail + chunk).slice(-TAIL_BYTES);
     });
   }
@@ -74,14 +72,14 @@ export class WorkerOutput {
   }
 }
 
-function show(child: Child, name: StreamName, tagger: LineTagger): void {
-  const source = child[name];
+function show(worker: PipedProcess, name: StreamName, tagger: LineTagger): void {
+  const source = worker[name];
   const target = consoleStream(name);
   const write = (text: string) => text && target.write(tagger, text);
   source.on("data", (chunk: string) => {
     write(tagger.push(chunk));
     // A slow reader holds a running worker back. What one that has exited left is read at once.
-    if (target.stream.writableNeedDrain && child.exitCode === null && child.signalCode === null) {
+    if (target.stream.writableNeedDrain && !hasExited(worker.child)) {
       source.pause();
       target.onDrain(() => source.resume());
     }

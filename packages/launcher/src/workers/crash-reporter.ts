@@ -11,6 +11,7 @@ if (ownOption >= 0) process.execArgv.splice(ownOption, 1);
 
 if (file && isMainThread) {
   process.on("uncaughtExceptionMonitor", (error) => {
+    if (process.listenerCount("uncaughtException") > 0) return;
     try {
       writeFileSync(file, JSON.stringify({ message: { message: inspect(error) } }));
     } catch {

@@ -1,6 +1,9 @@
 // A child process at the head of a process group of its own, which ends only when the group has.
-import { spawn, type ChildProcessByStdio } from "node:child_process";
+import type { ChildProcess } from "node:child_process";
+import { once } from "node:events";
 import type { Readable } from "node:stream";
+import { setImmediate, setTimeout as sleep } from "node:timers/promises";
+import type { PipedProcess } from "./piped-spawn.js";
 import type { Reaper } from "./reaper.js";
 
 const LEFTOVER_POLL_MS = 100;
@@ -10,59 +13,28 @@ export type ExitStatus =
   | { readonly signal: NodeJS.Signals }
   | { readonly startError: Error };
 
-export interface ProcessOptions {
-  readonly env: NodeJS.ProcessEnv;
-  /** How long the group gets between being asked to end and being killed. */
-  readonly graceMs: number;
-  readonly reaper: Reaper;
-}
-
 export class ProcessGroup {
-  readonly child: ChildProcessByStdio<null, Readable, Readable>;
+  readonly head: ChildProcess;
   /** Settles once the head has exited and what it wrote has been read. */
   readonly exited: Promise<ExitStatus>;
   /** Settles once what the head left running has gone too. */
   readonly gone: Promise<void>;
+  readonly #pipes: readonly Readable[];
+  readonly #pipesClosed: Promise<unknown>;
   readonly #graceMs: number;
   readonly #signalsSent = new Set<NodeJS.Signals>();
   #killTimer: NodeJS.Timeout | undefined;
-  #killed = false;
   #isGone = false;
 
-  constructor(program: string, args: readonly string[], { env, graceMs, reaper }: ProcessOptions) {
-    const child = spawn(program, args, { env, detached: true, stdio: ["inherit", "pipe", "pipe"] });
-    if (child.pid !== undefined) reaper.watch(child.pid);
-    this.child = child;
+  /** `graceMs` is how long the group gets between being asked to end and being killed. */
+  constructor({ child, stdout, stderr }: PipedProcess, graceMs: number, reaper: Reaper) {
+    const unwatch = child.pid === undefined ? undefined : reaper.watch(child.pid);
+    this.head = child;
     this.#graceMs = graceMs;
-
-    let poll: NodeJS.Timeout | undefined;
-    this.exited = new Promise((resolve) => {
-      child.once("error", (startError) => resolve({ startError }));
-      child.once("exit", (code, signal) => {
-        const settle = () => resolve(signal ? { signal } : { code: code ?? 0 });
-        child.once("close", settle);
-        // The pipes stay open while a descendant holds them. The immediate lets them be read first.
-        const check = () => {
-          settle();
-          this.#endLeftovers();
-        };
-        poll = setInterval(() => setImmediate(check), LEFTOVER_POLL_MS);
-      });
-    });
-    this.gone = new Promise((resolve) => {
-      child.once("close", () => {
-        clearInterval(poll);
-        clearTimeout(this.#killTimer);
-        this.#signalGroup("SIGKILL");
-        this.#isGone = true;
-        if (child.pid !== undefined) reaper.forget(child.pid);
-        resolve();
-      });
-    });
-  }
-
-  get hasExited(): boolean {
-    return this.child.exitCode !== null || this.child.signalCode !== null;
+    this.#pipes = [stdout, stderr];
+    this.#pipesClosed = Promise.allSettled(this.#pipes.map((pipe) => once(pipe, "close")));
+    this.exited = this.#awaitExit();
+    this.gone = this.exited.then(() => this.#endLeftovers()).then(unwatch);
   }
 
   wasSent(signal: NodeJS.Signals): boolean {
@@ -72,24 +44,45 @@ export class ProcessGroup {
   /** Asks the whole group to end, once, and kills it after the grace period. */
   stop(signal: NodeJS.Signals): void {
     if (this.#isGone || (this.#killTimer && signal !== "SIGKILL")) return;
-    if (!this.hasExited) this.#signalsSent.add(signal);
+    this.#signalsSent.add(signal);
     this.#signalGroup(signal);
     this.#killTimer ??= setTimeout(() => this.stop("SIGKILL"), this.#graceMs);
-    this.#killed ||= signal === "SIGKILL";
   }
 
-  #endLeftovers(): void {
-    if (!this.#killed && this.#signalGroup(0)) return this.stop("SIGTERM");
-    // Only a daemon can hold the pipes now, and the job does not wait for one.
-    this.child.stdout.destroy();
-    this.child.stderr.destroy();
+  async #awaitExit(): Promise<ExitStatus> {
+    const status = await new Promise<ExitStatus>((resolve) => {
+      this.head.on("error", (startError) => resolve({ startError }));
+      this.head.once("exit", (code, signal) => resolve(signal ? { signal } : { code: code ?? 0 }));
+    });
+    for (const pipe of this.#pipes) pipe.resume();
+    await this.#pipesCloseSoon();
+    return status;
+  }
+
+  /** The pipes stay open for as long as a descendant holds them. */
+  async #endLeftovers(): Promise<void> {
+    while (this.#pipes.some((pipe) => !pipe.destroyed)) {
+      const isOnlyHeldByDaemon = this.wasSent("SIGKILL") || !this.#signalGroup(0);
+      this.stop("SIGTERM");
+      await this.#pipesCloseSoon();
+      if (isOnlyHeldByDaemon) for (const pipe of this.#pipes) pipe.destroy();
+    }
+    await this.#pipesClosed;
+    this.#signalGroup("SIGKILL");
+    clearTimeout(this.#killTimer);
+    this.#isGone = true;
+  }
+
+  /** The immediate lets waiting data be read first, however late the timer was. */
+  #pipesCloseSoon(): Promise<unknown> {
+    const pause = sleep(LEFTOVER_POLL_MS, undefined, { ref: false }).then(() => setImmediate());
+    return Promise.race([this.#pipesClosed, pause]);
   }
 
   /** Gives whether the group still has a process. */
   #signalGroup(signal: NodeJS.Signals | 0): boolean {
-    if (this.child.pid === undefined || this.#isGone) return false;
     try {
-      return process.kill(-this.child.pid, signal);
+      return this.head.pid !== undefined && process.kill(-this.head.pid, signal);
     } catch {
       return false;
     }

@@ -37,14 +37,14 @@ export class Reaper {
     this.#input.on("error", warn);
   }
 
-  watch(pid: number): void {
+  /** Gives the function that ends the watch, which must come before the pid can be reused. */
+  watch(pid: number): () => void {
     this.#workers.add(pid);
     this.#publish();
-  }
-
-  forget(pid: number): void {
-    this.#workers.delete(pid);
-    this.#publish();
+    return () => {
+      this.#workers.delete(pid);
+      this.#publish();
+    };
   }
 
   close(): void {

@@ -6,6 +6,7 @@ import type { Failure } from "../job/failure.js";
 import { WorkerOutput } from "../output/worker-output.js";
 import { diagnose, readErrorFile } from "./diagnosis.js";
 import { firstRank, workerVariables, type Placement } from "./environment.js";
+import { hasExited, pipedSpawn } from "./piped-spawn.js";
 import { ProcessGroup, type ExitStatus } from "./process-group.js";
 import type { Reaper } from "./reaper.js";
 
@@ -44,20 +45,20 @@ export class Worker {
       TORCHELASTIC_ERROR_FILE: this.#errorFile,
     };
     const args = [...nodeOptions(config, this.#rank), ...config.command.args];
-    const graceMs = config.shutdownTimeoutMs;
-    this.#process = new ProcessGroup(config.command.program, args, { env, graceMs, reaper });
-    this.#output.attach(this.#process.child);
+    const started = pipedSpawn({ ...config.command, args }, env, placement.scratchDir);
+    this.#process = new ProcessGroup(started, config.shutdownTimeoutMs, reaper);
+    this.#output.attach(started);
     this.failure = this.#process.exited.then((status) => this.#judge(status));
     this.gone = this.#process.gone;
   }
 
   /** Passes a signal to the worker alone, not to its children. */
   forward(signal: NodeJS.Signals): void {
-    this.#process.child.kill(signal);
+    this.#process.head.kill(signal);
   }
 
   stop(signal: NodeJS.Signals): void {
-    this.#stoppedInGoodHealth ||= !this.#process.hasExited && !readErrorFile(this.#errorFile);
+    this.#stoppedInGoodHealth ||= !hasExited(this.#process.head) && !readErrorFile(this.#errorFile);
     this.#process.stop(signal);
   }
 
@@ -69,7 +70,7 @@ export class Worker {
       text: this.#output.stderrTail(),
       time: Date.now(),
     };
-    return diagnose({ rank: this.#rank, pid: this.#process.child.pid }, status, error);
+    return diagnose({ rank: this.#rank, pid: this.#process.head.pid }, status, error);
   }
 }
 

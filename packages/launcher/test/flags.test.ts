@@ -1,0 +1,97 @@
+// What the flags of `rankwise run` mean, and the messages for those that make no sense.
+import { Command } from "commander";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { addRunFlags } from "../dist/cli/flags.js";
+import { jobConfig } from "../dist/cli/job-config.js";
+import { fixture, run } from "./harness.js";
+
+function parse(flags, script = fixture("describe.js")) {
+  const command = addRunFlags(new Command().exitOverride().configureOutput({ writeErr() {} }));
+  return jobConfig(script, [], command.parse(flags.split(" "), { from: "user" }).opts());
+}
+
+test.each(["-", "_"])("every flag is understood when spelled with %s", (separator) => {
+  const flags =
+    "--nnodes 2:3 --nproc-per-node 4 --node-rank 1 --master-addr a --master-port 1 --rdzv-backend c10d " +
+    "--rdzv-endpoint [::1]:7 --rdzv-id x --rdzv-conf join_timeout=1.5,is_host=false --local-addr b " +
+    "--max-restarts 2 --role r --log-dir d --local-ranks-filter 0,2 --shutdown-timeout 0.5 " +
+    "--on-failure continue --inspect-rank 5 --inspect-port 9";
+  expect(parse(flags.replaceAll(/(?<=\w)-/g, separator))).toMatchObject({
+    nprocs: 4,
+    role: "r",
+    runId: "x",
+    localAddr: "b",
+    maxRestarts: 2,
+    onFailure: "continue",
+    shutdownTimeoutMs: 500,
+    inspect: { rank: 5, port: 9 },
+    output: { logDir: "d", localRanksShown: [0, 2] },
+    rendezvous: {
+      minNodes: 2,
+      maxNodes: 3,
+      host: "::1",
+      port: 7,
+      joinTimeoutMs: 1500,
+      isHost: false,
+    },
+  });
+});
+
+test.each([
+  ["--nnodes 1", { host: "127.0.0.1", port: 0 }],
+  ["--standalone --master-addr a --master-port 1", { host: "127.0.0.1", port: 0 }],
+  ["--rdzv-backend c10d --rdzv-endpoint localhost:0", { host: "localhost", port: 0 }],
+  ["--nnodes 2 --master-addr a", { host: "a", port: 29500, nodeRank: 0, isHost: true }],
+  ["--nnodes 2 --node-rank 1 --rdzv-endpoint a:5", { port: 5, nodeRank: 1, isHost: false }],
+  ["--nnodes 2 --rdzv-endpoint a", { host: "a", port: 29400, isHost: undefined }],
+])("%s meets at the right place", (flags, rendezvous) => {
+  expect(parse(flags).rendezvous).toMatchObject(rendezvous);
+});
+
+test("PET_ variables stand in for flags", () => {
+  vi.stubEnv("PET_NPROC_PER_NODE", "3").stubEnv("PET_MAX_RESTARTS", "5");
+  onTestFinished(() => void vi.unstubAllEnvs());
+  expect(parse("--max_restarts 1")).toMatchObject({ nprocs: 3, maxRestarts: 1 });
+});
+
+test.each([
+  ["--monitor-interval 5", "torchrun's --monitor-interval is not supported"],
+  ["--start_method=fork", "torchrun's --start-method is not supported"],
+  ["-m", "torchrun's --module is not supported"],
+  ["--virtual_local_rank", "torchrun's --virtual-local-rank is not supported"],
+  ["--nonsense", "unknown option '--nonsense'"],
+  ["--nproc-per-node 0", /--nproc-per-node.*above 0, auto, cpu or gpu/],
+  ["--nproc-per-node 1.5", "--nproc-per-node"],
+  ["--nnodes 3:2", /--nnodes.*MIN <= MAX/],
+  ["--master-port 65536", "--master-port"],
+  ["--max-restarts -1", "--max-restarts"],
+  ["--shutdown-timeout soon", "seconds"],
+  ["--rdzv-backend etcd", /etcd.*static, c10d/],
+  ["--rdzv-endpoint ::1:5", "[IPV6]:PORT"],
+  ["--rdzv-conf constructor=1", "not constructor"],
+  ["--rdzv-conf keep_alive_interval=0", "more than 0"],
+  ["--tee 4", "--tee"],
+  ["--nnodes 2 --node-rank 2", "--node-rank 2 must be below --nnodes 2"],
+  ["--nnodes 2 --master-port 0", "not port 0"],
+  ["--nnodes 2 --standalone", "--standalone is for one node"],
+  ["--nnodes 1:2 --rdzv-backend static", "needs --rdzv-backend c10d"],
+  ["--nproc-per-node 2 --inspect-rank 2", "--inspect-rank 2 is not among the 2 ranks"],
+  ["--no-node", "is not executable"],
+  ["--no_python", "is not executable"],
+])("%s is refused", (flags, message) => {
+  expect(() => parse(flags)).toThrow(message);
+});
+
+test("a debugger needs Node", () => {
+  expect(() => parse("--inspect-rank 0", "sh")).toThrow("--inspect-rank needs a Node script");
+});
+
+test.each([
+  ["absent.js", "cannot find the script absent.js"],
+  ["absent-program", "cannot find the program absent-program"],
+])("the command says in one line that there is no %s", async (script, message) => {
+  expect(await run("", script)).toMatchObject({
+    status: 1,
+    stderr: `[rankwise] error: ${message}\n`,
+  });
+});
