@@ -1,0 +1,128 @@
+// Several hosts on this machine, in Linux namespaces, on a network whose links can be cut and healed.
+//
+// Each host has its own address, host name, /dev/shm and Debian-style /etc/hosts. The namespaces
+// have no names: each lives as long as a process that waits for this one's pipe to close, so they
+// cannot clash with another run's, and go away even when this process is killed. Needs root.
+import { execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
+import { setTimeout as sleep } from "node:timers/promises";
+import { outsideProgram } from "../outside/index.js";
+
+const FIREWALL = `
+table ip links {
+  set cut { type ipv4_addr; }
+  chain input { type filter hook input priority 0; ip saddr @cut drop; }
+}`;
+
+const HOST_SETUP = `
+echo "$1" > /proc/sys/kernel/hostname
+mount -t tmpfs tmpfs /dev/shm
+echo "$2" > /dev/shm/hosts
+mount --bind /dev/shm/hosts /etc/hosts
+rm /dev/shm/hosts`;
+
+/** Makes new namespaces and runs `setup` in them. Gives the process that keeps them alive. */
+async function hold(setup, ...args) {
+  const script = `set -e\n${setup}\necho ready\nexec cat`;
+  const holder = spawn("unshare", ["--net", "--uts", "--mount", "sh", "-c", script, "sh", ...args]);
+  let complaint = "";
+  holder.stderr.on("data", (text) => (complaint += text));
+  await new Promise((resolve, reject) => {
+    holder.stdout.once("data", resolve);
+    holder.once("error", reject);
+    holder.once("close", () => reject(new Error(`Cannot make a namespace: ${complaint}`)));
+  });
+  return holder;
+}
+
+const inside = (holder, command) => [
+  "nsenter",
+  `--target=${holder.pid}`,
+  "--net",
+  "--uts",
+  "--mount",
+  `--wd=${process.cwd()}`,
+  ...command,
+];
+
+function configure(holder, program, args, lines) {
+  const [nsenter, ...rest] = inside(holder, [outsideProgram(program), ...args]);
+  return execFileSync(nsenter, rest, { input: `${lines.join("\n")}\n`, encoding: "utf8" });
+}
+
+const ip = (holder, ...lines) => configure(holder, "ip", ["-batch", "-"], lines);
+const nft = (holder, ...lines) => configure(holder, "nft", ["-f", "-"], lines);
+
+/** The kernel takes up to a second to notice a new link's carrier. */
+async function linksUp(holder) {
+  const deadline = performance.now() + 30_000;
+  for (;;) {
+    const links = ip(holder, "link show up");
+    if (!/state (DOWN|LOWERLAYERDOWN)/.test(links)) return;
+    if (performance.now() > deadline) throw new Error(`A link stays down:\n${links}`);
+    await sleep(20);
+  }
+}
+
+/**
+ * Makes `count` hosts on one switch: host0 at 10.0.0.1, host1 at 10.0.0.2 and so on, each on eth0.
+ * `host.command([program, ...args])` gives the command line that runs a program there; the process
+ * that it starts is the program itself, and is the caller's to end.
+ */
+export async function createNetwork(count) {
+  const holders = [];
+  async function close() {
+    const live = holders.filter((holder) => holder.kill("SIGKILL"));
+    await Promise.all(live.map((holder) => once(holder, "exit")));
+  }
+
+  const hosts = Array.from({ length: count }, (_, index) => ({
+    name: `host${index}`,
+    address: `10.0.0.${index + 1}`,
+    command: (command) => inside(holders[index + 1], command),
+  }));
+  try {
+    const networkSwitch = await hold("");
+    holders.push(networkSwitch);
+    ip(networkSwitch, "link add bridge0 up type bridge");
+    for (const { name, address } of hosts) {
+      const names = hosts.map(
+        (host) => `${host.name === name ? "127.0.1.1" : host.address} ${host.name}`,
+      );
+      const holder = await hold(HOST_SETUP, name, ["127.0.0.1 localhost", ...names].join("\n"));
+      holders.push(holder);
+      ip(
+        networkSwitch,
+        `link add ${name} up master bridge0 type veth peer eth0 netns ${holder.pid}`,
+      );
+      ip(holder, "link set lo up", `address add ${address}/24 dev eth0`, "link set eth0 up");
+      nft(holder, FIREWALL);
+    }
+    for (const holder of holders) await linksUp(holder);
+  } catch (error) {
+    await close();
+    throw error;
+  }
+
+  function editLinks(verbs, a, b) {
+    const others = b === undefined ? [...hosts.keys()].filter((index) => index !== a) : [b];
+    const edit = (at, from) =>
+      nft(
+        holders[at + 1],
+        ...verbs.map((verb) => `${verb} element ip links cut { ${hosts[from].address} }`),
+      );
+    for (const other of others) {
+      edit(a, other);
+      edit(other, a);
+    }
+  }
+
+  return {
+    hosts,
+    /** Silently drops all packets between hosts `a` and `b`, by index, or between `a` and all others. */
+    cut: (a, b) => editLinks(["add"], a, b),
+    /** Undoes `cut`. It adds first, because nftables refuses to delete what is not there. */
+    heal: (a, b) => editLinks(["add", "delete"], a, b),
+    close,
+  };
+}
