@@ -38,12 +38,14 @@ export async function withDeadline<T>(
   };
   let timer = setInterval(expire, Math.min(timeoutMs, LONGEST_TIMER_MS));
   const givenUp = new Promise<never>((_, reject) => {
+    const giveUp = () => {
+      givenUpSignals.add(stop.signal);
+      reject(stop.signal.reason);
+    };
     stop.signal.addEventListener("abort", () => {
       clearInterval(timer);
-      timer = setTimeout(() => {
-        givenUpSignals.add(stop.signal);
-        reject(stop.signal.reason);
-      }, GRACE_MS);
+      // After a blocked event loop, timers run first: let a reply that is already here be read.
+      timer = setTimeout(() => setImmediate(giveUp), GRACE_MS);
     });
   });
   // One signal may well end more calls than the ten at which Node suspects a leak.

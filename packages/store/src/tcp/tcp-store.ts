@@ -1,7 +1,7 @@
 // A store that one process serves and the others reach over TCP, in PyTorch's protocol.
 import { toInteger, toOptions, toSignal, toText, toTimeout } from "../arguments.js";
 import { BaseStore } from "../base-store.js";
-import { withDeadline } from "../deadline.js";
+import { onAbort, withDeadline } from "../deadline.js";
 import { explain, wrapError } from "../errors.js";
 import type { StoreOptions } from "../store.js";
 import { TcpClient } from "./client.js";
@@ -85,6 +85,7 @@ export class TcpStore extends BaseStore {
       const client = new TcpClient(pool, server);
       const store = new TcpStore(client, settings, first.socket.localAddress!);
       if (settings.worldSize === undefined) return store;
+      const unlisten = onAbort(signal, () => void pool.close());
       try {
         await client.join(quorum, signal, (joined) => {
           progress = ` (${joined} of ${quorum} processes have joined)`;
@@ -93,6 +94,8 @@ export class TcpStore extends BaseStore {
       } catch (error) {
         await pool.close();
         throw error;
+      } finally {
+        unlisten();
       }
     });
   }

@@ -2,7 +2,7 @@
 import type { Table } from "../table.js";
 
 /** How long a woken client has to come back for what it waited for. */
-const TURN_MS = 500;
+const TURN_MS = 2000;
 
 /**
  * A client reads in two steps, a wait and then a get or a pop, and between them it has a turn.
