@@ -7,6 +7,7 @@ import { DistError, invalidArgument } from "./errors.js";
 import { Membership } from "./group/membership.js";
 import { World } from "./group/world.js";
 import { ProcessGroup } from "./process-group.js";
+import { TraceFile } from "./recorder/trace-file.js";
 import { rendezvous } from "./rendezvous/index.js";
 import type { Meeting, RendezvousOptions } from "./rendezvous/types.js";
 import { show } from "./show.js";
@@ -81,7 +82,7 @@ export async function initProcessGroup(options: InitOptions): Promise<ProcessGro
     backends: names,
   });
   const membership = new Membership({
-    world: new World(meeting.members),
+    world: new World(meeting.members, TraceFile.ifWanted(meeting)),
     id: 0n,
     rank: meeting.rank,
     ranks: meeting.members.map((_, member) => member),

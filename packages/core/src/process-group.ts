@@ -15,6 +15,9 @@ import type { Membership } from "./group/membership.js";
 import type { SplitOptions } from "./group/partition.js";
 import { Subgroups } from "./group/subgroups.js";
 import { waitSync } from "./group/work.js";
+import type { CallRecord } from "./recorder/call-record.js";
+import { checkShrink, shrink } from "./shrink/shrink.js";
+import type { Recovery, ShrinkOptions } from "./shrink/shrink.js";
 import type { DTypeOf, TensorLike } from "./tensor/tensor.js";
 
 /** Any tensor with the element type of `T`. */
@@ -31,16 +34,20 @@ export class ProcessGroup implements AsyncDisposable {
   readonly ranks: readonly number[];
   /** The backends' names. */
   readonly backends: readonly string[];
+  /** Set on a group that `shrink()` made. */
+  readonly recovery: Recovery | undefined;
   readonly #membership: Membership;
   readonly #calls: Dispatcher;
   readonly #subgroups: Subgroups;
+  #successor: Promise<ProcessGroup> | undefined;
 
   /** Groups come from `initProcessGroup` and from other groups. */
-  constructor(membership: Membership) {
+  constructor(membership: Membership, recovery?: Recovery) {
     this.rank = membership.rank;
     this.size = membership.ranks.length;
     this.ranks = membership.ranks;
     this.backends = Object.freeze(membership.lanes.map(({ backend }) => backend.name));
+    this.recovery = recovery;
     this.#membership = membership;
     this.#calls = new Dispatcher(membership);
     this.#subgroups = new Subgroups(membership, this.#calls);
@@ -54,6 +61,16 @@ export class ProcessGroup implements AsyncDisposable {
         communicator.details ?? {},
       ]),
     );
+  }
+
+  /** How many collectives this rank has called on the group: the `#n` of the latest in errors. */
+  get sequence(): number {
+    return this.#calls.sequence;
+  }
+
+  /** The flight recorder: this rank's last 256 calls on the group, oldest first. */
+  recentCalls(): CallRecord[] {
+    return this.#calls.recorder.records();
   }
 
   /** Replaces `x` on every rank with the reduction of all ranks' `x`. */
@@ -423,6 +440,23 @@ export class ProcessGroup implements AsyncDisposable {
       const lines = await this.#subgroups.mesh(axes);
       const groups = lines.map(([axis, line]) => [axis, new ProcessGroup(line)]);
       return Object.fromEntries(groups) as Record<Axis, ProcessGroup>;
+    });
+  }
+
+  /**
+   * A new group of the members that are left after a failure and call this too, in their old order.
+   * It fails this group if nothing has yet. Calling it again gives the same result.
+   */
+  shrink(options: ShrinkOptions = {}): Promise<ProcessGroup & { readonly recovery: Recovery }> {
+    return this.#calls.compose("shrink", async () => {
+      if (!this.#successor) {
+        checkShrink(this.#membership, options);
+        this.#successor = shrink(this.#membership, options, () => this.#calls.completed).then(
+          ({ membership, recovery }) => new ProcessGroup(membership, recovery),
+        );
+        this.#membership.shrinking = this.#successor;
+      }
+      return (await this.#successor) as ProcessGroup & { readonly recovery: Recovery };
     });
   }
 

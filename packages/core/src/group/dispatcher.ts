@@ -5,6 +5,8 @@ import { checkOptions } from "../calls/options.js";
 import type { AnyOptions } from "../calls/options.js";
 import type { Request } from "../calls/request.js";
 import { DistError, invalidArgument, isRefusal } from "../errors.js";
+import type { Entry } from "../recorder/entry.js";
+import { Recorder } from "../recorder/recorder.js";
 import { callError, captureSite } from "./call-error.js";
 import type { CallName, CallSite } from "./call-error.js";
 import { laneFor } from "./lanes.js";
@@ -31,10 +33,14 @@ function isCollective(method: Method): boolean {
 
 /* oxlint-disable typescript/unbound-method -- methods are only named, as the ends of stack traces */
 export class Dispatcher {
+  readonly recorder: Recorder;
   readonly #membership: Membership;
   #sequence = 0;
+  #firstFailed = Infinity;
 
   constructor(membership: Membership) {
+    const { id, rank, ranks, world } = membership;
+    this.recorder = new Recorder(Object.freeze({ id: id.toString(16), rank, ranks }), world.trace);
     this.#membership = membership;
   }
 
@@ -43,22 +49,29 @@ export class Dispatcher {
     return this.#sequence;
   }
 
+  /** The number up to which no collective has failed, provided that none is pending. */
+  get completed(): number {
+    return Math.min(this.#sequence, this.#firstFailed - 1);
+  }
+
   run<M extends Method, O extends Operation>(
     method: M,
     options: AnyOptions | undefined,
     describe: Describe<M, O>,
   ): O {
     const sequence = isCollective(method) ? ++this.#sequence : 0;
-    let operation: O | undefined;
+    let entry: Entry | undefined;
     try {
-      operation = describe(this.#request(method, sequence, options, true));
+      const operation = describe(this.#request(method, sequence, options, true));
+      entry = this.recorder.begin(method, sequence, true, operation);
       const lane = laneFor(this.#membership.lanes, operation);
       if (this.#membership.lanes.length > 1) this.#skipOn(lane, operation);
       lane.communicator.run(operation);
+      this.recorder.completeAtOnce(entry, operation);
       return operation;
     } catch (thrown) {
-      const call = operation ?? { method, sequence };
-      return this.#reject<O>(new Work(), call, thrown, captureSite(this.run)).waitSync();
+      entry ??= this.recorder.begin(method, sequence, true, undefined);
+      return this.#reject<O>(new Work(), entry, thrown, captureSite(this.run)).waitSync();
     }
   }
 
@@ -70,19 +83,24 @@ export class Dispatcher {
   ): Promise<T> {
     const membership = this.#membership;
     const sequence = isCollective(method) ? ++this.#sequence : 0;
-    let operation: O | undefined;
+    let entry: Entry | undefined;
     try {
-      operation = describe(this.#request(method, sequence, options, false));
+      const operation = describe(this.#request(method, sequence, options, false));
+      entry = this.recorder.begin(method, sequence, false, operation);
       const signal = options?.signal;
       if (signal?.aborted) throw membership.abortion(signal.reason);
       const lane = laneFor(membership.lanes, operation);
       if (membership.lanes.length > 1) this.#skipOn(lane, operation);
       const pending = lane.communicator.start(operation);
-      if (pending) return this.#follow(pending, operation, result, signal, captureSite(this.start));
-      return this.#resolve(result?.(operation) as T);
+      if (pending) {
+        return this.#follow(pending, entry, operation, result, signal, captureSite(this.start));
+      }
+      const value = result?.(operation) as T;
+      this.recorder.completeAtOnce(entry, operation);
+      return this.#resolve(value);
     } catch (thrown) {
-      const call = operation ?? { method, sequence };
-      return this.#reject(new Work(), call, thrown, captureSite(this.start));
+      entry ??= this.recorder.begin(method, sequence, false, undefined);
+      return this.#reject(new Work(), entry, thrown, captureSite(this.start));
     }
   }
 
@@ -148,6 +166,7 @@ export class Dispatcher {
 
   #follow<O extends Operation, T>(
     pending: Pending,
+    entry: Entry,
     operation: O,
     result: ((operation: O) => T) | undefined,
     signal: AbortSignal | undefined,
@@ -157,31 +176,36 @@ export class Dispatcher {
     const abort = (): void => void membership.fail(membership.abortion(signal?.reason));
     const settle = (): void => {
       if (work.settled) return;
-      membership.pending--;
+      membership.pending.delete(pending);
       signal?.removeEventListener("abort", abort);
       try {
         pending.waitSync();
         void work.succeed(result?.(operation) as T);
+        this.recorder.complete(entry, operation);
       } catch (thrown) {
-        void this.#reject(work, operation, thrown, site);
+        void this.#reject(work, entry, thrown, site);
       }
     };
     const work = new Work<T>(settle);
-    membership.pending++;
+    membership.pending.add(pending);
     signal?.addEventListener("abort", abort);
     pending.done.then(settle, settle);
     return work;
   }
 
-  #reject<T>(work: Work<T>, call: CallName, thrown: unknown, site: CallSite): Work<T> {
+  #reject<T>(work: Work<T>, call: Entry, thrown: unknown, site: CallSite): Work<T> {
     const membership = this.#membership;
-    if (thrown === membership.obstacle) return this.#report(work, call, thrown as DistError, site);
-    if (!isRefusal(thrown)) return this.#report(work, call, membership.fail(thrown), site);
-    if (call.sequence) {
-      const reason = `${call.method}, refused: ${thrown.message}`;
+    const isKnown = isRefusal(thrown) || thrown === membership.obstacle;
+    const cause = isKnown ? (thrown as DistError) : membership.fail(thrown);
+    if (call.sequence > 0 && isRefusal(cause)) {
+      const reason = `${call.method}, refused: ${cause.message}`;
       for (const { communicator } of membership.lanes) communicator.skip(call.sequence, reason);
+    } else if (call.sequence > 0) {
+      this.#firstFailed = Math.min(this.#firstFailed, call.sequence);
     }
-    return this.#report(work, call, thrown, site);
+    void this.#report(work, call, cause, site);
+    this.recorder.fail(call, cause.code);
+    return work;
   }
 
   #report<T>(work: Work<T>, call: CallName, cause: DistError, site: CallSite): Work<T> {

@@ -24,8 +24,11 @@ export class Membership implements Place {
   failure: DistError | undefined;
   /** What calls get after `close()` or `abort()`. */
   closure: DistError | undefined;
-  /** How many calls are in the background. */
-  pending = 0;
+  /** The calls in the background. */
+  readonly pending = new Set<Pending>();
+  /** A `shrink()`, which needs the communicators until it settles. */
+  shrinking: Promise<unknown> | undefined;
+  readonly #abortion = new AbortController();
   readonly #children = new Set<Membership>();
   #parent: Membership | undefined;
   #closing: Pending[] | undefined;
@@ -48,6 +51,11 @@ export class Membership implements Place {
   /** Why no new call may start, if none may. */
   get obstacle(): DistError | undefined {
     return this.closure ?? this.failure;
+  }
+
+  /** Fires at `abort()`. */
+  get aborted(): AbortSignal {
+    return this.#abortion.signal;
   }
 
   addLane(lane: Lane): void {
@@ -125,12 +133,13 @@ export class Membership implements Place {
     for (const group of this.family()) {
       group.closure ??= abortion;
       this.world.seen(group.fail(abortion), true);
+      group.#abortion.abort(abortion);
     }
     return this.close();
   }
 
   closeAtExit(): void {
-    if (this.pending > 0) return;
+    if (this.pending.size > 0) return;
     for (const closing of this.#closeLanes()) {
       try {
         closing.waitSync();
@@ -147,6 +156,7 @@ export class Membership implements Place {
 
   // All at once: one after another, ranks that close in different orders could wait for each other.
   async #end(): Promise<void> {
+    if (this.shrinking) await Promise.allSettled([this.shrinking]);
     await Promise.all([
       ...[...this.#children].map((child) => child.close()),
       ...this.#closeLanes().map(({ done }) => done.catch((error) => void this.fail(error))),

@@ -1,5 +1,6 @@
 // What the groups that descend from one `initProcessGroup` share, and their duties at exit.
 import type { DistError } from "../errors.js";
+import type { TraceFile } from "../recorder/trace-file.js";
 import type { Member } from "../rendezvous/types.js";
 import { EventLoopGuard } from "./event-loop.js";
 
@@ -17,14 +18,16 @@ function onExit(code: number): void {
 
 export class World {
   readonly members: readonly Member[];
+  readonly trace: TraceFile | undefined;
   readonly eventLoop = new EventLoopGuard();
   readonly #open = new Set<OpenGroup>();
   // By message, since a lost rank fails many groups, and seeing that once is enough.
   readonly #unseen = new Map<string, DistError>();
   readonly #seenFailures = new Set<string>();
 
-  constructor(members: readonly Member[]) {
+  constructor(members: readonly Member[], trace: TraceFile | undefined) {
     this.members = members;
+    this.trace = trace;
   }
 
   opened(group: OpenGroup): void {
@@ -34,6 +37,7 @@ export class World {
 
   closed(group: OpenGroup): void {
     this.#open.delete(group);
+    if (this.#open.size === 0) this.trace?.close();
     this.#updateDuties();
   }
 

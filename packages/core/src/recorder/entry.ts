@@ -1,0 +1,95 @@
+// A slot of the flight recorder, which is filled in place so that recording allocates nothing.
+import { ANY_RANK } from "../backend/operation.js";
+import type { Method, Operation } from "../backend/operation.js";
+import type { DistErrorCode } from "../errors.js";
+import { DTYPE_BYTES } from "../tensor/dtype.js";
+import type { DType } from "../tensor/dtype.js";
+import type { View } from "../tensor/view.js";
+import type { CallRecord, CallState } from "./call-record.js";
+
+/** Quicker to read than `performance.now()`. */
+export function now(): number {
+  const time = process.hrtime();
+  return time[0] * 1e3 + time[1] / 1e6;
+}
+
+const CLOCK_TO_EPOCH = performance.timeOrigin + performance.now() - now();
+
+function countOf(views: readonly View[]): number {
+  let count = 0;
+  for (const view of views) count += view.count;
+  return count;
+}
+
+function lengthOf(messages: readonly { readonly bytes: Uint8Array | undefined }[]): number {
+  return messages.reduce((sum, { bytes }) => sum + (bytes?.length ?? 0), 0);
+}
+
+export class Entry {
+  index = 0;
+  method: Method = "barrier";
+  sequence = 0;
+  label = "";
+  sync = false;
+  dtype: DType | undefined;
+  /** Elements of `dtype`, or else bytes. */
+  count = 0;
+  peer = ANY_RANK;
+  state: CallState = "completed";
+  code: DistErrorCode | undefined;
+  /** Times by `now()`, and NaN where it was not read. */
+  start = NaN;
+  end = NaN;
+
+  /** Keeps no reference to the operation, which would hold on to its buffers. */
+  describe(operation: Operation | undefined): void {
+    if (operation?.kind === "collective") {
+      const { inputs, outputs } = operation;
+      this.dtype = inputs.length + outputs.length > 0 ? operation.dtype : undefined;
+      this.count = Math.max(countOf(inputs), countOf(outputs));
+      this.peer = ANY_RANK;
+    } else {
+      this.#describeMessages(operation);
+    }
+  }
+
+  toRecord(): CallRecord {
+    const { index, method, sequence, label, sync, dtype, count, peer, state, code } = this;
+    return {
+      index,
+      method,
+      sequence,
+      label,
+      sync,
+      dtype,
+      bytes: dtype ? count * DTYPE_BYTES[dtype] : count,
+      peer: peer === ANY_RANK ? undefined : peer,
+      state,
+      code,
+      startedAt: this.start + CLOCK_TO_EPOCH,
+      durationMs: Number.isNaN(this.end) ? undefined : this.end - this.start,
+    };
+  }
+
+  #describeMessages(operation: Exclude<Operation, { kind: "collective" }> | undefined): void {
+    this.dtype = undefined;
+    this.count = 0;
+    this.peer = ANY_RANK;
+    if (operation?.kind === "objects") {
+      const { sends, receives, sequence } = operation;
+      this.count = Math.max(lengthOf(sends), lengthOf(receives));
+      if (sequence === 0) this.peer = (sends[0] ?? receives[0]!).peer;
+    } else if (operation?.transfers.length === 1) {
+      const { view, peer } = operation.transfers[0]!;
+      this.dtype = view.dtype;
+      this.count = view.count;
+      this.peer = peer;
+    } else if (operation) {
+      const bytes = { send: 0, recv: 0 };
+      for (const { direction, view } of operation.transfers) {
+        bytes[direction] += view.count * DTYPE_BYTES[view.dtype];
+      }
+      this.count = Math.max(bytes.send, bytes.recv);
+    }
+  }
+}

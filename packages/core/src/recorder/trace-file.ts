@@ -1,0 +1,75 @@
+// Writes a rank's calls into `RANKWISE_TRACE_DIR`, in the format that docs/tracing.md gives.
+import { createHash } from "node:crypto";
+import { closeSync, mkdirSync, openSync, rmSync, writeSync } from "node:fs";
+import { join } from "node:path";
+import type { Meeting } from "../rendezvous/types.js";
+import type { CallEvent } from "./call-record.js";
+
+const FORMAT = { format: "rankwise-trace", version: 1 };
+
+/** A rank keeps its last two parts. */
+const PART_BYTES = 8 << 20;
+
+/** Every line is written at once, since a rank that is killed gets no chance to flush. */
+export class TraceFile {
+  readonly #dir: string;
+  readonly #header: { job: string; rank: number; size: number; host: string; pid: number };
+  /** Those that the open part has described. */
+  readonly #groups = new Set<string>();
+  #descriptor: number | undefined;
+  #part = 0;
+  #bytes = 0;
+  #isBroken = false;
+
+  static ifWanted(meeting: Meeting): TraceFile | undefined {
+    const dir = process.env["RANKWISE_TRACE_DIR"];
+    return dir ? new TraceFile(dir, meeting) : undefined;
+  }
+
+  private constructor(dir: string, { rank, size, members, secret }: Meeting) {
+    const job = createHash("sha256").update("trace").update(secret).digest("hex").slice(0, 12);
+    const { host, pid } = members[rank]!;
+    this.#dir = dir;
+    this.#header = { job, rank, size, host, pid };
+  }
+
+  write({ group: { id, ranks }, ...call }: CallEvent): void {
+    if (this.#isBroken) return;
+    try {
+      if (this.#bytes >= PART_BYTES) this.#startNextPart();
+      if (this.#bytes === 0) this.#append({ ...FORMAT, ...this.#header, part: this.#part });
+      if (!this.#groups.has(id)) this.#append({ group: id, ranks });
+      this.#groups.add(id);
+      this.#append({ group: id, ...call });
+    } catch (error) {
+      this.#isBroken = true;
+      console.error(`rankwise: rank ${this.#header.rank} stops tracing: ${String(error)}`);
+    }
+  }
+
+  /** A later `write` opens it again. */
+  close(): void {
+    if (this.#descriptor !== undefined) closeSync(this.#descriptor);
+    this.#descriptor = undefined;
+  }
+
+  #path(part: number): string {
+    return join(this.#dir, `${this.#header.job}.${this.#header.rank}.${part}.jsonl`);
+  }
+
+  #append(line: object): void {
+    if (this.#descriptor === undefined) {
+      mkdirSync(this.#dir, { recursive: true });
+      this.#descriptor = openSync(this.#path(this.#part), "a");
+    }
+    this.#bytes += writeSync(this.#descriptor, `${JSON.stringify(line)}\n`);
+  }
+
+  #startNextPart(): void {
+    this.close();
+    if (this.#part > 0) rmSync(this.#path(this.#part - 1), { force: true });
+    this.#part++;
+    this.#bytes = 0;
+    this.#groups.clear();
+  }
+}

@@ -1,0 +1,66 @@
+// Runs the survivors' agreement over a backend's channel, against the clock.
+import { deserialize, serialize } from "node:v8";
+import type { SurvivorChannel, SurvivorListener } from "../backend/backend.js";
+import { Agreement } from "./agreement.js";
+import type { Message, Step } from "./agreement.js";
+
+export interface Negotiation {
+  readonly rank: number;
+  readonly size: number;
+  /** The last collective that this rank completed. */
+  readonly completed: number;
+  readonly timeoutMs: number;
+  readonly signal: AbortSignal;
+  open(listener: SurvivorListener): SurvivorChannel;
+  onLongWait(awaited: number[], waitedMs: number): void;
+}
+
+const LONG_WAIT_MS = 30_000;
+const MAX_TIMER_MS = 2 ** 31 - 1;
+
+/** Gives nothing if the signal fires first. */
+export async function negotiate(negotiation: Negotiation): Promise<Step["outcome"]> {
+  const { rank, size, completed, timeoutMs, signal } = negotiation;
+  const agreement = new Agreement(rank, size, completed);
+  let wake = (): void => {};
+  const channel = negotiation.open({
+    onMessage(from, bytes) {
+      agreement.receive(from, deserialize(bytes) as Message);
+      wake();
+    },
+    onLost(lost, dead) {
+      agreement.lose(lost, dead);
+      wake();
+    },
+  });
+
+  const timeOut = (): void => {
+    agreement.timeOut();
+    wake();
+  };
+  // If this rank was the busy one, what arrived meanwhile is read before anyone is blamed.
+  const timeouts = setInterval(() => setImmediate(timeOut), Math.min(timeoutMs, MAX_TIMER_MS));
+  const longWaitMs = Math.min(timeoutMs / 2, LONG_WAIT_MS);
+  const warning = setTimeout(
+    () => negotiation.onLongWait(agreement.awaited(), longWaitMs),
+    longWaitMs,
+  );
+  signal.addEventListener("abort", () => wake());
+  try {
+    for (;;) {
+      // A turn of the event loop lets a burst of news, such as the replay, make a single step.
+      await new Promise(setImmediate);
+      const news = new Promise<void>((resolve) => (wake = resolve));
+      const { message, outcome } = signal.aborted ? agreement.withdraw() : agreement.step();
+      if (message) {
+        const bytes = serialize(message);
+        for (let to = 0; to < size; to++) if (to !== rank) channel.send(to, bytes);
+      }
+      if (outcome || signal.aborted) return outcome;
+      await news;
+    }
+  } finally {
+    clearInterval(timeouts);
+    clearTimeout(warning);
+  }
+}

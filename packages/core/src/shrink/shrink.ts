@@ -1,0 +1,115 @@
+// `shrink()`: fails the group if nothing else has, and makes a new one of those who agree to go on.
+import { checkOptions } from "../calls/options.js";
+import type { CallOptions } from "../calls/options.js";
+import { DistError } from "../errors.js";
+import type { Membership } from "../group/membership.js";
+import { childId } from "../group/partition.js";
+import type { Minority } from "./agreement.js";
+import { negotiate } from "./negotiate.js";
+import { allOf, has, ranksOf } from "./rank-set.js";
+import type { RankSet } from "./rank-set.js";
+
+export interface ShrinkOptions extends Omit<CallOptions, "label"> {
+  /** How long to wait for a live member to ask too. Defaults to the group's. */
+  timeoutMs?: number | undefined;
+}
+
+/** What a group made by `shrink()` knows of the one that failed. It is the same on every member. */
+export interface Recovery {
+  /** The old group's `sequence` up to which every collective completed on every member of this one. */
+  readonly lastCompleted: number;
+  /** The ranks left behind, in the old group's numbering. */
+  readonly lostRanks: readonly number[];
+}
+
+export interface Successor {
+  readonly membership: Membership;
+  readonly recovery: Recovery;
+}
+
+const inWorld = (group: Membership, set: RankSet): number[] =>
+  ranksOf(set).map((rank) => group.ranks[rank]!);
+
+const named = (ranks: readonly number[]): string =>
+  `${ranks.length === 1 ? "rank" : "ranks"} ${ranks.join(", ")}`;
+
+function noQuorum(group: Membership, { view, dead, estranged }: Minority): DistError {
+  const alive = allOf(group.ranks.length) & ~dead;
+  const unheard = inWorld(group, alive & ~view & ~estranged);
+  const reasons = [
+    unheard.length > 0 && `${named(unheard)} fell silent or did not call shrink() in time`,
+    estranged !== 0n && `${named(inWorld(group, estranged))} left this rank out or gave up`,
+  ];
+  return new DistError(
+    "ERR_DIST_NO_QUORUM",
+    `this side has ${ranksOf(view).length} of the ${ranksOf(alive).length} members not proven dead, ` +
+      `which is no majority: ${reasons.filter(Boolean).join("; ")}. ` +
+      "The others may be going on, so end this process",
+    { worldRanks: inWorld(group, alive & ~view) },
+  );
+}
+
+function leftOut(group: Membership, members: RankSet): DistError {
+  return new DistError(
+    "ERR_DIST_NO_QUORUM",
+    `${named(inWorld(group, members))} went on without this rank, which was out of reach or did ` +
+      "not call shrink() in time. End this process",
+    { worldRanks: [group.worldRank] },
+  );
+}
+
+/** Throws, and leaves the group as it was, if `shrink` cannot be tried. */
+export function checkShrink(group: Membership, options: ShrinkOptions): void {
+  checkOptions(options, false);
+  if (group.closure) throw group.closure;
+  if (group.lanes.some(({ communicator }) => communicator.survivors)) return;
+  const names = group.lanes.map(({ backend }) => backend.name).join(", ");
+  throw new DistError(
+    "ERR_DIST_UNSUPPORTED",
+    `no backend of this group (${names}) lets the survivors of a failure talk. ` +
+      "Add a CPU backend to initProcessGroup's backend list",
+  );
+}
+
+export async function shrink(
+  group: Membership,
+  options: ShrinkOptions,
+  /** The last collective that this rank completed, once none is pending. */
+  completed: () => number,
+): Promise<Successor> {
+  // Members that wait in a call for this rank must come out of it to ask too.
+  group.world.seen(group.fail(group.abortion("it called shrink()")), true);
+  await Promise.allSettled([...group.pending].map(({ done }) => done));
+
+  const signal = AbortSignal.any([group.aborted, options.signal ?? group.aborted]);
+  const { communicator } = group.lanes.find((lane) => lane.communicator.survivors)!;
+  const size = group.ranks.length;
+  const outcome = await negotiate({
+    rank: group.rank,
+    size,
+    completed: completed(),
+    timeoutMs: options.timeoutMs ?? group.timeoutMs,
+    signal,
+    open: (listener) => communicator.survivors!(listener),
+    onLongWait(awaited, waitedMs) {
+      if (awaited.length === 0) return;
+      const ranks = named(awaited.map((rank) => group.ranks[rank]!));
+      console.error(`rankwise: shrink on ${group.name} has waited ${waitedMs} ms for ${ranks}`);
+    },
+  });
+  if (!outcome) throw group.closure ?? group.abortion(signal.reason);
+  if ("minority" in outcome || !has(outcome.verdict.members, group.rank)) {
+    const error =
+      "minority" in outcome
+        ? noQuorum(group, outcome.minority)
+        : leftOut(group, outcome.verdict.members);
+    group.world.raise(error);
+    throw error;
+  }
+  const { members, lastCompleted } = outcome.verdict;
+  const lostRanks = Object.freeze(ranksOf(allOf(size) & ~members));
+  return {
+    membership: group.derive(childId(group.id, `shrink: ${members}`), inWorld(group, members)),
+    recovery: Object.freeze({ lastCompleted, lostRanks }),
+  };
+}
