@@ -17,6 +17,9 @@ export const isTimeout = (error: unknown) => codeOf(error) === "ERR_STORE_TIMEOU
 export const messageOf = (error: unknown) =>
   error instanceof Error ? error.message : String(error);
 
+export const ranksNotIn = (present: { has(rank: number): boolean }, size: number) =>
+  Array.from({ length: size }, (_, rank) => rank).filter((rank) => !present.has(rank));
+
 export function listRanks(ranks: readonly number[]): string {
   if (ranks.length === 0) return "a rank";
   const more = ranks.length - MAX_RANKS_LISTED;

@@ -2,6 +2,7 @@
 import type { Store } from "@rankwise/store";
 import { Attempt } from "./attempt.js";
 import type { Deadline } from "./deadline.js";
+import { ranksNotIn } from "./failure.js";
 import { type Hello, nameOf } from "./hello.js";
 import { Lobby, firstOf, getJson } from "./lobby.js";
 import { type Role, departureKey } from "./role.js";
@@ -38,8 +39,7 @@ export class Follower implements Role {
     const { attempt, self } = this;
     const whoIsLate = async () => {
       const present = new Set(await this.#lobby.ranksPresent());
-      const everyone = Array.from({ length: self.size }, (_, rank) => rank);
-      return attempt.neverJoined(everyone.filter((rank) => !present.has(rank)));
+      return attempt.neverJoined(ranksNotIn(present, self.size));
     };
     return attempt.deadline.hinting(
       attempt.until((wait) => getJson<Hello[]>(attempt.store, "roster", wait), whoIsLate),

@@ -34,8 +34,9 @@ export async function rendezvous(
   }
   async function abandon(reason: unknown) {
     if (released) return;
-    await attempt.fail({ message: `${nameOf(self)} gave up: ${messageOf(reason)}`, ranks: [rank] });
-    await settleWithin(2 * GRACE_MS, role.leaveAfterFailure());
+    const failure = { message: `${nameOf(self)} gave up: ${messageOf(reason)}`, ranks: [rank] };
+    const told = attempt.fail(failure).then(() => role.leaveAfterFailure());
+    await settleWithin(2 * GRACE_MS, told);
     await settleWithin(GRACE_MS, release());
   }
   async function abandonAndRethrow(error: unknown) {

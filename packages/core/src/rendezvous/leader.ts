@@ -2,7 +2,7 @@
 import type { Store } from "@rankwise/store";
 import { Attempt, announce } from "./attempt.js";
 import { type Deadline, GRACE_MS } from "./deadline.js";
-import { listRanks } from "./failure.js";
+import { listRanks, ranksNotIn } from "./failure.js";
 import { type Hello, claimedTwice, findDisagreement } from "./hello.js";
 import { Lobby, firstOf } from "./lobby.js";
 import { type Role, departureKey } from "./role.js";
@@ -92,9 +92,7 @@ export class Leader implements Role {
   }
 
   #missing(): number[] {
-    return Array.from({ length: this.self.size }, (_, rank) => rank).filter(
-      (r) => !this.#byRank.has(r),
-    );
+    return ranksNotIn(this.#byRank, this.self.size);
   }
 
   async leave(): Promise<void> {

@@ -83,7 +83,7 @@ test("IPv6 is advertised where the store is on it, and RANKWISE_LOCAL_ADDR comes
 });
 
 test("a missing rank is hinted at, then named", async () => {
-  const plans = ranksOf(2, { initMethod: await tcp(), timeoutMs: 1000 });
+  const plans = ranksOf(2, { initMethod: await file(), timeoutMs: 500 });
   const elsewhere = { ...plans[1], initMethod: await tcp() };
   const [leader, follower] = await runJob([plans[0], elsewhere]);
   expectFailure([leader.error], [1], "rank 1 did not join");
