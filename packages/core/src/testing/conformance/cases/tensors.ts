@@ -1,0 +1,72 @@
+// Cases for every method that moves tensors: lengths, roots, dtypes, ops, views and in-place slots.
+import { EXCHANGE_METHODS, REDUCING_METHODS } from "../description.js";
+import type { Exchange, ExchangeMethod } from "../description.js";
+import { checkExchange } from "../exchange.js";
+import { LAYOUT_NAMES } from "../layouts.js";
+import { LARGE, range } from "../trial.js";
+import type { Case } from "../trial.js";
+import { DTYPES, opsFor } from "../values.js";
+
+type Variant = Omit<Exchange, "method">;
+
+/** The roots take turns, and every call has values of its own. */
+function each(method: ExchangeMethod, variants: (size: number) => Variant[]): Case {
+  return async (trial) => {
+    for (const [seed, variant] of variants(trial.size).entries()) {
+      await checkExchange(trial, { method, seed, root: seed % trial.size, ...variant });
+    }
+  };
+}
+
+const lengths = (size: number): Variant[] =>
+  [0, 1, size - 1, 0, size + 1, 1000, LARGE].map((count) => ({ count }));
+
+const unevenLengths = (): Variant[] =>
+  [1, 3, 3, 100, 100, LARGE].map((count) => ({ count, uneven: true }));
+
+const roots = (size: number): Variant[] => range(size).map((root) => ({ count: 5, root }));
+
+const dtypes = (): Variant[] => DTYPES.map((dtype) => ({ count: 19, dtype }));
+
+// Long enough for a whole vector of the narrowest type, and a tail.
+const dtypesAndOps = (): Variant[] =>
+  DTYPES.flatMap((dtype) => opsFor(dtype).map((op) => ({ count: 67, dtype, op })));
+
+const WIDTHS = ["float32", "uint8", "int64", "bfloat16"] as const;
+
+const views = (): Variant[] => [
+  ...LAYOUT_NAMES.slice(1).flatMap((layout, i): Variant[] => [
+    { count: 12, dtype: WIDTHS[i % 4], inputLayout: layout },
+    { count: 12, dtype: WIDTHS[(i + 1) % 4], outputLayout: layout, uneven: true },
+    { count: 30, inputLayout: layout, outputLayout: LAYOUT_NAMES.at(-i) },
+  ]),
+  { count: LARGE, inputLayout: "transposed", outputLayout: "flippedRows" },
+];
+
+const inPlace = (): Variant[] => [
+  ...LAYOUT_NAMES.map((outputLayout) => ({ count: 12, outputLayout, inPlace: true })),
+  { count: 12, inPlace: true, uneven: true },
+  { count: LARGE, inPlace: true },
+];
+
+const ROOTED = ["reduce", "broadcast", "gather", "scatter"] as const;
+const WITH_LISTS = ["allGather", "gather", "scatter", "reduceScatter", "allToAll"] as const;
+const WITH_SLOTS = [...WITH_LISTS, "allGatherSingle", "reduceScatterSingle"] as const;
+const UNEVEN = [...WITH_LISTS, "allReduceCoalesced", "allToAllSingle", "batchSendRecv"] as const;
+const MOVING = EXCHANGE_METHODS.filter((method) => !REDUCING_METHODS.includes(method));
+
+const TOPICS: [string, readonly ExchangeMethod[], (size: number) => Variant[]][] = [
+  ["empty, short and long tensors", EXCHANGE_METHODS, lengths],
+  ["lengths that differ", UNEVEN, unevenLengths],
+  ["every root", ROOTED, roots],
+  ["every dtype", MOVING, dtypes],
+  ["every dtype and op", REDUCING_METHODS, dtypesAndOps],
+  ["strided views", EXCHANGE_METHODS, views],
+  ["in place", WITH_SLOTS, inPlace],
+];
+
+export const tensorCases: Record<string, Case> = Object.fromEntries(
+  TOPICS.flatMap(([topic, methods, variants]) =>
+    methods.map((method) => [`${method}: ${topic}`, each(method, variants)]),
+  ),
+);

@@ -1,0 +1,56 @@
+// Makes one call from a description of it, and checks every element that it could have touched.
+import { premulSum } from "../../reduce-op.js";
+import type { ReduceOpName } from "../../reduce-op.js";
+import { isFloat } from "../../tensor/dtype.js";
+import { argumentsOf } from "./arguments.js";
+import { REDUCING_METHODS } from "./description.js";
+import type { Exchange, Model } from "./description.js";
+import { isStrided } from "./layouts.js";
+import { range } from "./trial.js";
+import type { Trial } from "./trial.js";
+import { EPSILON, factorOf, generate, hash, reduceValues, sample } from "./values.js";
+
+function modelOf(trial: Trial, exchange: Exchange, op: ReduceOpName | undefined): Model {
+  const { count, uneven, seed = 0 } = exchange;
+  const dtype = exchange.dtype ?? "float32";
+  const { size } = trial;
+  const small = op === "avg" && trial.departs("integerAvg");
+  const recipe = { dtype, op, size, small, wide: !trial.departs("halfAccumulation") };
+  const at = (from: number, block: number, index: number) =>
+    sample(recipe, hash(seed, block), from, index);
+  const column = (block: number, index: number) => range(size).map((r) => at(r, block, index));
+  const isLoose = op === "avg" && isFloat(dtype) && trial.departs("floatAvg");
+  const largest = () => Math.max(...range(64).map((i) => Math.abs(Number(at(0, 0, i)))));
+  return {
+    length(...key) {
+      if (!uneven) return count;
+      const bits = hash(seed, count, ...key);
+      return [0, count][bits % 5] ?? (bits >>> 4) % (count + 1);
+    },
+    input: (from, block, length) => generate(dtype, length, (i) => at(from, block, i)),
+    reduced: (block, length) =>
+      generate(dtype, length, (i) => reduceValues(dtype, op!, column(block, i))),
+    tolerance: isLoose ? largest() * (size + 1) * EPSILON[dtype] : 0,
+  };
+}
+
+export async function checkExchange(trial: Trial, exchange: Exchange): Promise<void> {
+  const { method, dtype = "float32", inputLayout, outputLayout } = exchange;
+  const what = JSON.stringify(exchange);
+  const op = REDUCING_METHODS.includes(method) ? (exchange.op ?? "sum") : undefined;
+  const strided = [inputLayout, outputLayout].some((layout) => layout && isStrided(layout));
+  if (strided && trial.refuses({ method, dtype, op, strided })) {
+    // Short or empty views are contiguous after all, and would be refused on some ranks only.
+    const layouts = { inputLayout: "everyOther", outputLayout: "everyOther" } as const;
+    exchange = { ...exchange, ...layouts, count: 4, uneven: false };
+  }
+
+  const { args, options } = await argumentsOf(trial, exchange, modelOf(trial, exchange, op));
+  const reduction = op === "premulSum" ? premulSum(factorOf(trial.rank)) : op;
+  const call = trial.call(method, ...args, op ? { op: reduction } : options);
+  if (trial.refuses({ method, dtype, op, strided })) return trial.checkRefusal(what, call);
+  await call.catch((cause: unknown) => {
+    throw new Error(`${what}: ${(cause as Error).message}`, { cause });
+  });
+  await trial.verify(what);
+}

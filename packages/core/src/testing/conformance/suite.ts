@@ -1,0 +1,82 @@
+// Runs the conformance cases on one rank of a group.
+import type { ProcessGroup } from "../../process-group.js";
+import { arithmeticCases } from "./cases/arithmetic.js";
+import { groupCases } from "./cases/groups.js";
+import { objectCases } from "./cases/objects.js";
+import { orderCases } from "./cases/order.js";
+import { pointToPointCases } from "./cases/point-to-point.js";
+import { refusalCases } from "./cases/refusals.js";
+import { tensorCases } from "./cases/tensors.js";
+import type { Exchange } from "./description.js";
+import { checkExchange } from "./exchange.js";
+import type { BackendProfile } from "./profile.js";
+import { Trial } from "./trial.js";
+
+export interface ConformanceOptions extends BackendProfile {
+  /** Picks cases by name. It must pick the same on every rank. */
+  only?: ((name: string) => boolean) | undefined;
+  /** Told of each case as it ends. */
+  onResult?: ((result: CaseResult) => void) | undefined;
+}
+
+export interface CaseResult {
+  readonly name: string;
+  /** What this rank found wrong. Empty if the case passed. */
+  readonly faults: readonly string[];
+}
+
+const CASES = Object.entries({
+  ...tensorCases,
+  ...arithmeticCases,
+  ...pointToPointCases,
+  ...orderCases,
+  ...objectCases,
+  ...groupCases,
+  ...refusalCases,
+}).flatMap(([name, run]) => [
+  { name: `${name} (async)`, run, sync: false },
+  { name: `${name} (Sync)`, run, sync: true },
+]);
+
+/** The names of all cases, in the order that they run. */
+export const CONFORMANCE_CASES: readonly string[] = CASES.map(({ name }) => name);
+
+/**
+ * Every rank of `group` calls it, and gets its own findings. Wrong results are collected. A call
+ * that fails leaves the ranks out of step, so it aborts the group and rejects.
+ */
+export async function runConformance(
+  group: ProcessGroup,
+  options: ConformanceOptions = {},
+): Promise<CaseResult[]> {
+  const results: CaseResult[] = [];
+  for (const { name, run, sync } of CASES) {
+    if (options.only && !options.only(name)) continue;
+    const trial = new Trial(group, options, sync);
+    try {
+      await run(trial);
+      await trial.verify("at the end");
+    } catch (cause) {
+      const error = new Error(`"${name}" could not finish: ${(cause as Error).message}`, { cause });
+      await group.abort(error);
+      throw error;
+    }
+    results.push({ name, faults: trial.faults });
+    options.onResult?.(results.at(-1)!);
+  }
+  return results;
+}
+
+/**
+ * Makes one call as the suite would, for a backend's own tests around its thresholds. Every rank
+ * calls it alike, and gets what it found wrong: nothing, if all is well.
+ */
+export async function runExchange(
+  group: ProcessGroup,
+  exchange: Exchange,
+  options: BackendProfile & { sync?: boolean | undefined } = {},
+): Promise<string[]> {
+  const trial = new Trial(group, options, options.sync ?? false);
+  await checkExchange(trial, exchange);
+  return trial.faults;
+}

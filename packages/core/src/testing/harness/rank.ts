@@ -1,0 +1,82 @@
+// A test's handle on one rank that it started.
+import { Topics } from "./protocol.js";
+import type { Message } from "./protocol.js";
+import type { Exit, Runner, RunnerOptions } from "./runner.js";
+
+/** How a rank ended. One that was killed or called `process.exit` has no `value` and no `error`. */
+export interface RankOutcome<T = unknown> extends Exit {
+  rank: number;
+  /** Whether its function returned. */
+  returned: boolean;
+  value: T | undefined;
+  /** What its function threw, with a `DistError`'s fields. */
+  error: (Error & { code?: string; ranks?: number[]; worldRanks?: number[] }) | undefined;
+  stdout: string;
+  stderr: string;
+}
+
+export class Rank<T = unknown> {
+  /** Resolves once the rank is gone, and never rejects. */
+  readonly outcome: Promise<RankOutcome<T>>;
+  readonly #runner: Runner;
+  readonly #topics = new Topics();
+
+  /** Ranks come from `startRanks`. */
+  constructor(
+    start: Message & { kind: "start" },
+    launch: (listeners: Pick<RunnerOptions, "onMessage" | "onError">) => Runner,
+  ) {
+    const state: Omit<RankOutcome<T>, keyof Exit> = {
+      rank: start.rank,
+      returned: false,
+      value: undefined,
+      error: undefined,
+      stdout: "",
+      stderr: "",
+    };
+    this.#runner = launch({
+      onError: (error) => (state.error ??= error),
+      onMessage: (message) => {
+        if (message.kind === "tell") this.#topics.told(message.topic, message.value);
+        if (message.kind === "threw") state.error = Object.assign(new Error(), message.fields);
+        if (message.kind === "returned") [state.returned, state.value] = [true, message.value as T];
+      },
+    });
+    for (const name of ["stdout", "stderr"] as const) {
+      this.#runner[name].setEncoding("utf8").on("data", (text: string) => (state[name] += text));
+    }
+    this.outcome = this.#runner.exit.then((exit) => ({ ...state, ...exit }));
+    this.#runner.send(start);
+  }
+
+  get pid(): number {
+    return this.#runner.pid;
+  }
+
+  /** Sends the process a signal. A worker thread takes only SIGKILL, which terminates it. */
+  kill(signal: NodeJS.Signals = "SIGKILL"): void {
+    this.#runner.kill(signal);
+  }
+
+  /** Resolves the rank's `heard(topic)` with `value`. */
+  tell(topic: string, value?: unknown): void {
+    this.#runner.send({ kind: "tell", topic, value });
+  }
+
+  /** Gives the value of the rank's `tell(topic)`, past or future. Rejects if it ends without one. */
+  heard<V = unknown>(topic: string): Promise<V> {
+    const ended = this.outcome.then((outcome) => {
+      throw new Error(`"${topic}" was never told: ${describeOutcome(outcome)}`);
+    });
+    return Promise.race([this.#topics.heard<V>(topic), ended]);
+  }
+}
+
+export function describeOutcome(outcome: RankOutcome): string {
+  const { rank, returned, error, exitCode, signal, stderr } = outcome;
+  const end = signal ? `was ended by ${signal}` : `exited with ${exitCode}`;
+  const story = error
+    ? `threw ${error.stack ?? error.message}`
+    : `${end} ${returned ? "after" : "before"} its function returned`;
+  return `rank ${rank} ${story}\n${stderr}`.trimEnd();
+}
