@@ -6,6 +6,7 @@ import { jobConfig } from "./cli/job-config.js";
 import { run } from "./cli/run.js";
 import { LaunchError } from "./errors.js";
 import { say } from "./output/console.js";
+import { mergeTrace, traced } from "./trace/trace.js";
 
 const manifest = readFileSync(new URL("../package.json", import.meta.url), "utf8");
 const { version, description } = JSON.parse(manifest) as { version: string; description: string };
@@ -21,8 +22,18 @@ addRunFlags(program.command("run"))
   .argument("[args...]", "passed to every worker")
   .passThroughOptions()
   .action(async (script: string, args: string[], flags: RunFlags) => {
-    process.exitCode = await run(jobConfig(script, args, flags));
+    const config = jobConfig(script, args, flags);
+    const isOneNode = config.rendezvous.maxNodes === 1;
+    const runJob = () => run(config);
+    process.exitCode = await (flags.trace ? traced(flags.trace, isOneNode, runJob) : runJob());
   });
+
+program
+  .command("trace")
+  .description("merge the files that traced ranks left into one Chrome trace")
+  .argument("<file>", "the trace to write")
+  .argument("<dirs...>", "folders that ranks had as RANKWISE_TRACE_DIR")
+  .action(mergeTrace);
 
 program
   .command("doctor")

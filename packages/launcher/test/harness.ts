@@ -110,3 +110,12 @@ export function isAlive(pid) {
     return false;
   }
 }
+
+/** What the ranks of the `sum` fixtures print in a world of `size`. */
+export const sums = (size, rest = {}) =>
+  Array.from({ length: size }, (_, rank) => ({
+    rank,
+    size,
+    sum: (size * (size + 1)) / 2,
+    ...rest,
+  }));

@@ -79,7 +79,7 @@ test("launchers that do not belong are turned away, and the job goes on", async 
 
 test.each([
   ["--node-rank 0", /only 1 of 2 nodes \(.* as node 0\)/],
-  ["--node-rank 1", /cannot join the job: .*127\.0\.0\.1/],
+  ["--node-rank 1", /cannot join the job within 0.2 s: .*127\.0\.0\.1/],
 ])("%s gives up when it stays alone", async (flags, message) => {
   const node = await cluster("--nnodes 2 --rdzv-conf join_timeout=0.2");
   expect(await node(flags).result()).toMatchObject({

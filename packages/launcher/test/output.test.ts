@@ -87,6 +87,11 @@ test.each([
   expect(Object.fromEntries(logs)).toEqual(Object.fromEntries(expected));
 });
 
+test("a log folder that cannot be made is named", async () => {
+  const report = expect.stringContaining("cannot make a folder in /proc/absent/logs");
+  expect(await run("--log-dir /proc/absent/logs", script(""))).toMatchObject({ status: 1, report });
+});
+
 test("the job ends when nobody reads its output any more", async () => {
   const job = launch("", script(`setInterval(() => console.log("{}"), 5);`));
   await job.recorded(1);

@@ -23,6 +23,7 @@ export interface RunFlags {
   redirects?: ReturnType<typeof values.streams>;
   tee?: ReturnType<typeof values.streams>;
   localRanksFilter?: number[];
+  trace?: string;
   python: boolean;
   node: boolean;
   inspectRank?: number;
@@ -113,6 +114,7 @@ const runFlags = (): Record<string, Option[]> => ({
     ),
     valued("-t, --tee <streams>", "to files and the console", values.streams),
     valued("--local-ranks-filter <ranks>", "show only these local ranks", values.rankList),
+    new Flag("--trace <file>", "write all ranks' calls as a Chrome trace, and sum them up"),
   ],
 });
 

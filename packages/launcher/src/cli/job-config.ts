@@ -27,7 +27,7 @@ export function jobConfig(script: string, args: readonly string[], flags: RunFla
     maxRestarts: flags.maxRestarts,
     onFailure: flags.onFailure,
     shutdownTimeoutMs: flags.shutdownTimeout,
-    localAddr: flags.localAddr,
+    localAddr: flags.localAddr ?? defaults.localAddr,
     inspect: inspectRank === undefined ? undefined : { rank: inspectRank, port: inspectPort },
     output: {
       logDir: flags.logDir,

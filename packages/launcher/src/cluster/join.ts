@@ -1,14 +1,12 @@
 // Brings a launcher into its job: as the coordinator if the endpoint is its own, or else as a guest.
-import { TcpStore } from "@rankwise/store";
+import { StoreError, TcpStore } from "@rankwise/store";
 import { LaunchError, messageOf } from "../errors.js";
-import { userToken, type JobConfig } from "../job/config.js";
+import { silenceLimitMs, userToken, type JobConfig, type RendezvousConfig } from "../job/config.js";
 import { say } from "../output/console.js";
 import { reachableHost } from "./address.js";
 import { guestLink } from "./guest-link.js";
 import { hostLink } from "./host-link.js";
 import type { Link, Member } from "./protocol.js";
-
-const WAITING_HINT_MS = 5_000;
 
 export interface JoinOptions {
   readonly workerToken: string | undefined;
@@ -22,22 +20,44 @@ export async function joinJob(
   options: JoinOptions,
 ): Promise<Link> {
   const { rendezvous, localAddr } = config;
-  const { workerToken, timeoutMs, signal } = options;
+  const { workerToken } = options;
   if (rendezvous.maxNodes === 1) return hostLink(undefined, self, config, workerToken);
 
   const host = await reachableHost(rendezvous.host, localAddr, options);
   const meeting = await listenIfHost(host, config);
   if (meeting) return hostLink(meeting, self, config, workerToken);
 
-  const { port } = rendezvous;
-  const hint = setTimeout(say, WAITING_HINT_MS, `waiting for a launcher at ${host}, port ${port}`);
+  return guestLink(await connect(host, rendezvous, options), self, rendezvous);
+}
+
+/** A store's one timeout also bounds its later calls, so it is kept short and the attempt repeated. */
+async function connect(
+  host: string,
+  config: RendezvousConfig,
+  options: JoinOptions,
+): Promise<TcpStore> {
+  const { port } = config;
+  const endpoint = { host, port, token: userToken(), timeoutMs: silenceLimitMs(config) };
+  const giveUp = new AbortController();
+  const abort = () => giveUp.abort();
+  const deadline = setTimeout(abort, options.timeoutMs);
+  options.signal.addEventListener("abort", abort);
   try {
-    const store = await TcpStore.connect({ host, port, token: userToken(), timeoutMs, signal });
-    return guestLink(store, self, rendezvous);
+    for (let attempt = 0; ; attempt++) {
+      options.signal.throwIfAborted();
+      try {
+        return await TcpStore.connect({ ...endpoint, signal: giveUp.signal });
+      } catch (error) {
+        if (!(error instanceof StoreError && error.code === "ERR_STORE_TIMEOUT")) throw error;
+        if (attempt === 0) say(`${error.message}; still trying`);
+      }
+    }
   } catch (error) {
-    throw new LaunchError(`cannot join the job: ${messageOf(error)}`);
+    const when = giveUp.signal.aborted ? ` within ${options.timeoutMs / 1000} s` : "";
+    throw new LaunchError(`cannot join the job${when}: ${messageOf(error)}`);
   } finally {
-    clearTimeout(hint);
+    clearTimeout(deadline);
+    options.signal.removeEventListener("abort", abort);
   }
 }
 

@@ -9,24 +9,23 @@ export const COORDINATOR = "coordinator";
 
 type Heartbeat = { readonly type: "heartbeat" };
 
-export type ToCoordinator = { readonly from: string } & (
+export type FromNode =
   | { readonly type: "join"; readonly node: NodeInfo }
   /** The node has its last order, so the store may close. */
   | { readonly type: "goodbye" }
   | Heartbeat
-  | Report
-);
+  | Report;
+
+/** `from` is the sender's mailbox. */
+export type ToCoordinator = FromNode & { readonly from: string };
 
 export type ToNode = Heartbeat | Order;
 
-/** A failure to send needs no handling: it shows as silence, which each end watches for. */
-export function post(
+export const post = (
   store: Store,
   mailbox: string,
   message: ToCoordinator | ToNode,
-): Promise<void> {
-  return store.queuePush(PREFIX + mailbox, JSON.stringify(message)).catch(() => {});
-}
+): Promise<void> => store.queuePush(PREFIX + mailbox, JSON.stringify(message));
 
 /** Hands over each message in turn, until the store closes or its connection fails. */
 export async function readMail(

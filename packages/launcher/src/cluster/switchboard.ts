@@ -1,9 +1,9 @@
 // The coordinator's side of the other nodes' connections: it vets them, and notices their silence.
 import type { Store } from "@rankwise/store";
-import type { RendezvousConfig } from "../job/config.js";
+import { silenceLimitMs, type RendezvousConfig } from "../job/config.js";
 import { nodeFailure } from "../job/failure.js";
 import type { Coordinator } from "./coordinator.js";
-import { COORDINATOR, post, readMail, type ToCoordinator } from "./mail.js";
+import { COORDINATOR, post, readMail, type ToCoordinator, type ToNode } from "./mail.js";
 import type { Member, NodeInfo } from "./protocol.js";
 
 interface Line extends Member {
@@ -52,7 +52,7 @@ export class Switchboard {
     const line: Line = {
       node,
       missedHeartbeats: 0,
-      send: (order) => void post(this.#store, mailbox, order),
+      send: (order) => this.#post(mailbox, order),
     };
     this.#lines.set(mailbox, line);
     const { agreed, host } = this.#own;
@@ -86,14 +86,19 @@ export class Switchboard {
     if (this.#lines.size === 0) this.#onEmpty?.();
   }
 
+  /** A node whose mail cannot be sent notices the silence by itself. */
+  #post(mailbox: string, message: ToNode): void {
+    post(this.#store, mailbox, message).catch(() => {});
+  }
+
   /** Counting beats, not seconds, keeps a pause of this process from condemning the others. */
-  #beat({ heartbeatMs, maxMissedHeartbeats }: RendezvousConfig): void {
+  #beat(config: RendezvousConfig): void {
     for (const [mailbox, line] of this.#lines) {
-      if (line.missedHeartbeats++ < maxMissedHeartbeats) {
-        void post(this.#store, mailbox, { type: "heartbeat" });
+      if (line.missedHeartbeats++ < config.maxMissedHeartbeats) {
+        this.#post(mailbox, { type: "heartbeat" });
         continue;
       }
-      const reason = `was silent for ${(heartbeatMs * maxMissedHeartbeats) / 1000} s`;
+      const reason = `was silent for ${silenceLimitMs(config) / 1000} s`;
       line.send({ type: "dropped", reason: `this node ${reason}, and the job dropped it` });
       this.#hangUp(mailbox, reason);
     }

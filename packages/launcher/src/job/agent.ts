@@ -1,18 +1,19 @@
 // One node's part in a job: it runs its workers as the coordinator orders, and reports how they end.
 import { randomBytes, randomUUID } from "node:crypto";
 import { EventEmitter, on } from "node:events";
-import { mkdirSync, mkdtempSync, rmSync } from "node:fs";
-import { hostname, tmpdir } from "node:os";
-import { join, resolve } from "node:path";
+import { rmSync } from "node:fs";
+import { hostname } from "node:os";
+import { join } from "node:path";
 import { joinJob } from "../cluster/join.js";
 import type { Generation, LastOrder, Link, NodeInfo, Order } from "../cluster/protocol.js";
-import { LaunchError, messageOf } from "../errors.js";
+import { messageOf } from "../errors.js";
 import { say } from "../output/console.js";
 import { exitCodeForSignal } from "../workers/diagnosis.js";
 import { Reaper } from "../workers/reaper.js";
 import { Worker } from "../workers/worker.js";
 import { isElastic, userToken, type JobConfig } from "./config.js";
 import { nodeFailure, survivorsFailure, type Failure } from "./failure.js";
+import { makeLogDir, makeScratchDir } from "./folders.js";
 
 export class Agent {
   /** A private folder that lasts until `close()`, or until the launcher is killed. */
@@ -33,7 +34,7 @@ export class Agent {
     this.#config = config;
     this.#node = describeNode(config);
     this.#token = storeToken(config);
-    this.scratchDir = mkdtempSync(join(tmpdir(), "rankwise-"));
+    this.scratchDir = makeScratchDir();
     this.#filesDir = logDir ?? this.scratchDir;
     this.#reaper = new Reaper(this.scratchDir);
   }
@@ -164,18 +165,4 @@ function storeToken({ command, rendezvous }: JobConfig): string | undefined {
   if (!command.isNode) return undefined;
   const madeUp = rendezvous.maxNodes === 1 ? randomBytes(32).toString("hex") : undefined;
   return userToken() ?? madeUp;
-}
-
-/** A new folder for this run's logs, laid out as torchrun's, if any are to be kept. */
-function makeLogDir({ output: { logDir, redirects, tee }, runId }: JobConfig): string | undefined {
-  if (logDir === undefined && !redirects && !tee) return undefined;
-  const parent = resolve(logDir ?? tmpdir());
-  try {
-    mkdirSync(parent, { recursive: true });
-    const dir = mkdtempSync(join(parent, `${runId.replaceAll("/", "_")}_`));
-    say(`logs are in ${dir}`);
-    return dir;
-  } catch (error) {
-    throw new LaunchError(`cannot keep logs in ${parent}: ${messageOf(error)}`);
-  }
 }

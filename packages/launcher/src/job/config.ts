@@ -81,11 +81,16 @@ export function oneHostJob(command: Command, nprocs: number): JobConfig {
     maxRestarts: 0,
     onFailure: "stop",
     shutdownTimeoutMs: DEFAULT_SHUTDOWN_TIMEOUT_MS,
+    localAddr: process.env["RANKWISE_LOCAL_ADDR"] || undefined,
     output: {},
     rendezvous: ONE_HOST,
   };
 }
 
 export const isElastic = ({ minNodes, maxNodes }: RendezvousConfig): boolean => minNodes < maxNodes;
+
+/** How long a launcher may be silent before it counts as lost. */
+export const silenceLimitMs = ({ heartbeatMs, maxMissedHeartbeats }: RendezvousConfig): number =>
+  heartbeatMs * maxMissedHeartbeats;
 
 export const userToken = (): string | undefined => process.env["RANKWISE_TOKEN"] || undefined;

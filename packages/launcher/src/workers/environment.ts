@@ -43,6 +43,6 @@ export function workerVariables(
     [SCRATCH_VARIABLE]: placement.scratchDir,
     RANKWISE_TOKEN: token ?? process.env["RANKWISE_TOKEN"],
     RANKWISE_STORE_AUTH: token === undefined ? undefined : "1",
-    RANKWISE_LOCAL_ADDR: config.localAddr ?? process.env["RANKWISE_LOCAL_ADDR"],
+    RANKWISE_LOCAL_ADDR: config.localAddr,
   };
 }
