@@ -7,9 +7,12 @@ import type { DType } from "../tensor/dtype.js";
 import type { View } from "../tensor/view.js";
 import type { CallRecord, CallState } from "./call-record.js";
 
+// oxlint-disable-next-line typescript/unbound-method -- it takes no `this`, and `process` is slow to look into
+const { hrtime } = process;
+
 /** Quicker to read than `performance.now()`. */
 export function now(): number {
-  const time = process.hrtime();
+  const time = hrtime();
   return time[0] * 1e3 + time[1] / 1e6;
 }
 
@@ -17,7 +20,7 @@ const CLOCK_TO_EPOCH = performance.timeOrigin + performance.now() - now();
 
 function countOf(views: readonly View[]): number {
   let count = 0;
-  for (const view of views) count += view.count;
+  for (let index = 0; index < views.length; index++) count += views[index]!.count;
   return count;
 }
 

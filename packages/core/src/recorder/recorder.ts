@@ -8,18 +8,20 @@ import type { TraceFile } from "./trace-file.js";
 
 const CAPACITY = 256;
 
-// Reading the clock costs a tenth of a small call, so in a burst only the starts are read.
+// Reading the clock costs a tenth of a small call. So in a burst, which is a run of readings that are
+// close together, calls share a reading for their starts and take none for their ends.
 const BURST_GAP_MS = 0.02;
-const BURST_LENGTH = 16;
+const BURST_READINGS = 16;
+const CALLS_PER_READING = 4;
 
 export class Recorder {
   readonly #group: CallEvent["group"];
   readonly #trace: TraceFile | undefined;
   readonly #ring: Entry[] = [];
   #count = 0;
-  #lastStart = NaN;
-  /** The latest call that did not start hard on the heels of the one before. */
-  #burstStart = 0;
+  #lastReading = NaN;
+  /** How many more close readings would make a burst. */
+  #untilBurst = BURST_READINGS;
 
   constructor(group: CallEvent["group"], trace: TraceFile | undefined) {
     this.#group = group;
@@ -40,18 +42,18 @@ export class Recorder {
     entry.describe(operation);
     entry.state = "pending";
     entry.code = undefined;
-    entry.start = now();
+    const isWatched = this.#isWatched;
+    if (isWatched) this.#untilBurst = BURST_READINGS;
+    if (this.#untilBurst > 0 || entry.index % CALLS_PER_READING === 0) this.#readClock();
+    entry.start = this.#lastReading;
     entry.end = NaN;
-    if (!(entry.start - this.#lastStart < BURST_GAP_MS)) this.#burstStart = entry.index;
-    this.#lastStart = entry.start;
-    if (this.#trace || callStarts.hasSubscribers) this.#publish(callStarts, entry);
+    if (isWatched) this.#publish(callStarts, entry);
     return entry;
   }
 
   /** The call succeeded before it returned. This is the path that must be quick. */
   completeAtOnce(entry: Entry, operation: Operation): void {
-    const inBurst = entry.index - this.#burstStart > BURST_LENGTH;
-    if (!inBurst || this.#trace || callEnds.hasSubscribers) return this.complete(entry, operation);
+    if (this.#untilBurst > 0) return this.complete(entry, operation);
     if (operation.kind !== "collective") entry.describe(operation);
     entry.state = "completed";
   }
@@ -74,9 +76,20 @@ export class Recorder {
     return this.#ring.map((entry) => entry.toRecord()).toSorted((a, b) => a.index - b.index);
   }
 
+  get #isWatched(): boolean {
+    return this.#trace !== undefined || callStarts.hasSubscribers || callEnds.hasSubscribers;
+  }
+
+  #readClock(): void {
+    const time = now();
+    if (!(time - this.#lastReading < BURST_GAP_MS)) this.#untilBurst = BURST_READINGS;
+    else if (this.#untilBurst > 0) this.#untilBurst--;
+    this.#lastReading = time;
+  }
+
   #end(entry: Entry): void {
     entry.end = now();
-    if (this.#trace || callEnds.hasSubscribers) this.#publish(callEnds, entry);
+    if (this.#isWatched) this.#publish(callEnds, entry);
   }
 
   #publish(channel: typeof callStarts, entry: Entry): void {

@@ -31,26 +31,37 @@ export class TraceFile {
     const { host, pid } = members[rank]!;
     this.#dir = dir;
     this.#header = { job, rank, size, host, pid };
+    // Even a rank that never makes a call leaves a file, so that its absence can be pointed out.
+    this.#attempt(() => this.#appendHeader());
   }
 
   write({ group: { id, ranks }, ...call }: CallEvent): void {
-    if (this.#isBroken) return;
-    try {
+    this.#attempt(() => {
       if (this.#bytes >= PART_BYTES) this.#startNextPart();
-      if (this.#bytes === 0) this.#append({ ...FORMAT, ...this.#header, part: this.#part });
       if (!this.#groups.has(id)) this.#append({ group: id, ranks });
       this.#groups.add(id);
       this.#append({ group: id, ...call });
-    } catch (error) {
-      this.#isBroken = true;
-      console.error(`rankwise: rank ${this.#header.rank} stops tracing: ${String(error)}`);
-    }
+    });
   }
 
   /** A later `write` opens it again. */
   close(): void {
     if (this.#descriptor !== undefined) closeSync(this.#descriptor);
     this.#descriptor = undefined;
+  }
+
+  /** A full disk must not fail the job. */
+  #attempt(writing: () => void): void {
+    try {
+      if (!this.#isBroken) writing();
+    } catch (error) {
+      this.#isBroken = true;
+      console.error(`rankwise: rank ${this.#header.rank} stops tracing: ${String(error)}`);
+    }
+  }
+
+  #appendHeader(): void {
+    this.#append({ ...FORMAT, ...this.#header, part: this.#part });
   }
 
   #path(part: number): string {
@@ -71,5 +82,6 @@ export class TraceFile {
     this.#part++;
     this.#bytes = 0;
     this.#groups.clear();
+    this.#appendHeader();
   }
 }

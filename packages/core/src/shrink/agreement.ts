@@ -75,6 +75,7 @@ export class Agreement {
   readonly #reports = new Map<number, Report>();
   #announced: Report | undefined;
   #verdict: Verdict | undefined;
+  #minority: Minority | undefined;
   #silent: RankSet = 0n;
   #dead: RankSet = 0n;
   #estranged: RankSet = 0n;
@@ -126,16 +127,18 @@ export class Agreement {
     const verdict = this.#verdict;
     if (verdict) return { message: { verdict }, outcome: { verdict } };
 
-    const report = this.#own;
-    const minority = { view: report.view, dead: this.#provenDead, estranged: this.#estranged };
+    const { view } = this.#own;
     // A rank dropped on another's word may yet prove dead here too.
-    const unknown = this.#everyone & ~(report.view | this.#silent | this.#estranged);
-    if (!this.#isQuorum(minority.dead | (this.#hasTimedOut ? 0n : unknown))) {
-      return { ...this.withdraw(), outcome: { minority } };
+    const unknown = this.#hasTimedOut ? 0n : ~(view | this.#silent | this.#estranged);
+    if (!this.#minority && !this.#isQuorum(this.#provenDead | unknown)) {
+      this.#minority = { view, dead: this.#provenDead, estranged: this.#estranged };
+      this.#narrow(0n);
     }
-    if (report === this.#announced) return {};
+    const report = this.#own;
+    const news = report === this.#announced ? {} : { message: { report } };
     this.#announced = report;
-    return { message: { report } };
+    const minority = this.#minority;
+    return minority && !this.#mayHearVerdict() ? { ...news, outcome: { minority } } : news;
   }
 
   /** A last step that spares the others waiting for this rank. */
@@ -153,6 +156,13 @@ export class Agreement {
 
   #isQuorum(dead: RankSet): boolean {
     return 2 * ranksOf(this.#own.view).length > ranksOf(this.#everyone & ~dead).length;
+  }
+
+  /** Others that are still at it may keep a vote which holds this rank. */
+  #mayHearVerdict(): boolean {
+    const lost = this.#silent | this.#dead;
+    const isAtIt = ([rank, { view }]: [number, Report]) => view !== 0n && !has(lost, rank);
+    return !this.#hasTimedOut && [...this.#reports].some(isAtIt);
   }
 
   #narrow(kept: RankSet): void {

@@ -2,6 +2,7 @@
 import { checkOptions } from "../calls/options.js";
 import type { CallOptions } from "../calls/options.js";
 import { DistError } from "../errors.js";
+import type { Lane } from "../group/lanes.js";
 import type { Membership } from "../group/membership.js";
 import { childId } from "../group/partition.js";
 import type { Minority } from "./agreement.js";
@@ -26,6 +27,8 @@ export interface Successor {
   readonly membership: Membership;
   readonly recovery: Recovery;
 }
+
+const canTalk = ({ communicator }: Lane): boolean => communicator.survivors !== undefined;
 
 const inWorld = (group: Membership, set: RankSet): number[] =>
   ranksOf(set).map((rank) => group.ranks[rank]!);
@@ -62,7 +65,7 @@ function leftOut(group: Membership, members: RankSet): DistError {
 export function checkShrink(group: Membership, options: ShrinkOptions): void {
   checkOptions(options, false);
   if (group.closure) throw group.closure;
-  if (group.lanes.some(({ communicator }) => communicator.survivors)) return;
+  if (group.lanes.some(canTalk)) return;
   const names = group.lanes.map(({ backend }) => backend.name).join(", ");
   throw new DistError(
     "ERR_DIST_UNSUPPORTED",
@@ -82,7 +85,7 @@ export async function shrink(
   await Promise.allSettled([...group.pending].map(({ done }) => done));
 
   const signal = AbortSignal.any([group.aborted, options.signal ?? group.aborted]);
-  const { communicator } = group.lanes.find((lane) => lane.communicator.survivors)!;
+  const { communicator } = group.lanes.find(canTalk)!;
   const size = group.ranks.length;
   const outcome = await negotiate({
     rank: group.rank,
