@@ -2,7 +2,7 @@
 import { spawnSync } from "node:child_process";
 
 const MIN_NODE = 20;
-const MIN_CMAKE = "3.15";
+const MIN_CMAKE = "3.18";
 const CXX20_PROBE = "#if __cplusplus < 202002L\n#error\n#endif\n";
 
 /** What the program printed, or nothing if it is missing or failed. */
