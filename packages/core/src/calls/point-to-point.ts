@@ -16,6 +16,7 @@ export type SendOrRecv =
   | { send: TensorLike; to: number; tag?: number | undefined; recv?: never; from?: never }
   | { recv: TensorLike; from: number | "any"; tag?: number | undefined; send?: never; to?: never };
 
+const STEP_FIELDS = new Set(["send", "to", "recv", "from", "tag"]);
 const MAX_TAG = 0x7fffffff;
 
 function checkTag(tag = 0): number {
@@ -66,6 +67,9 @@ export function batchSendRecv(request: Request, steps: readonly SendOrRecv[]): P
       throw invalidArgument(
         `batch[${index}] must be { send, to } or { recv, from }, but is ${show(step)}`,
       );
+    }
+    for (const name in step) {
+      if (!STEP_FIELDS.has(name)) throw invalidArgument(`batch[${index}] has no field "${name}"`);
     }
     const tag = step.tag ?? request.options.tag;
     return step.send === undefined

@@ -56,9 +56,14 @@ function elementsCollide(spans: readonly Span[]): boolean {
   return collided;
 }
 
+/** More elements than places. A zero stride can make them far too many to visit. */
+const isOverfull = ({ view, low, end }: Span): boolean =>
+  view.count * DTYPE_BYTES[view.dtype] > end - low;
+
 /** Whether spans whose ranges chain together hold a conflict. */
 function clusterConflicts(spans: readonly Span[]): boolean {
   if (!spans.some((span) => span.written)) return false;
+  if (spans.some((span) => span.written && isOverfull(span))) return true;
   if (spans.length > 1) return spans.every((span) => !span.view.layout) || elementsCollide(spans);
   const { layout } = spans[0]!.view;
   return layout !== undefined && !isPlainlyDistinct(layout) && elementsCollide(spans);

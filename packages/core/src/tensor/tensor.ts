@@ -67,11 +67,13 @@ function checkDType(dtype: DType, stored: DType): void {
 }
 
 function integers(name: string, values: readonly number[], least: number): readonly number[] {
-  if (!Array.isArray(values) || !values.every((n) => Number.isSafeInteger(n) && n >= least)) {
+  // Copied first, because `every` skips an array's holes.
+  const copy = Array.isArray(values) && [...(values as number[])];
+  if (!copy || !copy.every((n) => Number.isSafeInteger(n) && n >= least)) {
     const kind = least === 0 ? "non-negative integers" : "integers";
     throw invalidArgument(`${name} must be an array of ${kind}, but is ${show(values)}`);
   }
-  return Object.freeze([...values]);
+  return Object.freeze(copy);
 }
 
 /** What `tensor()` returns. It shares its memory with `data`. */

@@ -27,13 +27,15 @@ export interface RunningRanks<T = unknown> extends AsyncDisposable {
   readonly ranks: readonly Rank<T>[];
   /** How each rank ended. Rejects if they had to be killed at the timeout. */
   outcomes(): Promise<RankOutcome<T>[]>;
-  /** What each rank returned. Rejects unless all of them also exited with 0. */
+  /** What each rank returned. If one fails or exits with an error, it ends the rest and rejects. */
   results(): Promise<T[]>;
   /** Kills the ranks that are left, and waits until they are gone. */
   stop(): Promise<void>;
 }
 
 const DEFAULT_TIMEOUT_MS = 100_000;
+/** After one rank has failed, the others have this long to say what they saw. */
+const GRACE_MS = 3000;
 const HOST = "127.0.0.1";
 
 /** What torchrun sets, with this process in the agent's role as the store's host. */
@@ -62,6 +64,8 @@ function launchRank<T>(module: URL, options: RanksOptions, rank: number, port: n
     (threads ? inThread : inProcess)({ ...settings, ...listeners }),
   );
 }
+
+const hasFailed = ({ returned, exitCode }: RankOutcome): boolean => !returned || exitCode !== 0;
 
 const report = (headline: string, outcomes: readonly RankOutcome[]): Error =>
   new Error([headline, ...outcomes.map(describeOutcome)].join("\n"));
@@ -115,10 +119,12 @@ export async function startRanks<T = unknown>(
   }
 
   async function results(): Promise<T[]> {
-    const all = await outcomes();
-    const failed = all.filter(({ returned, exitCode }) => !returned || exitCode !== 0);
+    for (const { outcome } of ranks) {
+      void outcome.then((end) => hasFailed(end) && setTimeout(killAll, GRACE_MS).unref());
+    }
+    const failed = (await outcomes()).filter(hasFailed);
     if (failed.length > 0) throw report(`${failed.length} of ${size} ranks failed.`, failed);
-    return all.map(({ value }) => value as T);
+    return (await ended).map(({ value }) => value as T);
   }
 
   async function stop(): Promise<void> {

@@ -1,0 +1,81 @@
+// Calls that must compile, and under each `@ts-expect-error` one that must not. It is never run.
+import { premulSum, tensor } from "@rankwise/core";
+import type { DeviceTensor, ProcessGroup, TensorLike } from "@rankwise/core";
+
+declare const group: ProcessGroup;
+declare const floats: Float32Array;
+declare const doubles: Float64Array;
+declare const integers: Int32Array;
+declare const onDevice: DeviceTensor<"float32">;
+declare const unknownType: TensorLike;
+const halves = tensor(new Uint16Array(1), { dtype: "bfloat16" });
+const flags = tensor(new Uint8Array(1), { dtype: "bool" });
+
+export async function elementTypes(): Promise<void> {
+  await group.allGather([floats, tensor(floats, { shape: [1] })], floats);
+  await group.allGatherSingle(new Uint8Array(1), Buffer.alloc(1));
+  await group.reduceScatterSingle(onDevice, tensor(onDevice, { offset: 1 }));
+  await group.allToAllSingle(unknownType, unknownType);
+  await group.gather(null, halves, 0);
+  // @ts-expect-error -- an output of another type
+  await group.allGatherSingle(doubles, floats);
+  // @ts-expect-error -- one output of another type
+  await group.allGather([floats, integers], floats);
+  // @ts-expect-error -- the same storage, but another type
+  await group.allToAllSingle(new Uint16Array(1), halves);
+  // @ts-expect-error -- a view of another type
+  await group.scatter(floats, [tensor(doubles)], 0);
+  // @ts-expect-error -- inputs of another type
+  group.reduceScatterSync(onDevice, [integers]);
+  // @ts-expect-error -- outputs of another type
+  group.allToAllSync([doubles], [floats]);
+  // @ts-expect-error -- a plain array
+  await group.allReduce([1, 2]);
+  // @ts-expect-error -- bfloat16 lives in a Uint16Array
+  tensor(floats, { dtype: "bfloat16" });
+  // @ts-expect-error -- a view does not reinterpret
+  tensor(floats, { dtype: "int32" });
+}
+
+export async function ops(): Promise<void> {
+  await group.allReduce(integers, { op: "bxor" });
+  await group.allReduce(flags, { op: "band" });
+  await group.reduce(halves, 0, { op: premulSum(2) });
+  await group.allReduce(unknownType, { op: "avg" });
+  // @ts-expect-error -- a bitwise op on floats
+  await group.allReduce(floats, { op: "band" });
+  // @ts-expect-error -- a bitwise op on halves, although integers store them
+  group.allReduceCoalescedSync([halves], { op: "bor" });
+  // @ts-expect-error -- premulSum on integers
+  await group.reduceScatterSingle(integers, integers, { op: premulSum(2) });
+  // @ts-expect-error -- avg on bool
+  await group.allReduce(flags, { op: "avg" });
+  // @ts-expect-error -- no such op
+  await group.allReduce(floats, { op: "mean" });
+}
+
+export async function options(signal: AbortSignal): Promise<void> {
+  await group.barrier({ signal, label: "x", timeoutMs: 1 });
+  // @ts-expect-error -- a Sync call takes no signal
+  group.barrierSync({ signal });
+  // @ts-expect-error -- nothing is reduced
+  await group.broadcast(floats, 0, { op: "sum" });
+  // @ts-expect-error -- only a receive can name any rank
+  await group.send(floats, "any");
+  // @ts-expect-error -- a send goes `to` a rank
+  await group.batchSendRecv([{ send: floats, from: 0 }]);
+}
+
+export async function results(): Promise<void> {
+  (await group.recv(floats, "any")) satisfies number;
+  group.waitSync(group.allGatherObject({ n: 1 })) satisfies { n: number }[];
+  (await group.split({ color: 0 })) satisfies ProcessGroup;
+  const mesh = await group.mesh({ dp: 2, tp: 2 });
+  mesh.tp satisfies ProcessGroup;
+  // @ts-expect-error -- no such axis
+  mesh.pp satisfies ProcessGroup;
+  // @ts-expect-error -- a non-member gets null
+  (await group.newGroup([0])) satisfies ProcessGroup;
+  // @ts-expect-error -- null away from the root
+  group.gatherObjectSync(1, 0) satisfies number[];
+}
