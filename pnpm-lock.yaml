@@ -41,6 +41,9 @@ importers:
 
   examples:
     dependencies:
+      '@rankwise/autograd':
+        specifier: workspace:*
+        version: link:../packages/autograd
       '@rankwise/core':
         specifier: workspace:*
         version: link:../packages/core
@@ -53,6 +56,12 @@ importers:
       '@rankwise/store':
         specifier: workspace:*
         version: link:../packages/store
+      '@tensorflow/tfjs':
+        specifier: ~4.22.0
+        version: 4.22.0(seedrandom@3.0.5)
+      '@tensorflow/tfjs-backend-wasm':
+        specifier: ~4.22.0
+        version: 4.22.0(@tensorflow/tfjs-core@4.22.0)
       mnist:
         specifier: ^1.1.0
         version: 1.1.0
@@ -68,6 +77,12 @@ importers:
       '@rankwise/gloo-tcp':
         specifier: workspace:*
         version: link:../gloo-tcp
+      '@rankwise/launcher':
+        specifier: workspace:*
+        version: link:../launcher
+      '@rankwise/store':
+        specifier: workspace:*
+        version: link:../store
       '@tensorflow/tfjs':
         specifier: ~4.22.0
         version: 4.22.0(seedrandom@3.0.5)
@@ -118,6 +133,27 @@ importers:
         specifier: ^4.20.0
         version: 4.23.16
 
+  packages/nccl:
+    devDependencies:
+      '@rankwise/core':
+        specifier: workspace:*
+        version: link:../core
+      '@rankwise/gloo-tcp':
+        specifier: workspace:*
+        version: link:../gloo-tcp
+      '@rankwise/store':
+        specifier: workspace:*
+        version: link:../store
+      cmake-js:
+        specifier: ^8.0.0
+        version: 8.0.0
+      node-addon-api:
+        specifier: ^8.9.2
+        version: 8.9.2
+      node-api-headers:
+        specifier: ^1.8.0
+        version: 1.9.0
+
   packages/store:
     devDependencies:
       cmake-js:
@@ -129,6 +165,9 @@ importers:
 
   tools:
     devDependencies:
+      '@rankwise/autograd':
+        specifier: workspace:*
+        version: link:../packages/autograd
       '@rankwise/core':
         specifier: workspace:*
         version: link:../packages/core
@@ -141,6 +180,12 @@ importers:
       '@rankwise/store':
         specifier: workspace:*
         version: link:../packages/store
+      '@tensorflow/tfjs':
+        specifier: ~4.22.0
+        version: 4.22.0(seedrandom@3.0.5)
+      '@tensorflow/tfjs-backend-wasm':
+        specifier: ~4.22.0
+        version: 4.22.0(@tensorflow/tfjs-core@4.22.0)
       oxc-parser:
         specifier: ~0.163.0
         version: 0.163.0

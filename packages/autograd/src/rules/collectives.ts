@@ -1,7 +1,7 @@
 // Each differentiable collective: its call on the group, then the collective that is its backward.
 import type { ProcessGroup } from "@rankwise/core";
 import type { AutodiffAdapter, Elements, Shape } from "../adapter.js";
-import { invalidArgument, show } from "../errors.js";
+import { checkGroup, countsRefusals, invalidArgument } from "../errors.js";
 import { backwardOptions } from "./options.js";
 import type {
   AxisOptions,
@@ -32,14 +32,12 @@ export class Collectives<T> {
   readonly #adapter: AutodiffAdapter<T>;
 
   constructor(adapter: AutodiffAdapter<T>, group: ProcessGroup) {
-    if (typeof group?.allReduceSync !== "function") {
-      throw invalidArgument(`the group must be a ProcessGroup, but is ${show(group)}`);
-    }
-    this.group = group;
+    this.group = checkGroup(group);
     this.#adapter = adapter;
   }
 
   /** The reduction of all ranks' `x`. */
+  @countsRefusals
   allReduce(x: T, options: ReductionOptions = {}): T {
     checkDifferentiable(options.op);
     const elements = this.#adapter.read(x);
@@ -50,6 +48,7 @@ export class Collectives<T> {
   }
 
   /** The reduction of all ranks' `x` on `root`, and `null` elsewhere. */
+  @countsRefusals
   reduce(x: T, root: number, options: ReductionOptions = {}): T | null {
     checkDifferentiable(options.op);
     const elements = this.#adapter.read(x);
@@ -63,6 +62,7 @@ export class Collectives<T> {
   }
 
   /** A copy of `root`'s `x`. Elsewhere `x` gives only the shape, and its gradient is zero. */
+  @countsRefusals
   broadcast(x: T, root: number, options: CollectiveOptions = {}): T {
     const elements = this.#adapter.read(x);
     const shape = this.#adapter.shape(x);
@@ -75,6 +75,7 @@ export class Collectives<T> {
   }
 
   /** Every rank's `x`, by rank. Shapes may differ. */
+  @countsRefusals
   allGather(x: T, { shapes, ...options }: ShapesOptions = {}): T[] {
     const input = this.#adapter.read(x);
     shapes ??= this.group.allGatherObjectSync(this.#adapter.shape(x), options);
@@ -84,6 +85,7 @@ export class Collectives<T> {
   }
 
   /** On rank r, the reduction of all ranks' `xs[r]`. Shapes may differ by r. */
+  @countsRefusals
   reduceScatter(xs: readonly T[], options: ReductionOptions = {}): T {
     checkDifferentiable(options.op);
     const { inputs, shapes } = this.#readEach(xs);
@@ -97,6 +99,7 @@ export class Collectives<T> {
   }
 
   /** Every rank's `x`, all of one shape, joined along `axis` in rank order. */
+  @countsRefusals
   allGatherSingle(x: T, { axis = 0, ...options }: AxisOptions = {}): T {
     const { size } = this.group;
     const input = this.#adapter.read(x);
@@ -112,6 +115,7 @@ export class Collectives<T> {
   }
 
   /** On rank r, the r-th part along `axis` of the reduction of all ranks' `x`. */
+  @countsRefusals
   reduceScatterSingle(x: T, { axis = 0, ...options }: AxisOptions & ReductionOptions = {}): T {
     checkDifferentiable(options.op);
     const { size } = this.group;
@@ -129,6 +133,7 @@ export class Collectives<T> {
   }
 
   /** Every rank's `x` on `root`, and `null` elsewhere. Shapes may differ. */
+  @countsRefusals
   gather(x: T, root: number, { shapes, ...options }: ShapesOptions = {}): T[] | null {
     const input = this.#adapter.read(x);
     const shape = this.#adapter.shape(x);
@@ -143,6 +148,7 @@ export class Collectives<T> {
   }
 
   /** On rank r, `root`'s `xs[r]`, which has the given shape. Elsewhere `xs` is ignored. */
+  @countsRefusals
   scatter(shape: Shape, xs: readonly T[] | null, root: number, options: CollectiveOptions = {}): T {
     const isRoot = this.group.rank === root;
     const { inputs, shapes } = isRoot ? this.#readEach(xs) : { inputs: null, shapes: [] };
@@ -158,6 +164,7 @@ export class Collectives<T> {
   }
 
   /** Sends `xs[r]` to rank r, and gives what each rank sent here. Shapes may differ. */
+  @countsRefusals
   allToAll(xs: readonly T[], { shapes, ...options }: ShapesOptions = {}): T[] {
     const { inputs, shapes: sent } = this.#readEach(xs);
     shapes ??= this.#transpose(sent, options);
@@ -169,6 +176,7 @@ export class Collectives<T> {
   }
 
   /** `allToAll` on the rows of `x`, its slices along axis 0. */
+  @countsRefusals
   allToAllSingle(x: T, { inputSplits, outputSplits, ...options }: RowSplitsOptions = {}): T {
     const { size } = this.group;
     const input = this.#adapter.read(x);

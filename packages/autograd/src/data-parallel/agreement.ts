@@ -1,0 +1,48 @@
+// Makes sure that all ranks train the same thing, and says what differs if they do not.
+import { isDeepStrictEqual } from "node:util";
+import { DistError } from "@rankwise/core";
+import type { ProcessGroup } from "@rankwise/core";
+import { show } from "../errors.js";
+
+export interface Parameter {
+  name: string;
+  /** All that must agree about it, in words, such as `float32 [784,128]`. */
+  kind: string;
+}
+
+interface Replica {
+  parameters: readonly Parameter[];
+  settings: Readonly<Record<string, unknown>>;
+}
+
+const describe = (parameter: Parameter | undefined) =>
+  parameter ? `"${parameter.name}" (${parameter.kind})` : "missing";
+
+const sortedNames = ({ parameters }: Replica) => parameters.map(({ name }) => name).sort();
+
+function difference(first: Replica, other: Replica, rank: number): string | undefined {
+  // Frameworks number their names, so only the same names in another order tell of a mistake.
+  const namesCount = isDeepStrictEqual(sortedNames(first), sortedNames(other));
+  for (let i = 0; i < Math.max(first.parameters.length, other.parameters.length); i++) {
+    const [a, b] = [first.parameters[i], other.parameters[i]];
+    if (a?.kind !== b?.kind || (namesCount && a?.name !== b?.name)) {
+      return `the models differ: parameter ${i} is ${describe(a)} on rank 0, but ${describe(b)} on rank ${rank}`;
+    }
+  }
+  for (const [name, a] of Object.entries(first.settings)) {
+    const b = other.settings[name];
+    if (isDeepStrictEqual(a, b)) continue;
+    return `the settings differ: ${name} is ${show(a)} on rank 0, but ${show(b)} on rank ${rank}`;
+  }
+  return undefined;
+}
+
+/** Throws the same error on every rank, unless all pass the same. */
+export function checkAgreement(group: ProcessGroup, own: Replica): void {
+  const replicas = group.allGatherObjectSync(own, { label: "compare models" });
+  const differences = replicas.map((replica, rank) => difference(replicas[0]!, replica, rank));
+  const ranks = [...differences.keys()].filter((rank) => differences[rank]);
+  if (ranks.length === 0) return;
+  const worldRanks = ranks.map((rank) => group.ranks[rank]!);
+  throw new DistError("ERR_DIST_MISMATCH", differences[ranks[0]!]!, { ranks, worldRanks });
+}

@@ -1,0 +1,71 @@
+// Deals a data set out to the ranks, so that all take the same steps and no sample is repeated.
+import { checkInteger, checkNoOtherOptions, invalidArgument } from "../errors.js";
+
+export interface SamplerOptions {
+  /** The number of samples in the data set. */
+  length: number;
+  /** Samples per step over all ranks together. */
+  batchSize: number;
+  /** Must be the same on every rank. Defaults to 0. */
+  seed?: number | undefined;
+  /** Defaults to true. */
+  shuffle?: boolean | undefined;
+  /** Whether to leave out a last batch that is not full. Defaults to false. */
+  dropLast?: boolean | undefined;
+}
+
+export interface Sampler {
+  /** Steps per epoch, the same on every rank. */
+  readonly steps: number;
+  /** The indices of this rank's samples for each step of an epoch. None is empty. */
+  batches(epoch: number): Int32Array[];
+}
+
+/** MurmurHash3's finalizer: every bit of the input changes about half of the output's. */
+function mix(word: number): number {
+  word = Math.imul(word ^ (word >>> 16), 0x85ebca6b);
+  word = Math.imul(word ^ (word >>> 13), 0xc2b2ae35);
+  return (word ^ (word >>> 16)) >>> 0;
+}
+
+const GOLDEN_RATIO = 0x9e3779b9;
+
+function shuffleInPlace(order: Int32Array, seed: number, epoch: number): void {
+  let state = mix(mix(seed ^ mix(seed / 2 ** 32)) + epoch);
+  for (let i = order.length - 1; i > 0; i--) {
+    state = (state + GOLDEN_RATIO) >>> 0;
+    const j = Math.floor((mix(state) / 2 ** 32) * (i + 1));
+    [order[i], order[j]] = [order[j]!, order[i]!];
+  }
+}
+
+/** It does not communicate: an epoch's order depends on nothing but `seed`, `epoch` and `length`. */
+export function distributedSampler(
+  { rank, size }: { readonly rank: number; readonly size: number },
+  { length, batchSize, seed = 0, shuffle = true, dropLast = false, ...others }: SamplerOptions,
+): Sampler {
+  checkNoOtherOptions("distributedSampler", others);
+  checkInteger("seed", seed, 0);
+  for (const [name, samples] of Object.entries({ length, batchSize })) {
+    checkInteger(name, samples, 1);
+    if (samples < size) {
+      throw invalidArgument(`${name} is ${samples}, which leaves some of ${size} ranks no sample`);
+    }
+  }
+  const left = dropLast ? 0 : length % batchSize;
+  // A remainder too small to give every rank a sample joins the batch before it.
+  const steps = Math.floor(length / batchSize) + (left >= size ? 1 : 0);
+
+  function batches(epoch: number): Int32Array[] {
+    checkInteger("epoch", epoch, 0);
+    const order = Int32Array.from({ length }, (_, index) => index);
+    if (shuffle) shuffleInPlace(order, seed, epoch);
+    return Array.from({ length: steps }, (_, step) => {
+      const start = step * batchSize;
+      const count = step === steps - 1 && left > 0 ? length - start : batchSize;
+      const boundary = (before: number) => start + Math.ceil((before * count) / size);
+      return order.slice(boundary(rank), boundary(rank + 1));
+    });
+  }
+  return { steps, batches };
+}

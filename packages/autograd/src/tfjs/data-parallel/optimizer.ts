@@ -1,0 +1,214 @@
+// A `tf.Optimizer` that steps on the mean gradient of all ranks.
+import type { ProcessGroup } from "@rankwise/core";
+import * as tf from "@tensorflow/tfjs-core";
+import { checkAgreement } from "../../data-parallel/agreement.js";
+import { checkSamples } from "../../data-parallel/average.js";
+import { checkGroup, invalidArgument, show } from "../../errors.js";
+import { checkFloatTensor } from "../adapter.js";
+import { differentiable, forwardLoss } from "../differentiable.js";
+import { fitCallback } from "./fit-callback.js";
+import type { FitCallback, FitCallbackOptions } from "./fit-callback.js";
+import { countingSamples } from "./model.js";
+import type { Model } from "./model.js";
+import { checkSettings } from "./options.js";
+import type { DistributedOptimizerOptions } from "./options.js";
+import { Replica } from "./replica.js";
+import type { NamedTensor } from "./shards.js";
+import { Updater } from "./updater.js";
+
+function checkOptimizer(optimizer: tf.Optimizer, shardState: boolean): void {
+  if (typeof optimizer?.applyGradients !== "function") {
+    throw invalidArgument(
+      `expected an optimizer such as tf.train.adam(), but got ${show(optimizer)}`,
+    );
+  }
+  if ("inner" in optimizer && "fitCallback" in optimizer) {
+    throw invalidArgument("this optimizer is distributed already: wrap its .inner instead");
+  }
+  if (shardState && optimizer.iterations > 0) {
+    throw invalidArgument("shardState needs a fresh optimizer: wrap one, then call setWeights()");
+  }
+}
+
+export class DistributedOptimizer extends tf.Optimizer {
+  /** The optimizer that does the arithmetic. Change its learning rate on all ranks alike. */
+  readonly inner: tf.Optimizer;
+  readonly #group: ProcessGroup;
+  readonly #model: Model | undefined;
+  readonly #replica: Replica;
+  readonly #updater: Updater;
+  /** The weight of the next gradient, if it is known. */
+  #samples: number | undefined;
+  /** Rows that `computeGradients` saw enter the model since the last gradient was applied. */
+  #counted: number | undefined;
+
+  constructor(
+    inner: tf.Optimizer,
+    group: ProcessGroup,
+    { model, variables = [], ...options }: DistributedOptimizerOptions = {},
+  ) {
+    super();
+    const settings = checkSettings(options);
+    checkOptimizer(inner, settings.shardState);
+    this.inner = inner;
+    this.#group = checkGroup(group);
+    this.#model = model;
+    this.#replica = new Replica(group, model, variables);
+    checkAgreement(group, {
+      parameters: this.#replica.describe(),
+      settings: {
+        ...settings,
+        "the optimizer": { name: inner.getClassName?.(), ...inner.getConfig?.() },
+        "the optimizer's step count": inner.iterations,
+      },
+    });
+    this.#replica.broadcast();
+    this.#updater = new Updater(inner, group, this.#replica, settings);
+    if (model?.optimizer === inner) model.optimizer = this;
+  }
+
+  /** Says how many samples the next gradient is the mean of, where no `model` can tell. */
+  withSamples(samples: number): this {
+    this.#samples = checkSamples(samples);
+    return this;
+  }
+
+  /** Sends gradients while the backward pass runs. The cost that it returns is this rank's own. */
+  override minimize(f: () => tf.Scalar, returnCost = false, varList?: tf.Variable[]) {
+    const cost = tf.tidy(() => {
+      const [pass, counted] = countingSamples(this.#model, () => forwardLoss(f));
+      try {
+        const variables =
+          varList?.filter(({ trainable }) => trainable) ?? this.#trained(pass.variables());
+        const indices = variables.map(({ name }) => this.#indexOf(name));
+        this.#updater.addBatch(this.#takeSamples(counted), (give) => {
+          const chosen = new Set(indices);
+          for (const index of this.#replica.trained.keys()) if (!chosen.has(index)) give(index);
+          pass.stream([tf.scalar(1)], variables, (at, gradient) => give(indices[at]!, gradient));
+        });
+      } finally {
+        pass.dispose();
+      }
+      return returnCost ? pass.value : undefined;
+    });
+    return cost ?? null;
+  }
+
+  /** This rank's own gradients, for `applyGradients`. */
+  override computeGradients(f: () => tf.Scalar, varList?: tf.Variable[]) {
+    const variables = varList ?? this.#trained(Object.values(tf.engine().registeredVariables));
+    const [result, counted] = countingSamples(this.#model, () =>
+      differentiable(this.#group).variableGrads(f, variables),
+    );
+    if (counted !== undefined) this.#counted = (this.#counted ?? 0) + counted;
+    return result;
+  }
+
+  /** Takes this rank's own gradients, and steps on the mean of all ranks'. */
+  override applyGradients(gradients: tf.NamedTensorMap | NamedTensor[]): void {
+    const named = Array.isArray(gradients)
+      ? gradients
+      : Object.entries(gradients).map(([name, tensor]) => ({ name, tensor }));
+    const given = new Map<number, tf.Tensor>();
+    for (const { name, tensor } of named.filter((gradient) => gradient.tensor)) {
+      const index = this.#indexOf(name);
+      const { shape } = this.#replica.trained[index]!;
+      checkFloatTensor(tensor);
+      if (!tf.util.arraysEqual(tensor.shape, shape)) {
+        throw invalidArgument(
+          `"${name}" has shape ${show(shape)}, but its gradient ${show(tensor.shape)}`,
+        );
+      }
+      given.set(index, tensor);
+    }
+    this.#updater.addBatch(this.#takeSamples(this.#counted), (give) => {
+      for (const [index, gradient] of given) give(index, gradient);
+    });
+  }
+
+  /**
+   * For when this rank has run out of data: applies any gradients still being accumulated, and follows
+   * the other ranks' updates until they all have called it too.
+   */
+  join(): void {
+    this.#updater.drain();
+  }
+
+  /** For `model.fit()`'s `callbacks`: joins at the end of each epoch, and averages the epoch's metrics. */
+  fitCallback(options: FitCallbackOptions = {}): FitCallback {
+    return fitCallback(this.#group, () => this.join(), options);
+  }
+
+  /** The number of updates so far. */
+  override get iterations(): number {
+    return this.inner.iterations;
+  }
+
+  override async getWeights(): Promise<NamedTensor[]> {
+    if (!this.#updater.shards) return this.inner.getWeights();
+    throw invalidArgument(
+      "with shardState no rank has all the state: call gatherWeights() on every rank",
+    );
+  }
+
+  /** The whole state, sharded or not, in new tensors. Every rank calls it. */
+  async gatherWeights(): Promise<NamedTensor[]> {
+    const [iterations, ...slots] = await this.inner.getWeights();
+    const copies =
+      this.#updater.shards?.gatherState(slots) ??
+      slots.map(({ name, tensor }) => ({ name, tensor: tf.clone(tensor) }));
+    return [iterations!, ...copies];
+  }
+
+  /** Takes the whole state, which must be the same on every rank. */
+  override async setWeights([iterations, ...slots]: NamedTensor[]): Promise<void> {
+    const shares = this.#updater.shards?.cutState(slots);
+    await this.inner.setWeights([iterations!, ...(shares ?? slots)]);
+    for (const { tensor } of shares ?? []) tensor.dispose();
+  }
+
+  // A saved model names the inner optimizer, so that it loads without Rankwise.
+  override getClassName(): string {
+    return this.inner.getClassName();
+  }
+
+  override getConfig(): tf.serialization.ConfigDict {
+    return this.inner.getConfig();
+  }
+
+  /** Disposes of the inner optimizer too. */
+  override dispose(): void {
+    this.#updater.shards?.dispose();
+    this.inner.dispose();
+  }
+
+  /** Leaves out what the model holds frozen, though TensorFlow.js may still mark it trainable. */
+  #trained(variables: tf.Variable[]): tf.Variable[] {
+    return variables.filter((variable) => !this.#replica.untrained.includes(variable));
+  }
+
+  #indexOf(name: string): number {
+    const index = this.#replica.trained.findIndex((variable) => variable.name === name);
+    if (index >= 0) return index;
+    throw invalidArgument(
+      `"${name}" is not among the trainable variables that distributedOptimizer was given, ` +
+        "so it would differ between ranks: add it to { variables }, or wrap the optimizer again",
+    );
+  }
+
+  #takeSamples(counted: number | undefined): number {
+    const samples = this.#samples ?? counted ?? 1;
+    this.#samples = this.#counted = undefined;
+    return samples;
+  }
+}
+
+/**
+ * Makes `optimizer` data-parallel over `group`, and gives every rank the weights of rank 0. Every rank
+ * calls it, and it blocks. A model that is already compiled with `optimizer` switches to the result.
+ */
+export const distributedOptimizer = (
+  optimizer: tf.Optimizer,
+  group: ProcessGroup,
+  options: DistributedOptimizerOptions,
+): DistributedOptimizer => new DistributedOptimizer(optimizer, group, options);
