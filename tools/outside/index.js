@@ -9,7 +9,18 @@ export const CONDA_ENVIRONMENTS = {
   ompi: ["openmpi"],
   mpich: ["mpich"],
   clang: ["clang-format=19"],
+  // NCCL, the CUDA headers, the driver's stub library and ptxas. None of them needs a GPU.
+  nccl: [
+    "nccl=2.32",
+    "cuda-cudart-dev",
+    "cuda-driver-dev",
+    "cuda-crt-dev_linux-64",
+    "cuda-nvcc-tools",
+  ],
 };
+
+/** Programs from npm, each in an environment of its own. jax-js needs a newer Node than ours. */
+export const NPM_ENVIRONMENTS = { node24: "node@24" };
 
 /** Debian's packages, by a program that each one provides. */
 export const DEBIAN_PACKAGES = {
@@ -22,7 +33,9 @@ export const OUTSIDE_DIR =
   process.env.RANKWISE_OUTSIDE_DIR ?? join(homedir(), ".cache", "rankwise", "outside");
 
 export const isInstalled = (environment) =>
-  existsSync(join(OUTSIDE_DIR, environment, "conda-meta", "history"));
+  existsSync(
+    join(OUTSIDE_DIR, environment, environment in NPM_ENVIRONMENTS ? "bin" : "conda-meta/history"),
+  );
 
 export function findOnPath(program) {
   const folders = [...(process.env.PATH ?? "").split(delimiter), "/usr/sbin", "/sbin"];
@@ -32,13 +45,13 @@ export function findOnPath(program) {
 const missing = (what) =>
   new Error(`${what} is not installed. Install it with: node tools/outside/install.js`);
 
-/** The folder of one of the conda environments. Throws if it is missing. */
+/** The folder of one of the environments. Throws if it is missing. */
 export function outsidePrefix(environment) {
   if (!isInstalled(environment)) throw missing(`The "${environment}" environment`);
   return join(OUTSIDE_DIR, environment);
 }
 
-/** The path of `program` in a conda environment, or on PATH without one. Throws if it is missing. */
+/** The path of `program` in an environment, or on PATH without one. Throws if it is missing. */
 export function outsideProgram(program, environment) {
   const path = environment ? join(outsidePrefix(environment), "bin", program) : findOnPath(program);
   if (!path || !existsSync(path)) throw missing(program);

@@ -1,14 +1,17 @@
-// Installs the outside programs that are missing: all of them, or the conda environments named.
+// Installs the outside programs that are missing: all of them, or the environments named.
 import { execFileSync } from "node:child_process";
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import {
   CONDA_ENVIRONMENTS,
   DEBIAN_PACKAGES,
+  NPM_ENVIRONMENTS,
   OUTSIDE_DIR,
   findOnPath,
   isInstalled,
 } from "./index.js";
+
+const ENVIRONMENTS = Object.keys({ ...CONDA_ENVIRONMENTS, ...NPM_ENVIRONMENTS });
 
 const run = (program, ...args) => execFileSync(program, args, { stdio: "inherit" });
 
@@ -23,14 +26,21 @@ function installDebianPackages() {
   run(...aptGet, "install", "-y", "--no-install-recommends", ...packages);
 }
 
+function installFromNpm(name) {
+  if (isInstalled(name)) return;
+  run("npm", "install", "--global", "--prefix", join(OUTSIDE_DIR, name), NPM_ENVIRONMENTS[name]);
+}
+
 function installEnvironment(name) {
   const packages = CONDA_ENVIRONMENTS[name];
   if (!packages) {
-    throw new Error(`Unknown environment "${name}". Known: ${Object.keys(CONDA_ENVIRONMENTS).join(", ")}`);
+    throw new Error(`Unknown environment "${name}". Known: ${ENVIRONMENTS.join(", ")}`);
   }
   if (isInstalled(name)) return;
   if (!findOnPath("micromamba")) {
-    throw new Error("micromamba is missing. See https://mamba.readthedocs.io for how to install it.");
+    throw new Error(
+      "micromamba is missing. See https://mamba.readthedocs.io for how to install it.",
+    );
   }
   console.log(`Installing ${packages.join(", ")} from conda-forge`);
   const prefix = join(OUTSIDE_DIR, name);
@@ -45,6 +55,7 @@ function installEnvironment(name) {
 
 const named = process.argv.slice(2);
 if (named.length === 0) installDebianPackages();
-for (const name of named.length > 0 ? named : Object.keys(CONDA_ENVIRONMENTS)) {
-  installEnvironment(name);
+for (const name of named.length > 0 ? named : ENVIRONMENTS) {
+  if (name in NPM_ENVIRONMENTS) installFromNpm(name);
+  else installEnvironment(name);
 }
