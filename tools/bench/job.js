@@ -1,0 +1,82 @@
+// One contender's ranks, which stay up for a session and sleep on a socket between commands.
+//
+// That lets the contenders take turns within milliseconds of each other, and keeps the method here,
+// the same for all. A rank's arguments are the socket's path and the largest count that will come.
+// Its input is random integers as float32, the same on every rank but for its rank being added.
+//
+// A command is a line, `VERB OP COUNT CALLS`, which every rank answers with a number:
+//   check    makes one call on fresh input, and answers how many elements are wrong;
+//   repeat   makes CALLS / 4 calls to warm up, a barrier, then CALLS more, and answers the seconds
+//            that each of those took;
+//   rewrite  does the same, but writes the input afresh before each call, which it does not time.
+import { spawn } from "node:child_process";
+import { on, once } from "node:events";
+import { createServer } from "node:net";
+import { join } from "node:path";
+import { createInterface } from "node:readline";
+import { CONTENDERS } from "./contenders.js";
+
+const PATIENCE_MS = 120_000;
+const EXIT_PATIENCE_MS = 10_000;
+
+export class Job {
+  #server = createServer();
+  #ranks = [];
+  #output = "";
+  #child;
+  #exit;
+
+  constructor(name) {
+    this.name = name;
+  }
+
+  async start(session, capacity, folder) {
+    const path = join(folder, `${this.name}.socket`);
+    const { program, args, env } = CONTENDERS[this.name].command(
+      session,
+      [path, `${capacity}`],
+      folder,
+    );
+    await once(this.#server.listen(path), "listening");
+    this.#child = spawn(program, args, { env: { ...process.env, ...env } });
+    for (const stream of [this.#child.stdout, this.#child.stderr]) {
+      stream.on("data", (text) => (this.#output += text));
+    }
+    this.#exit = once(this.#child, "close");
+    await this.#unlessGone(this.#accept(session.ranks));
+  }
+
+  /** Gives the largest of the ranks' answers: the most wrong elements, or the slowest time. */
+  async ask(verb, { op, count }, calls = 1) {
+    for (const { socket } of this.#ranks) socket.write(`${verb} ${op} ${count} ${calls}\n`);
+    // A rank that hangs up gives no answer, which leaves it to the job's exit to say why.
+    const answer = async ({ lines }) => (await lines.next()).value ?? new Promise(() => {});
+    return Math.max(...(await this.#unlessGone(Promise.all(this.#ranks.map(answer)))));
+  }
+
+  async stop() {
+    this.#server.close();
+    for (const { socket } of this.#ranks) socket.end();
+    const timer = setTimeout(() => this.#child.kill(), EXIT_PATIENCE_MS);
+    await this.#exit;
+    clearTimeout(timer);
+  }
+
+  async #accept(ranks) {
+    for await (const [socket] of on(this.#server, "connection")) {
+      const reader = createInterface({ input: socket });
+      reader.on("error", (error) => (this.#output += `${error.message}\n`));
+      if (this.#ranks.push({ socket, lines: reader[Symbol.asyncIterator]() }) === ranks) return;
+    }
+  }
+
+  async #unlessGone(promise) {
+    let timer;
+    const late = new Promise((resolve) => (timer = setTimeout(resolve, PATIENCE_MS)));
+    const gone = Promise.race([this.#exit.then(() => "ended"), late.then(() => "hangs")]);
+    const failure = gone.then((how) => {
+      throw new Error(`${CONTENDERS[this.name].title} ${how}:\n${this.#output}`);
+    });
+    return Promise.race([promise, failure]).finally(() => clearTimeout(timer));
+  }
+}

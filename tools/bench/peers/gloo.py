@@ -1,0 +1,86 @@
+"""One rank of PyTorch's Gloo in the benchmark. It obeys the commands that ../job.js describes."""
+
+import socket
+import sys
+import time
+
+import torch
+import torch.distributed as dist
+
+dist.init_process_group("gloo")
+rank, size = dist.get_rank(), dist.get_world_size()
+torch.manual_seed(1)
+source = torch.randint(2**16, (int(sys.argv[2]),), dtype=torch.float32).add_(rank)
+inputs, outputs = torch.empty_like(source), torch.empty_like(source)
+
+
+class Case:
+    def __init__(self, op, count):
+        part = count // size
+        self.source = source[: part if op == "allGather" else count]
+        x = self.input = inputs[: len(self.source)]
+        y = outputs[: part if op == "reduceScatter" else count]
+        own = slice(rank * part, (rank + 1) * part)
+
+        def ping_pong():
+            if rank == 0:
+                dist.send(x, 1)
+            if rank < 2:
+                dist.recv(x, 1 - rank)
+            if rank == 1:
+                dist.send(x, 0)
+
+        def summed(base):
+            return size * base + size * (size - 1) // 2
+
+        def gathered(base):
+            return torch.cat([base + sender for sender in range(size)])
+
+        self.call, self.result, self.expected = {
+            "allReduce": (lambda: dist.all_reduce(x), x, summed),
+            "broadcast": (lambda: dist.broadcast(x, 0), x, lambda base: base),
+            "allGather": (lambda: dist.all_gather_single(y, x), y, gathered),
+            "reduceScatter": (lambda: dist.reduce_scatter_single(y, x), y, lambda base: summed(base[own])),
+            "allToAll": (lambda: dist.all_to_all_single(y, x), y, lambda base: gathered(base[own])),
+            "pingPong": (ping_pong, x, lambda base: base + (rank if rank > 1 else 0)),
+            "barrier": (dist.barrier, x, lambda base: base),
+        }[op]
+
+    def refill(self):
+        self.input.copy_(self.source)
+
+    def check(self):
+        self.result.fill_(torch.nan)
+        self.refill()
+        self.call()
+        return (self.result != self.expected(self.source - rank)).sum().item()
+
+    def repeat(self, calls):
+        call, start = self.call, time.perf_counter()
+        for _ in range(calls):
+            call()
+        return time.perf_counter() - start
+
+    def rewrite(self, calls):
+        seconds = 0
+        for _ in range(calls):
+            self.refill()
+            seconds += self.repeat(1)
+        return seconds
+
+    def seconds_per_call(self, loop, calls):
+        self.refill()
+        loop(calls // 4)
+        dist.barrier()
+        return loop(calls) / calls
+
+
+with socket.socket(socket.AF_UNIX) as driver:
+    driver.connect(sys.argv[1])
+    for line in driver.makefile():
+        verb, op, count, calls = line.split()
+        case = Case(op, int(count))
+        answer = case.check() if verb == "check" else case.seconds_per_call(getattr(case, verb), int(calls))
+        dist.barrier()
+        driver.sendall(f"{answer}\n".encode())
+dist.destroy_process_group()

@@ -1,0 +1,144 @@
+/* One rank of an MPI library in the benchmark. It obeys the commands that ../job.js describes. */
+#include <mpi.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <sys/un.h>
+#include <time.h>
+
+enum Op { ALL_REDUCE, BROADCAST, ALL_GATHER, REDUCE_SCATTER, ALL_TO_ALL, PING_PONG, BARRIER };
+static const char* const OPS[] = {"allReduce", "broadcast", "allGather", "reduceScatter",
+                                  "allToAll",  "pingPong",  "barrier"};
+
+static enum Op op;
+static int rank, size, count, part;
+static float *source, *input, *output;
+
+static void call(void) {
+  const MPI_Comm all = MPI_COMM_WORLD;
+  switch (op) {
+    case ALL_REDUCE:
+      MPI_Allreduce(MPI_IN_PLACE, input, count, MPI_FLOAT, MPI_SUM, all);
+      break;
+    case BROADCAST:
+      MPI_Bcast(input, count, MPI_FLOAT, 0, all);
+      break;
+    case ALL_GATHER:
+      MPI_Allgather(input, part, MPI_FLOAT, output, part, MPI_FLOAT, all);
+      break;
+    case REDUCE_SCATTER:
+      MPI_Reduce_scatter_block(input, output, part, MPI_FLOAT, MPI_SUM, all);
+      break;
+    case ALL_TO_ALL:
+      MPI_Alltoall(input, part, MPI_FLOAT, output, part, MPI_FLOAT, all);
+      break;
+    case PING_PONG:
+      if (rank == 0) MPI_Send(input, count, MPI_FLOAT, 1, 0, all);
+      if (rank < 2) MPI_Recv(input, count, MPI_FLOAT, 1 - rank, 0, all, MPI_STATUS_IGNORE);
+      if (rank == 1) MPI_Send(input, count, MPI_FLOAT, 0, 0, all);
+      break;
+    case BARRIER:
+      MPI_Barrier(all);
+  }
+}
+
+static void refill(void) {
+  memcpy(input, source, sizeof(float) * (op == ALL_GATHER ? part : count));
+}
+
+static float base(int index) { return source[index] - rank; }
+
+static float expected(int i) {
+  const int sum_of_ranks = size * (size - 1) / 2;
+  switch (op) {
+    case ALL_REDUCE:
+      return size * base(i) + sum_of_ranks;
+    case ALL_GATHER:
+      return base(i % part) + i / part;
+    case REDUCE_SCATTER:
+      return size * base(rank * part + i) + sum_of_ranks;
+    case ALL_TO_ALL:
+      return base(rank * part + i % part) + i / part;
+    default:
+      return op == PING_PONG && rank > 1 ? source[i] : base(i);
+  }
+}
+
+static double check(void) {
+  const float* result = op >= ALL_GATHER && op <= ALL_TO_ALL ? output : input;
+  if (result == output) memset(output, 0xff, sizeof(float) * count);
+  refill();
+  call();
+  int wrong = 0;
+  for (int i = 0; i < (op == REDUCE_SCATTER ? part : count); i++) wrong += result[i] != expected(i);
+  return wrong;
+}
+
+static double now(void) {
+  struct timespec time;
+  clock_gettime(CLOCK_MONOTONIC, &time);
+  return time.tv_sec + time.tv_nsec * 1e-9;
+}
+
+static double repeat(int calls) {
+  const double start = now();
+  for (int i = 0; i < calls; i++) call();
+  return now() - start;
+}
+
+static double rewrite(int calls) {
+  double seconds = 0;
+  for (int i = 0; i < calls; i++) {
+    refill();
+    seconds += repeat(1);
+  }
+  return seconds;
+}
+
+static double seconds_per_call(double (*loop)(int), int calls) {
+  refill();
+  loop(calls / 4);
+  MPI_Barrier(MPI_COMM_WORLD);
+  return loop(calls) / calls;
+}
+
+static int dial(const char* path) {
+  struct sockaddr_un address = {.sun_family = AF_UNIX};
+  snprintf(address.sun_path, sizeof address.sun_path, "%s", path);
+  const int driver = socket(AF_UNIX, SOCK_STREAM, 0);
+  if (connect(driver, (struct sockaddr*)&address, sizeof address) == 0) return driver;
+  perror(path);
+  exit(1);
+}
+
+int main(int argc, char** argv) {
+  MPI_Init(&argc, &argv);
+  MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+  MPI_Comm_size(MPI_COMM_WORLD, &size);
+  const int capacity = atoi(argv[2]);
+  source = malloc(sizeof(float) * capacity);
+  input = malloc(sizeof(float) * capacity);
+  output = malloc(sizeof(float) * capacity);
+  unsigned state = 1;
+  for (int i = 0; i < capacity; i++) {
+    state = state * 1664525u + 1013904223u;
+    source[i] = (state >> 16) + rank;
+  }
+
+  const int driver = dial(argv[1]);
+  FILE* commands = fdopen(driver, "r");
+  char verb[16], name[16];
+  int calls;
+  while (fscanf(commands, "%15s %15s %d %d", verb, name, &count, &calls) == 4) {
+    for (op = 0; op < BARRIER && strcmp(name, OPS[op]) != 0;) op++;
+    part = count / size;
+    const double answer = strcmp(verb, "check") == 0
+                              ? check()
+                              : seconds_per_call(strcmp(verb, "rewrite") ? repeat : rewrite, calls);
+    /* No rank may go quiet while another still needs it to make progress. */
+    MPI_Barrier(MPI_COMM_WORLD);
+    dprintf(driver, "%.9g\n", answer);
+  }
+  return MPI_Finalize();
+}

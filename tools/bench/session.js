@@ -1,0 +1,60 @@
+// Measures every case of one session, with the contenders taking turns.
+import { mkdtemp, rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { casesOf, showSize } from "./cases.js";
+import { Job } from "./job.js";
+
+const SAMPLE_SECONDS = 0.02;
+const MAX_CALLS = 50_000;
+
+/** How many calls fill a sample. Finding out warms up connections, caches and the JIT. */
+async function calibrate(job, verb, testCase) {
+  for (let calls = 1; ;) {
+    const seconds = await job.ask(verb, testCase, calls);
+    const fit = Math.min(Math.ceil(SAMPLE_SECONDS / seconds), MAX_CALLS);
+    if (fit <= 1.5 * calls) return fit;
+    calls = Math.min(fit, 30 * calls);
+  }
+}
+
+async function measureCase(jobs, testCase, { rewrite, rounds }) {
+  const verb = rewrite ? "rewrite" : "repeat";
+  const turns = [];
+  for (const job of jobs) {
+    const wrong = await job.ask("check", testCase);
+    if (wrong !== 0) {
+      throw new Error(
+        `${job.name}: ${wrong} wrong in ${testCase.op} of ${showSize(testCase.bytes)}`,
+      );
+    }
+    turns.push({ job, calls: await calibrate(job, verb, testCase) });
+  }
+  const seconds = Object.fromEntries(jobs.map(({ name }) => [name, []]));
+  for (let round = 0; round < rounds; round++) {
+    for (const { job, calls } of turns)
+      seconds[job.name].push(await job.ask(verb, testCase, calls));
+    turns.push(turns.shift());
+  }
+  return { ...testCase, seconds };
+}
+
+/** Gives a row per case, with each contender's seconds per call in each round. */
+export async function measureSession(session, onRow) {
+  const cases = casesOf(session);
+  const capacity = Math.max(...cases.map(({ count }) => count), 1);
+  const folder = await mkdtemp(join(tmpdir(), "rankwise-bench-"));
+  const jobs = session.contenders.map((name) => new Job(name));
+  try {
+    for (const job of jobs) await job.start(session, capacity, folder);
+    const rows = [];
+    for (const testCase of cases) {
+      rows.push(await measureCase(jobs, testCase, session));
+      onRow(rows.at(-1));
+    }
+    return rows;
+  } finally {
+    await Promise.all(jobs.map((job) => job.stop()));
+    await rm(folder, { recursive: true });
+  }
+}
