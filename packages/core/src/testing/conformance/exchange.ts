@@ -16,9 +16,11 @@ function modelOf(trial: Trial, exchange: Exchange, op: ReduceOpName | undefined)
   const { size } = trial;
   const small = op === "avg" && trial.departs("integerAvg");
   const recipe = { dtype, op, size, small, wide: !trial.departs("halfAccumulation") };
+  const ranks = range(size);
+  const seeds = range(size + 2).map((block) => hash(seed, block));
   const at = (from: number, block: number, index: number) =>
-    sample(recipe, hash(seed, block), from, index);
-  const column = (block: number, index: number) => range(size).map((r) => at(r, block, index));
+    sample(recipe, seeds[block]!, from, index);
+  const column = (block: number, index: number) => ranks.map((from) => at(from, block, index));
   const isLoose = op === "avg" && isFloat(dtype) && trial.departs("floatAvg");
   const largest = () => Math.max(...range(64).map((i) => Math.abs(Number(at(0, 0, i)))));
   return {

@@ -155,7 +155,7 @@ export function reduceValues(dtype: DType, op: ReduceOpName, byRank: readonly Va
 }
 
 /** Long tensors repeat, which makes them cheap. A prime, so that no misplaced chunk lines up. */
-const PERIOD = 509;
+const PERIOD = 131;
 
 export function generate(dtype: DType, count: number, at: (index: number) => Value): Elements {
   const array = elements(dtype, count);

@@ -9,11 +9,18 @@ import { DTYPES, opsFor } from "../values.js";
 
 type Variant = Omit<Exchange, "method">;
 
+const HAS_BLOCK_PER_RANK = /gather|scatter|allToAll|batch/i;
+
 /** The roots take turns, and every call has values of its own. */
 function each(method: ExchangeMethod, variants: (size: number) => Variant[]): Case {
   return async (trial) => {
     for (const [seed, variant] of variants(trial.size).entries()) {
-      await checkExchange(trial, { method, seed, root: seed % trial.size, ...variant });
+      const exchange = { method, seed, root: seed % trial.size, ...variant };
+      // Large blocks shrink as the group grows, or the suite's time would go by its size squared.
+      if (exchange.count === LARGE && HAS_BLOCK_PER_RANK.test(method)) {
+        exchange.count = Math.floor((2 * LARGE) / Math.max(trial.size, 2));
+      }
+      await checkExchange(trial, exchange);
     }
   };
 }
