@@ -8,12 +8,16 @@ import { Job } from "./job.js";
 const SAMPLE_SECONDS = 0.02;
 const MAX_CALLS = 50_000;
 
-/** How many calls fill a sample. Finding out warms up connections, caches and the JIT. */
+/**
+ * How many calls fill a sample. Finding out warms up connections, caches and the JIT. It goes by the
+ * best of at least two tries, or one hiccup would leave a contender with too few calls in every round.
+ */
 async function calibrate(job, verb, testCase) {
-  for (let calls = 1; ;) {
-    const seconds = await job.ask(verb, testCase, calls);
-    const fit = Math.min(Math.ceil(SAMPLE_SECONDS / seconds), MAX_CALLS);
-    if (fit <= 1.5 * calls) return fit;
+  let best = Infinity;
+  for (let calls = 1, tries = 1; ; tries++) {
+    best = Math.min(best, await job.ask(verb, testCase, calls));
+    const fit = Math.min(Math.ceil(SAMPLE_SECONDS / best), MAX_CALLS);
+    if (tries > 1 && fit <= 1.5 * calls) return fit;
     calls = Math.min(fit, 30 * calls);
   }
 }

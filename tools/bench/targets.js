@@ -67,7 +67,7 @@ function judgeSpeed(target, sessions) {
     case: `${titleOf(target)}, ${scopeOf(target)}`,
     target: `${figure(target.atLeast)}× ${target.rival}'s speed`,
     measured: `${figure(ratio)}×${target.mean ? "" : ` (${worst.op}, ${showSize(worst.bytes)})`}`,
-    verdict: isWhole ? verdict : `${verdict} in part of the cases`,
+    verdict: isWhole ? verdict : `${verdict} (partial run)`,
   };
 }
 

@@ -44,7 +44,7 @@ test("one slow case misses the floor but not the mean, and is named", () => {
 test("a partial run does not pass for a whole one", () => {
   const sessions = pretend((name) => TIMES[name], ["--peers", "--ops=broadcast"]);
   expect(judge({ sessions }).map(({ verdict }) => verdict)).toEqual(
-    Array(2).fill("met in part of the cases"),
+    Array(2).fill("met (partial run)"),
   );
 });
 
