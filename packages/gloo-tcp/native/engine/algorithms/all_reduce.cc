@@ -1,0 +1,92 @@
+// allReduce: a reduce-scatter within each team, the same again between the teams on each share,
+// then an all-gather back down. With one team that is the direct algorithm, and with one lane it is
+// a tree.
+#include "engine/algorithms/team_fold.h"
+
+namespace rankwise {
+namespace {
+
+/// One round: everyone sends everything, and all fold in the same order to the same bits.
+Task exchange(Channel& channel, const Reduction& reduction, const Level& level, ConstBytes in,
+              Form form, Bytes out, uint32_t step) {
+  Batch sends(channel);
+  for (size_t i = 1; i < level.team.size(); i++) {
+    sends.send(level.team[(level.index + i) % level.team.size()], in, step);
+  }
+  TeamFold fold(channel, reduction, level.team, in, form);
+  Batch receives(channel);
+  fold.receive(receives, step);
+  co_await receives;
+  co_await sends;
+  fold.finish(out.data(), Form::kStored);
+}
+
+Task reduce_from(Channel& channel, const Reduction& reduction, const Level* level, ConstBytes in,
+                 Form form, Bytes out, uint32_t step);
+
+Task scatter_then_gather(Channel& channel, const Reduction& reduction, const Level* level,
+                         ConstBytes in, Form form, Bytes out, uint32_t step) {
+  const std::vector<int>& team = level->team;
+  const int index = level->index, lanes = level->lanes;
+  const size_t count = out.size() / reduction.width(Form::kStored);
+  // Shares start on cache lines.
+  const size_t per_lane = ((count + lanes - 1) / lanes + 63) / 64 * 64;
+  const auto share = [&](auto bytes, Form of, int lane) {
+    return slice(bytes, lane * per_lane * reduction.width(of), per_lane * reduction.width(of));
+  };
+
+  // A share's result may land where it was sent from: it cannot come before the send is through.
+  Batch others(channel);
+  for (int i = 1; i <= lanes; i++) {
+    const int lane = (index + i) % lanes;
+    if (lane == index) continue;
+    others.send(team[lane], share(in, form, lane), step);
+    others.receive(team[lane], share(out, Form::kStored, lane), step + 1);
+  }
+
+  if (index < lanes) {
+    const Bytes result = share(out, Form::kStored, index);
+    TeamFold fold(channel, reduction, team, share(in, form, index), form);
+    Batch own(channel);
+    fold.receive(own, step);
+    co_await own;
+    if (level->top) {
+      fold.finish(result.data(), Form::kStored);
+    } else {
+      const Buffer partial = channel.scratch(result.size() / reduction.width(Form::kStored) *
+                                             reduction.width(Form::kPartial));
+      fold.finish(partial.data(), Form::kPartial);
+      co_await reduce_from(channel, reduction, level + 1, partial.bytes(), Form::kPartial, result,
+                           step + 2);
+    }
+    for (size_t i = 1; i < team.size(); i++)
+      others.send(team[(index + i) % team.size()], result, step + 1);
+  }
+  co_await others;
+}
+
+Task reduce_from(Channel& channel, const Reduction& reduction, const Level* level, ConstBytes in,
+                 Form form, Bytes out, uint32_t step) {
+  if (level->top && in.size() * (level->team.size() - 1) <= tuning::kExchangeBytes) {
+    return exchange(channel, reduction, *level, in, form, out, step);
+  }
+  return scatter_then_gather(channel, reduction, level, in, form, out, step);
+}
+
+}  // namespace
+
+Task all_reduce(Channel& channel, const Reduction& reduction, Bytes data) {
+  Topology& topology = channel.topology();
+  const bool small = data.size() <= tuning::kSmallBytes && !topology.spread()[0].top;
+  const Level* const bottom = (small ? topology.tree(0) : topology.spread()).data();
+  const auto segment = [&channel, &reduction, bottom, data](size_t first, size_t length,
+                                                            uint32_t step) {
+    const Bytes part = data.subspan(first, length);
+    return reduce_from(channel, reduction, bottom, part, Form::kStored, part, step);
+  };
+  const size_t segment_bytes = bottom->lanes * tuning::kPieceBytes;
+  if (data.size() <= segment_bytes) return segment(0, data.size(), 0);
+  return pipeline(channel, data.size(), segment_bytes, segment);
+}
+
+}  // namespace rankwise

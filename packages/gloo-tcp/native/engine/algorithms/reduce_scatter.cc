@@ -1,0 +1,88 @@
+// reduceScatter: direct within a team's size. Beyond it, each round halves the blocks that a rank
+// still answers for. Either way a segment is the same range of every block.
+#include <numeric>
+
+#include "engine/algorithms/team_fold.h"
+
+namespace rankwise {
+namespace {
+
+struct Range {
+  size_t first, length;
+
+  Bytes of(Bytes block) const { return slice(block, first, length); }
+  /// An empty block still takes one message, so that every pair of ranks compares its call.
+  bool reaches(Bytes block) const { return first == 0 || first < block.size(); }
+};
+
+Task scatter_directly(Channel& channel, const Reduction& reduction, Bytes output, Blocks inputs,
+                      Range range, uint32_t step) {
+  const int rank = channel.rank(), size = channel.size();
+  Batch sends(channel);
+  for (int distance = 1; distance < size; distance++) {
+    const int to = (rank + distance) % size;
+    if (range.reaches(inputs[to])) sends.send(to, range.of(inputs[to]), step);
+  }
+  if (range.reaches(output)) {
+    std::array<int, tuning::kTeamSize> ranks;
+    std::iota(ranks.begin(), ranks.end(), 0);
+    TeamFold fold(channel, reduction, std::span(ranks).first(size), range.of(inputs[rank]),
+                  Form::kStored);
+    Batch receives(channel);
+    fold.receive(receives, step);
+    co_await receives;
+    fold.finish(range.of(output).data(), Form::kStored);
+  }
+  co_await sends;
+}
+
+Task scatter_by_halving(Channel& channel, const Reduction& reduction, Bytes output, Blocks inputs,
+                        Range range, uint32_t step) {
+  const int rank = channel.rank(), size = channel.size();
+  const size_t stored = reduction.width(Form::kStored), wide = reduction.width(Form::kPartial);
+  // Partial results, with the block of rank `rank + i` from `starts[i]` on.
+  std::vector<size_t> starts(size + 1);
+  for (int i = 0; i < size; i++)
+    starts[i + 1] = starts[i] + range.of(inputs[(rank + i) % size]).size() / stored;
+  const Buffer partials = channel.scratch(starts[size] * wide);
+  for (int i = 0; i < size; i++) {
+    const Operand block{range.of(inputs[(rank + i) % size]).data(), rank};
+    reduction.fold({&block, 1}, Form::kStored, partials.data() + starts[i] * wide, Form::kPartial,
+                   starts[i + 1] - starts[i]);
+  }
+
+  for (int held = size; held > 1;) {
+    const int kept = static_cast<int>(std::bit_floor(static_cast<unsigned>(held - 1)));
+    const Buffer incoming = channel.scratch(starts[held - kept] * wide);
+    Batch batch(channel);
+    batch.send((rank + kept) % size,
+               partials.bytes().subspan(starts[kept] * wide, (starts[held] - starts[kept]) * wide),
+               step);
+    batch.receive((rank + size - kept) % size, incoming.bytes(), step);
+    co_await batch;
+    const std::array operands{Operand{partials.data(), 0}, Operand{incoming.data(), 0}};
+    reduction.fold(operands, Form::kPartial, partials.data(), Form::kPartial, starts[held - kept]);
+    held = kept;
+  }
+  const Operand result{partials.data(), 0};
+  reduction.fold({&result, 1}, Form::kPartial, range.of(output).data(), Form::kStored, starts[1]);
+}
+
+}  // namespace
+
+Task reduce_scatter(Channel& channel, const Reduction& reduction, Bytes output, Blocks inputs) {
+  const bool direct = channel.size() <= tuning::kTeamSize;
+  const auto segment = [&channel, &reduction, output, inputs, direct](size_t first, size_t length,
+                                                                      uint32_t step) {
+    return (direct ? scatter_directly : scatter_by_halving)(channel, reduction, output, inputs,
+                                                            {first, length}, step);
+  };
+  const size_t longest = std::ranges::max(inputs, {}, &Bytes::size).size();
+  const size_t piece =
+      direct ? tuning::kPieceBytes
+             : std::max<size_t>(
+                   std::bit_floor(tuning::kPieceBytes * tuning::kTeamSize / inputs.size()), 64);
+  return longest <= piece ? segment(0, longest, 0) : pipeline(channel, longest, piece, segment);
+}
+
+}  // namespace rankwise

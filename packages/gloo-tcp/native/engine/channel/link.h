@@ -1,0 +1,109 @@
+// All the messages to and from one peer, of every group, over one transport.
+//
+// A small message goes at once, against credit that bounds what the receiver may have to hold. Any
+// other is offered, and moves only when its receive is posted, so it never holds up the stream.
+#pragma once
+
+#include <deque>
+#include <memory>
+#include <unordered_map>
+
+#include "engine/channel/framing.h"
+#include "engine/channel/transfer.h"
+
+namespace rankwise {
+
+class Link;
+
+class LinkListener {
+ public:
+  /// Where the message should go now. Without a place, an eager one is dropped and an offer waits.
+  virtual Transfer* on_message(Link& link, const Announcement& message) = 0;
+  virtual void on_leave(Link& link, GroupId group, uint64_t collectives) = 0;
+  virtual void on_delivered(Link& link, GroupId group, bool received) = 0;
+  /// The peer's background thread has to look at this link.
+  virtual void wake(Link& link) = 0;
+
+ protected:
+  ~LinkListener() = default;
+};
+
+class Link {
+ public:
+  Link(int peer, LinkListener& listener) : peer_(peer), listener_(listener) {}
+
+  int peer() const { return peer_; }
+  /// Whatever is sent before there is a transport waits for one.
+  void attach(std::unique_ptr<Transport> transport) { transport_ = std::move(transport); }
+  Transport* transport() const { return transport_.get(); }
+  bool broken() const { return malformed_ || (transport_ && transport_->broken()); }
+  bool backlogged() const { return writer_.busy() || !queue_.empty() || !streams_.empty(); }
+  /// Whether this rank waits for the peer's engine to read, which a call of the peer's need not
+  /// prompt.
+  bool take_nudge() { return std::exchange(nudge_, false) || backlogged(); }
+
+  void send(Transfer& transfer);
+  void fetch(const Offer& offer, Transfer& transfer);
+  void notify(FrameType type, GroupId group, uint64_t value);
+  /// Lets go of all the group's transfers and their memory, without finishing them.
+  void forget(GroupId group);
+
+  /// A message that is held for its receive delays the return of its credit.
+  bool has_room(size_t size) const { return held_ + cost(size) <= tuning::kEagerCredit; }
+  void hold(size_t size) { held_ += cost(size); }
+  void release(size_t size);
+
+  /// Does a bounded amount of work, and reads at most one frame, so that whoever that frame wakes
+  /// can post the next receive in time. Says whether anything moved.
+  bool progress();
+
+  /// How many transfers with this peer are unfinished.
+  int awaited = 0;
+
+ private:
+  struct Queued {
+    FrameHeader header;
+    Transfer* transfer;
+  };
+  struct Large {
+    Offer offer;
+    Transfer* transfer;
+  };
+
+  static size_t cost(size_t size) { return size + tuning::kMessageOverhead; }
+
+  bool flush();
+  bool begin_next_frame();
+  void begin_message(Transfer& transfer);
+  void begin_chunk();
+  bool read_frame();
+  void on_head(const FrameHead& head);
+  void on_chunk_head(const FrameHeader& header);
+  void on_answer(const FrameHeader& header);
+  void on_end(const FrameHeader& header);
+  bool pull_chunk();
+  void return_credit();
+  void wake_if_asked();
+
+  const int peer_;
+  LinkListener& listener_;
+  std::unique_ptr<Transport> transport_;
+  bool malformed_ = false;
+  bool nudge_ = false;
+
+  FrameWriter writer_;
+  Transfer* writing_ = nullptr;
+  std::deque<Queued> queue_;
+  std::unordered_map<uint64_t, Transfer*> offered_;
+  std::deque<Large> streams_;
+  uint64_t offers_made_ = 0;
+  size_t credit_ = tuning::kEagerCredit;
+
+  FrameReader reader_;
+  Transfer* reading_ = nullptr;
+  std::unordered_map<uint64_t, Transfer*> accepted_;
+  std::deque<Large> pulls_;
+  size_t credit_owed_ = 0, held_ = 0;
+};
+
+}  // namespace rankwise

@@ -1,0 +1,44 @@
+// What ranks must agree on about a call, and how to put it into words.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "engine/channel/frame.h"
+
+namespace rankwise {
+
+struct Signature {
+  Envelope envelope;
+  std::string label;  ///< For a skipped call, the reason.
+};
+
+Envelope envelope_of(const Call& call);
+
+/// Whether a message fits the call, or the receive, that has `own` and `own_label`.
+inline bool agree(const Envelope& own, std::string_view own_label, const Envelope& other,
+                  std::string_view other_label) {
+  return (own.sequence == 0 || own.method == other.method) && own.dtype == other.dtype &&
+         own.op == other.op && own.count == other.count && own.digest == other.digest &&
+         own.root == other.root && own_label == other_label;
+}
+
+inline bool agree(const Signature& own, const Signature& other) {
+  return agree(own.envelope, own.label, other.envelope, other.label);
+}
+
+/// Such as `allReduce(8 float32, op sum, label "loss")`.
+std::string describe(const Signature& signature);
+/// Such as `rank 2` or `ranks 0, 1, 3`.
+std::string describe_ranks(const std::vector<int>& ranks);
+
+struct Account {
+  std::vector<int> ranks;
+  std::string call;
+};
+
+/// The message of a mismatch: the differing calls, one under another.
+std::string describe_mismatch(uint64_t sequence, std::vector<Account> accounts);
+
+}  // namespace rankwise

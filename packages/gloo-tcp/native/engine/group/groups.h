@@ -1,0 +1,45 @@
+// An engine's groups by id, and the ids of those that are no more.
+#pragma once
+
+#include <unordered_map>
+#include <unordered_set>
+
+#include "engine/group/group.h"
+
+namespace rankwise {
+
+class Groups {
+ public:
+  explicit Groups(Runtime& runtime) : runtime_(runtime) {}
+
+  /// Null once it has been closed. Before it is opened it only collects what comes for it.
+  Group* find(GroupId id) {
+    if (recent_ && recent_->id() == id) return recent_;
+    if (const auto entry = groups_.find(id); entry != groups_.end())
+      return recent_ = &entry->second;
+    if (closed_.contains(id)) return nullptr;
+    return recent_ = &groups_.try_emplace(id, id, runtime_).first->second;
+  }
+
+  void close(GroupId id) {
+    recent_ = nullptr;
+    groups_.erase(id);
+    closed_.insert(id);
+  }
+
+  std::vector<Group*> all_open() {
+    std::vector<Group*> open;
+    for (auto& [id, group] : groups_) {
+      if (group.is_open()) open.push_back(&group);
+    }
+    return open;
+  }
+
+ private:
+  Runtime& runtime_;
+  std::unordered_map<GroupId, Group> groups_;
+  std::unordered_set<GroupId> closed_;
+  Group* recent_ = nullptr;
+};
+
+}  // namespace rankwise

@@ -1,0 +1,61 @@
+// The one seam between Linux and plain POSIX. RANKWISE_FORCE_POSIX=1 takes the POSIX side on Linux.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+
+#include "engine/call.h"
+#include "engine/system/fd.h"
+
+namespace rankwise::platform {
+
+/// All of these are non-blocking, closed on exec, and never raise SIGPIPE. Invalid on an error.
+Fd stream_socket(int family);
+Fd accept(int listener);
+std::pair<Fd, Fd> socket_pair();
+int send_flags();
+
+/// Enough for another process on the host to open a shared file. It travels between ranks.
+struct SharedFileName {
+  char path[112];
+  uint64_t device, inode;
+};
+
+/// Memory that another process can open for as long as this object lives.
+class SharedFile {
+ public:
+  /// Reserves the space, so that a full folder is an exception now and not a SIGBUS later.
+  SharedFile(const std::string& folder, size_t bytes);
+  SharedFile(const SharedFile&) = delete;
+  ~SharedFile();
+
+  int fd() const { return fd_.get(); }
+  const SharedFileName& name() const { return name_; }
+
+  static Fd open(const SharedFileName& name);
+
+ private:
+  Fd fd_;
+  SharedFileName name_{};
+};
+
+struct RemoteRead {
+  uint64_t address;
+  Bytes into;
+};
+
+/// Copies two ranges straight from another process. False if the system refuses or cannot.
+bool read_process(int pid, RemoteRead first, RemoteRead second);
+
+int usable_cores();
+
+inline void cpu_relax() {
+#if defined(__x86_64__)
+  __builtin_ia32_pause();
+#elif defined(__aarch64__)
+  asm volatile("yield");
+#endif
+}
+
+}  // namespace rankwise::platform

@@ -1,0 +1,87 @@
+#include "engine/transport/shm_transport.h"
+
+#include <sys/mman.h>
+
+#include <random>
+
+namespace rankwise {
+
+struct ShmTransport::Side {
+  alignas(2 * Ring::kLine) std::atomic<bool> asleep;
+  std::atomic<uint64_t> lending_epoch;
+  /// A pull also reads the cookie at its owner's address, which proves whose memory it has read.
+  uint64_t cookie, cookie_address;
+  int pid;
+  Ring outgoing;
+};
+
+struct ShmTransport::Segment {
+  Side sides[2];
+
+  static Segment* map(int fd) {
+    const int flags = fd < 0 ? MAP_PRIVATE | MAP_ANONYMOUS : MAP_SHARED;
+    void* memory = ::mmap(nullptr, sizeof(Segment), PROT_READ | PROT_WRITE, flags, fd, 0);
+    if (memory == MAP_FAILED) throw_errno("cannot map shared memory");
+    return static_cast<Segment*>(memory);
+  }
+};
+
+size_t ShmTransport::segment_bytes() { return sizeof(Segment); }
+
+std::unique_ptr<ShmTransport> ShmTransport::create(const platform::SharedFile& file) {
+  return std::make_unique<ShmTransport>(file.fd(), 0, 1);
+}
+
+std::unique_ptr<ShmTransport> ShmTransport::attach(const platform::SharedFileName& name) {
+  return std::make_unique<ShmTransport>(platform::SharedFile::open(name).get(), 1, 0);
+}
+
+std::unique_ptr<ShmTransport> ShmTransport::loopback() {
+  return std::make_unique<ShmTransport>(-1, 0, 0);
+}
+
+ShmTransport::ShmTransport(int fd, int own_side, int other_side)
+    : segment_(Segment::map(fd)),
+      own_(segment_->sides[own_side]),
+      other_(segment_->sides[other_side]),
+      writer_(own_.outgoing),
+      reader_(other_.outgoing) {
+  std::random_device random;
+  own_.cookie = uint64_t{random()} << 32 | random();
+  own_.cookie_address = reinterpret_cast<uint64_t>(&own_.cookie);
+  own_.pid = ::getpid();
+}
+
+ShmTransport::~ShmTransport() {
+  recall_loans();
+  ::munmap(segment_, sizeof(Segment));
+}
+
+bool ShmTransport::watch(Poller&, bool) { return &own_ != &other_ && !own_.asleep.exchange(true); }
+
+void ShmTransport::unwatch() { own_.asleep.store(false, std::memory_order_relaxed); }
+
+// There is no fence between a write to the ring and this load, as one would cost a third of a small
+// message's time. A request made in that instant is missed, so the sleeper's first nap is short.
+bool ShmTransport::take_wake_request() {
+  return other_.asleep.load(std::memory_order_relaxed) && other_.asleep.exchange(false);
+}
+
+uint64_t ShmTransport::lending_epoch() const {
+  return own_.lending_epoch.load(std::memory_order_relaxed);
+}
+
+void ShmTransport::recall_loans() { own_.lending_epoch.fetch_add(1); }
+
+bool ShmTransport::pull(uint64_t address, uint64_t epoch, Bytes into) {
+  if (!can_pull_ || other_.lending_epoch.load() != epoch) return false;
+  uint64_t cookie = 0;
+  const bool read = platform::read_process(
+      other_.pid, {other_.cookie_address, writable_bytes_of(cookie)}, {address, into});
+  // Adding nothing is a load that the copy cannot be moved past.
+  if (other_.lending_epoch.fetch_add(0) != epoch) return false;
+  can_pull_ = read && cookie == other_.cookie;
+  return can_pull_;
+}
+
+}  // namespace rankwise

@@ -1,0 +1,47 @@
+// A transport between two ranks of one host: a ring each way, and single-copy reads.
+#pragma once
+
+#include <memory>
+
+#include "engine/system/platform.h"
+#include "engine/transport/ring.h"
+#include "engine/transport/transport.h"
+
+namespace rankwise {
+
+class ShmTransport final : public Transport {
+ public:
+  static size_t segment_bytes();
+
+  static std::unique_ptr<ShmTransport> create(const platform::SharedFile& file);
+  static std::unique_ptr<ShmTransport> attach(const platform::SharedFileName& name);
+  /// Reads what it writes, for a rank's messages to itself.
+  static std::unique_ptr<ShmTransport> loopback();
+
+  ShmTransport(int fd, int own_side, int other_side);
+  ~ShmTransport() override;
+
+  size_t write(ConstBytes head, ConstBytes body) override { return writer_.write(head, body); }
+  size_t read(Bytes into) override { return reader_.read(into); }
+  bool cheap_to_poll() const override { return true; }
+
+  bool watch(Poller& poller, bool also_writable) override;
+  void unwatch() override;
+  bool take_wake_request() override;
+
+  uint64_t lending_epoch() const override;
+  void recall_loans() override;
+  bool pull(uint64_t address, uint64_t epoch, Bytes into) override;
+
+ private:
+  struct Side;
+  struct Segment;
+
+  Segment* segment_;
+  Side &own_, &other_;
+  RingWriter writer_;
+  RingReader reader_;
+  bool can_pull_ = true;
+};
+
+}  // namespace rankwise

@@ -1,0 +1,83 @@
+// Every size and time that the engine's behaviour turns on. Ranks must agree on the sizes, so
+// changing one changes the wire version.
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+
+namespace rankwise::tuning {
+
+using namespace std::chrono_literals;
+inline constexpr size_t KiB = 1024;
+inline constexpr size_t MiB = 1024 * KiB;
+
+// Algorithms.
+
+/// The most ranks that talk to each other directly. Larger groups work in levels of such teams.
+inline constexpr int kTeamSize = 8;
+/// An allReduce that sends a team no more than this in all takes one round instead of two.
+inline constexpr size_t kExchangeBytes = 32 * KiB;
+/// Up to here a call is bound by latency, and uses the fewest messages rather than the fewest
+/// bytes.
+inline constexpr size_t kSmallBytes = 8 * KiB;
+/// Pipelined algorithms send pieces of this size, which stay in the cache between copy and reduce.
+inline constexpr size_t kPieceBytes = 128 * KiB;
+/// Pieces in flight to each peer: few on one host to spare the cache, more to fill a network.
+inline constexpr int kLocalWindow = 2;
+inline constexpr int kNetworkWindow = 16;
+/// Coalesced tensors below this size are joined, and reduced as one.
+inline constexpr size_t kCoalesceBytes = 256 * KiB;
+/// Local copies pause after this much, so that messages and heartbeats keep moving.
+inline constexpr size_t kCopySliceBytes = 1 * MiB;
+
+// Channels.
+
+/// A message up to this size goes without waiting for its receive.
+inline constexpr size_t kEagerBytes = 256 * KiB;
+/// How much of one peer's eager messages may be unreceived, each counted with its bookkeeping.
+inline constexpr size_t kEagerCredit = 8 * MiB;
+inline constexpr size_t kMessageOverhead = 512;
+/// A larger message goes in chunks, so that others can pass between them.
+inline constexpr size_t kChunkBytes = 1 * MiB;
+
+// Transports.
+
+inline constexpr size_t kRingCells = 512;
+inline constexpr size_t kRingBytes = 512 * KiB;
+/// A ring's reader may start on a message once this much of it is in.
+inline constexpr size_t kRingStepBytes = 32 * KiB;
+/// Reading ahead saves a system call per small message.
+inline constexpr size_t kSocketReadAheadBytes = 16 * KiB;
+/// Scratch memory that is kept for reuse.
+inline constexpr size_t kBufferCacheBytes = 32 * MiB;
+
+// Waiting.
+
+/// Spin this long before yielding, if every rank on the host can have a core.
+inline constexpr auto kSpin = 20us;
+/// With nothing moving, a blocked caller and the background thread sleep after these.
+inline constexpr auto kCallerPatience = 2ms;
+inline constexpr auto kBackgroundPatience = 100us;
+/// An async call up to this size is first tried on the calling thread.
+inline constexpr size_t kInlineBytes = 256 * KiB;
+inline constexpr auto kInlinePatience = 3us;
+/// Long enough for a peer to come back from a hop through its own background thread.
+inline constexpr auto kLongInlinePatience = 200us;
+inline constexpr auto kNap = 1ms;
+
+// Supervision.
+
+/// How often heartbeats, stalled calls and idle links are looked at.
+inline constexpr auto kTick = 100ms;
+inline constexpr auto kLongWait = 30s;
+/// How long an inquest waits for the members' answers.
+inline constexpr auto kInquest = 300ms;
+/// How long a silent rank has to show, through a third, that only a link is at fault.
+inline constexpr auto kAppeal = 200ms;
+/// How long `close` waits for what it delivered to be received, in case that finds a mismatch.
+inline constexpr auto kLinger = 1s;
+inline constexpr auto kRedial = 50ms;
+inline constexpr auto kHandshakeTimeout = 5s;
+inline constexpr size_t kMaxStrangers = 128;
+
+}  // namespace rankwise::tuning

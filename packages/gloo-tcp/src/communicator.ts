@@ -1,0 +1,93 @@
+// One group on the engine.
+import type { DistError } from "@rankwise/core";
+import type {
+  Communicator,
+  Operation,
+  Pending,
+  SubgroupContext,
+  SurvivorChannel,
+  SurvivorListener,
+} from "@rankwise/core/backend";
+import { pinBuffers } from "./background.js";
+import type { Engine, GroupHandle } from "./engine.js";
+import { toNative } from "./failure.js";
+import { addon } from "./native.js";
+
+export class GlooCommunicator implements Communicator {
+  readonly #engine: Engine;
+  readonly #group: GroupHandle;
+  readonly #worldRanks: readonly number[];
+
+  constructor(engine: Engine, { id, worldRanks, onFailure }: SubgroupContext) {
+    this.#engine = engine;
+    this.#group = engine.open(id, worldRanks, onFailure);
+    this.#worldRanks = worldRanks;
+  }
+
+  get details(): Record<string, string> {
+    const { kernel } = addon();
+    if (!this.#isOpen) return { transport: "none", kernel, peers: "0" };
+    const { sharedMemory, tcp } = this.#engine.session.connections();
+    const members = (ranks: number[]): number =>
+      ranks.filter((rank) => this.#worldRanks.includes(rank)).length;
+    const used = [members(sharedMemory) > 0 && "shared memory", members(tcp) > 0 && "TCP"].filter(
+      Boolean,
+    );
+    return {
+      transport: used.join(" and ") || "none",
+      kernel,
+      peers: String(members(sharedMemory) + members(tcp)),
+    };
+  }
+
+  /** Connects to this rank's first neighbours. The rest are called when they are needed. */
+  async connect(timeoutMs: number): Promise<void> {
+    await this.#engine.start(this.#group, {
+      kind: "ceremony",
+      method: "connect",
+      sequence: 0,
+      label: "",
+      timeoutMs,
+    })?.done;
+  }
+
+  run(operation: Operation): void {
+    this.#engine.run(this.#group, operation);
+  }
+
+  start(operation: Operation): Pending | undefined {
+    const pending = this.#engine.start(this.#group, operation);
+    if (pending) pinBuffers(operation);
+    return pending;
+  }
+
+  skip(sequence: number, reason: string): void {
+    this.#engine.session.skip(this.#group.id, sequence, reason);
+  }
+
+  subgroup(context: SubgroupContext): Communicator {
+    return new GlooCommunicator(this.#engine, context);
+  }
+
+  fail(failure: DistError): void {
+    if (this.#isOpen) this.#engine.session.fail(this.#group.id, toNative(failure));
+  }
+
+  close(): Pending {
+    return this.#engine.close(this.#group);
+  }
+
+  survivors(listener: SurvivorListener): SurvivorChannel {
+    this.#engine.survivors.listen(this.#group.id, this.#worldRanks, listener);
+    return {
+      send: (to, message) => {
+        if (this.#isOpen)
+          this.#engine.session.parley(this.#group.id, this.#worldRanks[to]!, message);
+      },
+    };
+  }
+
+  get #isOpen(): boolean {
+    return this.#engine.isOpen(this.#group);
+  }
+}

@@ -1,0 +1,19 @@
+// `@rankwise/gloo-tcp`: the CPU backend, over TCP between hosts and shared memory inside one.
+import type { Backend } from "@rankwise/core";
+import { connect } from "./connect.js";
+import { settingsFrom } from "./options.js";
+import type { GlooTcpOptions } from "./options.js";
+
+export { glooTcpInfo } from "./info.js";
+export type { GlooTcpInfo } from "./info.js";
+export type { GlooTcpOptions } from "./options.js";
+
+export function glooTcp(options: GlooTcpOptions = {}): Backend {
+  const settings = settingsFrom(options);
+  return {
+    name: "gloo-tcp",
+    interfaceVersion: 1,
+    devices: ["cpu"],
+    connect: (context) => connect(settings, context),
+  };
+}

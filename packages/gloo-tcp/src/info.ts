@@ -1,0 +1,41 @@
+// What this backend can do on this machine, for `rankwise doctor` and for bug reports.
+import { sharedMemoryProblem } from "./host.js";
+import { addon } from "./native.js";
+
+export interface GlooTcpInfo {
+  /** Whether the addon loads. If not, `reason` says why and how to fix it. */
+  available: boolean;
+  reason?: string;
+  /** The instruction set that reductions use. */
+  kernel: string;
+  /** The instruction sets that there are kernels for and that this CPU has, best first. */
+  cpuFeatures: string[];
+  sharedMemory: { available: boolean; reason?: string };
+  /** Whether the system lets a process read another's memory, which saves a copy of large messages. */
+  singleCopy: boolean;
+}
+
+/** Never throws. */
+export function glooTcpInfo(): GlooTcpInfo {
+  try {
+    const native = addon();
+    const reason = sharedMemoryProblem();
+    return {
+      available: true,
+      kernel: native.kernel,
+      cpuFeatures: [...native.supportedKernels],
+      sharedMemory: reason ? { available: false, reason } : { available: true },
+      singleCopy: native.probeSingleCopy(),
+    };
+  } catch (error) {
+    const reason = (error as Error).message;
+    return {
+      available: false,
+      reason,
+      kernel: "none",
+      cpuFeatures: [],
+      sharedMemory: { available: false },
+      singleCopy: false,
+    };
+  }
+}

@@ -1,0 +1,108 @@
+// Loads the addon, and declares what native/binding exports.
+import { createRequire } from "node:module";
+import { fileURLToPath } from "node:url";
+import { DistError } from "@rankwise/core";
+
+export interface NativeFailure {
+  readonly code: number;
+  readonly ranks: readonly number[];
+  readonly message: string;
+}
+
+export interface Outcome {
+  readonly failure?: NativeFailure;
+  /** For each receive in order: its sender, or an object's bytes. */
+  readonly received: readonly (number | Uint8Array)[];
+}
+
+export const EventKind = {
+  ended: 0,
+  groupFailed: 1,
+  parley: 2,
+  leftGroup: 3,
+  dead: 4,
+  silent: 5,
+} as const;
+type Kinds = typeof EventKind;
+
+export type NativeEvent =
+  | ({ kind: Kinds["ended"]; ticket: number } & Outcome)
+  | { kind: Kinds["groupFailed"]; group: bigint; failure: NativeFailure }
+  | { kind: Kinds["parley"]; group: bigint; rank: number; bytes: Uint8Array }
+  | { kind: Kinds["leftGroup"]; group: bigint; rank: number }
+  | { kind: Kinds["dead" | "silent"]; rank: number };
+
+export interface NativeMember {
+  readonly address: string;
+  readonly port: number;
+  /** Equal for the ranks that share a host. */
+  readonly host: number;
+  readonly sharedMemory: boolean;
+  readonly whereabouts: string;
+}
+
+export interface NativeConfig {
+  readonly rank: number;
+  readonly members: readonly NativeMember[];
+  readonly key: Uint8Array;
+  readonly sharedMemoryFolder: string;
+  readonly heartbeatTimeoutMs: number;
+}
+
+/** Returned instead of a ticket by a call that has ended and left something in `lastOutcome()`. */
+export const ENDED_WITH_OUTCOME = -1;
+
+/** Submits the call in the record. Gives nothing if it has simply succeeded, or else a ticket. */
+export type Submit = (
+  first: unknown,
+  second: unknown,
+  label: string,
+  arrays: readonly unknown[],
+) => number | undefined;
+
+export interface NativeSession {
+  readonly port: number;
+  launch(config: NativeConfig, onEvents: () => void): void;
+  setRecord(record: Float64Array): void;
+  openGroup(id: bigint, worldRanks: readonly number[]): void;
+  readonly start: Submit;
+  readonly run: Submit;
+  lastOutcome(): Outcome;
+  /** Whether the call has ended. With `lendAHand` this thread drives it while things move. */
+  wait(ticket: number, limitMs: number, lendAHand: boolean): boolean;
+  takeEvents(): NativeEvent[];
+  skip(group: bigint, sequence: number, reason: string): void;
+  fail(group: bigint, failure: NativeFailure): void;
+  parley(group: bigint, worldRank: number, bytes: Uint8Array): void;
+  connections(): { sharedMemory: number[]; tcp: number[] };
+  keepAlive(keep: boolean): void;
+  stop(): void;
+}
+
+interface Addon {
+  readonly wireVersion: number;
+  readonly kernel: string;
+  readonly supportedKernels: string[];
+  listen(address: string): NativeSession;
+  probeSharedMemory(folder: string): void;
+  probeSingleCopy(): boolean;
+  countSignal(signal: number): void;
+  signalCount(signal: number): number;
+}
+
+let loaded: Addon | undefined;
+
+export function addon(): Addon {
+  try {
+    return (loaded ??= createRequire(import.meta.url)("../build/Release/gloo_tcp.node") as Addon);
+  } catch (cause) {
+    const folder = fileURLToPath(new URL("..", import.meta.url));
+    throw new DistError(
+      "ERR_DIST_BACKEND",
+      `@rankwise/gloo-tcp could not load its addon on ${process.platform}-${process.arch}: ` +
+        `${(cause as Error).message.split("\n")[0]}. With cmake and a C++20 compiler installed, ` +
+        `build it by running "npm run build:native" in ${folder}`,
+      { cause },
+    );
+  }
+}

@@ -1,0 +1,58 @@
+// Keeps what the members of a failed group need to hear of each other, until `shrink()` listens.
+import type { SurvivorListener } from "@rankwise/core/backend";
+
+/** A message, or whether the rank that was lost is known to be dead. Ranks are the world's. */
+type News = readonly [rank: number, what: Uint8Array | boolean];
+
+interface Audience {
+  readonly listener: SurvivorListener;
+  readonly worldRanks: readonly number[];
+  readonly lost: Set<number>;
+}
+
+function tell({ listener, worldRanks, lost }: Audience, [worldRank, what]: News): void {
+  const rank = worldRanks.indexOf(worldRank);
+  if (rank < 0 || lost.has(rank)) return;
+  if (typeof what !== "boolean") return listener.onMessage(rank, what);
+  lost.add(rank);
+  listener.onLost(rank, what);
+}
+
+export class Survivors {
+  readonly #gone: News[] = [];
+  readonly #unheard = new Map<bigint, News[]>();
+  readonly #audiences = new Map<bigint, Audience>();
+
+  onMessage(group: bigint, rank: number, message: Uint8Array): void {
+    this.#report(group, [rank, message]);
+  }
+
+  onLeft(group: bigint, rank: number): void {
+    this.#report(group, [rank, true]);
+  }
+
+  onGone(rank: number, dead: boolean): void {
+    this.#gone.push([rank, dead]);
+    for (const audience of this.#audiences.values())
+      queueMicrotask(() => tell(audience, [rank, dead]));
+  }
+
+  /** The listener is always called from a microtask of its own, never from within another call. */
+  listen(group: bigint, worldRanks: readonly number[], listener: SurvivorListener): void {
+    this.#audiences.set(group, { listener, worldRanks, lost: new Set() });
+    for (const news of [...(this.#unheard.get(group) ?? []), ...this.#gone])
+      this.#report(group, news);
+    this.#unheard.delete(group);
+  }
+
+  forget(group: bigint): void {
+    this.#unheard.delete(group);
+    this.#audiences.delete(group);
+  }
+
+  #report(group: bigint, news: News): void {
+    const audience = this.#audiences.get(group);
+    if (audience) queueMicrotask(() => tell(audience, news));
+    else this.#unheard.set(group, [...(this.#unheard.get(group) ?? []), news]);
+  }
+}
