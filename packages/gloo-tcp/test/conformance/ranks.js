@@ -1,0 +1,35 @@
+// Rank functions that run the conformance suite, or a list of calls, over each transport in turn.
+import { initProcessGroup } from "@rankwise/core";
+import { runConformance, runExchange } from "@rankwise/core/testing";
+import { glooTcp } from "@rankwise/gloo-tcp";
+
+/** Gives `{ shm, tcp }`: what `run` gave on a world with shared memory, and on one without. */
+export async function onEachTransport(run, transports = ["shm", "tcp"]) {
+  const results = {};
+  for (const transport of transports) {
+    const backend = glooTcp({ sharedMemory: transport === "shm" });
+    const world = await initProcessGroup({ backend, timeoutMs: 60_000 });
+    results[transport] = await run(world);
+    await world.close();
+  }
+  return results;
+}
+
+export const conformance = ({ args: { transports } }) =>
+  onEachTransport(async (world) => {
+    const results = await runConformance(world);
+    return {
+      transport: world.details["gloo-tcp"].transport,
+      cases: results.length,
+      failed: results.filter(({ faults }) => faults.length > 0),
+    };
+  }, transports);
+
+export const exchanges = ({ args: { transports, calls } }) =>
+  onEachTransport(async (world) => {
+    const faults = [];
+    for (const { sync, ...exchange } of calls) {
+      faults.push(...(await runExchange(world, exchange, { sync })));
+    }
+    return faults;
+  }, transports);
