@@ -5,7 +5,7 @@ import { delimiter, join } from "node:path";
 
 /** Each is a conda-forge environment of its own, because the two MPIs cannot share one. */
 export const CONDA_ENVIRONMENTS = {
-  torch: ["python=3.12", "pytorch-cpu=2.13", "numpy"],
+  torch: ["python=3.12", "pytorch-cpu=2.13", "numpy", "safetensors"],
   ompi: ["openmpi"],
   mpich: ["mpich"],
   clang: ["clang-format=19"],
