@@ -1,0 +1,27 @@
+# Builds the addon. It links to neither CUDA nor NCCL, and needs none of their headers.
+cmake_minimum_required(VERSION 3.18)
+project(rankwise_nccl CXX)
+
+find_package(Threads REQUIRED)
+
+set(KERNEL ${CMAKE_CURRENT_SOURCE_DIR}/native/copy.ptx)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${KERNEL})
+file(READ ${KERNEL} PTX)
+file(CONFIGURE OUTPUT copy_ptx.inc CONTENT "R\"ptx(@PTX@)ptx\"" @ONLY)
+
+add_library(rankwise_nccl MODULE
+  native/addon.cc native/allocator.cc native/api.cc native/copy.cc native/device.cc
+  native/executor.cc native/group.cc native/group_bindings.cc native/job.cc native/lane.cc
+  native/launch.cc native/memory_bindings.cc)
+set_target_properties(rankwise_nccl PROPERTIES
+  PREFIX "" SUFFIX ".node"
+  CXX_STANDARD 20 CXX_STANDARD_REQUIRED ON CXX_VISIBILITY_PRESET hidden
+  UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+target_compile_definitions(rankwise_nccl PRIVATE NAPI_CPP_EXCEPTIONS NODE_ADDON_API_CPP_EXCEPTIONS_ALL)
+target_compile_options(rankwise_nccl PRIVATE -O2 -Wall -Wextra -Werror)
+target_include_directories(rankwise_nccl PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+target_include_directories(rankwise_nccl SYSTEM PRIVATE ${CMAKE_JS_INC})
+target_link_libraries(rankwise_nccl PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+# Its threads may outlive the Node environment that loaded it, so it is never unloaded.
+target_link_options(rankwise_nccl PRIVATE
+  LINKER:-z,nodelete LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/native/exports.map)

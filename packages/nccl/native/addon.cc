@@ -1,0 +1,32 @@
+// The addon's entry point.
+#include "bindings.h"
+
+namespace rankwise {
+namespace {
+
+Napi::Value openDriver(Arguments in) { return Napi::Number::New(in.Env(), loadDriver()); }
+
+Napi::Value openNccl(Arguments in) {
+  return Napi::Number::New(in.Env(), loadNccl(in[0].As<Napi::String>()));
+}
+
+Napi::Value uniqueId(Arguments in) {
+  ncclUniqueId id{};
+  CHECKED(nccl, ncclGetUniqueId, &id);
+  return Napi::Buffer<char>::Copy(in.Env(), id.internal, sizeof id.internal);
+}
+
+Napi::Object initialize(Napi::Env, Napi::Object exports) {
+  EXPORT(openDriver);
+  EXPORT(openNccl);
+  EXPORT(uniqueId);
+  exportMemory(exports);
+  exportGroups(exports);
+  return exports;
+}
+
+}  // namespace
+
+NODE_API_MODULE(rankwise_nccl, initialize)
+
+}  // namespace rankwise

@@ -1,0 +1,91 @@
+// Opens the two libraries and words their errors.
+#include "api.h"
+
+#include <dlfcn.h>
+
+#include <mutex>
+#include <stdexcept>
+
+namespace rankwise {
+namespace {
+
+// Before 2.19, a non-blocking call could be finished or aborted only by the thread that made it.
+constexpr int kOldestNccl = 21900;
+
+std::mutex loading;
+
+// Never closed: neither library can be unloaded safely.
+void* openLibrary(const char* path) {
+  void* library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+  if (!library) throw std::runtime_error(dlerror());
+  return library;
+}
+
+template <typename Function>
+void resolve(void* library, const char* name, Function*& function) {
+  function = reinterpret_cast<Function*>(dlsym(library, name));
+  if (!function) throw std::runtime_error(std::string("it has no function ") + name);
+}
+
+std::string versionText(int code) {
+  const int scale = code < 10000 ? 1000 : 10000;
+  return std::to_string(code / scale) + "." + std::to_string(code % scale / 100);
+}
+
+}  // namespace
+
+#define X(name, ...) resolve(library, #name, api.name);
+
+int loadDriver() {
+  const std::lock_guard lock(loading);
+  if (!cuda.cuInit) {
+    void* library = openLibrary("libcuda.so.1");
+    CudaApi api;
+    RANKWISE_CUDA_FUNCTIONS(X)
+    cuda = api;
+  }
+  const CUresult result = cuda.cuInit(0);
+  if (result == CUDA_ERROR_NO_DEVICE) return 0;
+  check(result, "cuInit");
+  int count;
+  CHECKED(cuda, cuDeviceGetCount, &count);
+  return count;
+}
+
+int loadNccl(const std::string& path) {
+  const std::lock_guard lock(loading);
+  static int loaded = 0;
+  if (loaded) return loaded;
+  void* library = openLibrary(path.c_str());
+  NcclApi api;
+  int version = 0;
+  resolve(library, "ncclGetVersion", api.ncclGetVersion);
+  api.ncclGetVersion(&version);
+  if (version < kOldestNccl) {
+    throw std::runtime_error("it is version " + versionText(version) + ", and " +
+                             versionText(kOldestNccl) + " or later is needed");
+  }
+  RANKWISE_NCCL_FUNCTIONS(X)
+  nccl = api;
+  return loaded = version;
+}
+
+#undef X
+
+void check(CUresult result, const char* function) {
+  if (result == CUDA_SUCCESS) return;
+  const char* text = nullptr;
+  cuda.cuGetErrorString(result, &text);
+  throw std::runtime_error(std::string(function) + " failed with CUDA error " +
+                           std::to_string(result) + (text ? std::string(": ") + text : ""));
+}
+
+void check(ncclResult_t result, const char* function) {
+  if (result == ncclSuccess || result == ncclInProgress) return;
+  const std::string detail = nccl.ncclGetLastError(nullptr);
+  throw std::runtime_error(std::string(function) + " failed with NCCL error " +
+                           std::to_string(result) + ": " + nccl.ncclGetErrorString(result) +
+                           (detail.empty() ? "" : ". NCCL's last warning: " + detail));
+}
+
+}  // namespace rankwise

@@ -1,0 +1,32 @@
+// What the addon's Node-API functions share. src/native.ts declares and documents each function.
+#pragma once
+
+#include <napi.h>
+
+#include <span>
+
+#include "allocator.h"
+
+namespace rankwise {
+
+using Arguments = const Napi::CallbackInfo&;
+
+inline int64_t integer(const Napi::Value& value) { return value.As<Napi::Number>().Int64Value(); }
+
+// Of any TypedArray, also of kinds that are newer than this Node-API version.
+inline void* dataOf(const Napi::Value& array) {
+  void* data = nullptr;
+  const napi_status status =
+      napi_get_typedarray_info(array.Env(), array, nullptr, nullptr, &data, nullptr, nullptr);
+  if (status != napi_ok) throw Napi::Error::New(array.Env());
+  return data;
+}
+
+const std::shared_ptr<Memory>& memoryOf(const Napi::Value& handle);
+
+void exportMemory(Napi::Object exports);
+void exportGroups(Napi::Object exports);
+
+#define EXPORT(function) exports.Set(#function, Napi::Function::New(exports.Env(), function))
+
+}  // namespace rankwise

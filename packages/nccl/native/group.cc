@@ -1,0 +1,101 @@
+// Keeps a group's jobs from their submission until JavaScript has taken their outcome.
+#include "group.h"
+
+#include <stdexcept>
+
+namespace rankwise {
+
+Group::Group(Device& device, std::function<void(uint64_t)> notify)
+    : device_(device),
+      notify_(std::move(notify)),
+      collectives_(device, true, std::bind_front(&Group::settle, this)),
+      transfers_(device, false, std::bind_front(&Group::settle, this)),
+      jobs_{{kClosing, std::make_shared<Job>()}} {}
+
+bool Group::submit(const std::shared_ptr<Job>& job) {
+  const std::lock_guard lock(mutex_);
+  if (!(job->isCollective ? collectives_ : transfers_).submit(job)) return false;
+  jobs_.emplace(job->id, job);
+  return true;
+}
+
+bool Group::wait(uint64_t id) {
+  const auto job = find(id);
+  if (!job) throw std::logic_error("a job was waited for twice");
+  settled_.await([&] { return job->outcome != Job::Outcome::kPending; });
+  const std::lock_guard lock(mutex_);
+  jobs_.erase(id);
+  return job->outcome == Job::Outcome::kSucceeded;
+}
+
+void Group::approve(uint64_t id) {
+  const auto job = find(id);
+  if (!job) return;
+  job->approved = true;
+  (job->isCollective ? collectives_ : transfers_).wake();
+}
+
+void Group::open(int laneId, const Lane::Membership& membership) {
+  executorOf(laneId).open(laneId, membership);
+}
+
+void Group::fail(const std::string& failure) {
+  const std::lock_guard lock(mutex_);
+  if (failure_.empty()) failure_ = failure;
+  collectives_.stop();
+  transfers_.stop();
+}
+
+std::string Group::failure() {
+  const std::lock_guard lock(mutex_);
+  return failure_;
+}
+
+void Group::close() {
+  std::call_once(closed_, [&] {
+    collectives_.stop();
+    transfers_.stop();
+    closer_ = std::thread([this, closing = find(kClosing)] {
+      collectives_.join();
+      transfers_.join();
+      device_.allocator().dropStaging();
+      settle(*closing, Job::Outcome::kSucceeded);
+    });
+  });
+}
+
+void Group::join() {
+  close();
+  if (closer_.joinable()) closer_.join();
+}
+
+std::string Group::fault() {
+  const std::string fault = collectives_.fault();
+  return fault.empty() ? transfers_.fault() : fault;
+}
+
+std::shared_ptr<const Job> Group::overdue() {
+  const std::lock_guard lock(mutex_);
+  const auto now = Clock::now();
+  std::shared_ptr<const Job> oldest;
+  for (const auto& [id, job] : jobs_) {
+    if (id == kClosing || job->outcome != Job::Outcome::kPending) continue;
+    const std::chrono::duration<double, std::milli> age = now - job->submitted;
+    if (age.count() >= job->timeoutMs && (!oldest || id < oldest->id)) oldest = job;
+  }
+  return oldest;
+}
+
+std::shared_ptr<Job> Group::find(uint64_t id) {
+  const std::lock_guard lock(mutex_);
+  const auto found = jobs_.find(id);
+  return found == jobs_.end() ? nullptr : found->second;
+}
+
+void Group::settle(Job& job, Job::Outcome outcome) {
+  job.outcome = outcome;
+  settled_.ring();
+  if (job.notifies) notify_(job.id);
+}
+
+}  // namespace rankwise

@@ -1,0 +1,154 @@
+// Groups for JavaScript. They go by number, so that two JavaScript threads can share one.
+#include <cstring>
+
+#include "bindings.h"
+#include "group.h"
+
+namespace rankwise {
+namespace {
+
+void deliver(Napi::Env env, Napi::Function callback, std::nullptr_t*, void* id) {
+  if (env) callback({Napi::Number::New(env, reinterpret_cast<uintptr_t>(id))});
+}
+
+using Notifier = Napi::TypedThreadSafeFunction<std::nullptr_t, void, deliver>;
+
+struct SharedGroup : Group {
+  SharedGroup(Device& device, Notifier notifier)
+      : Group(device,
+              [notifier](uint64_t id) { notifier.NonBlockingCall(reinterpret_cast<void*>(id)); }),
+        notifier(notifier) {}
+
+  const Notifier notifier;
+};
+
+struct Registry {
+  std::mutex mutex;
+  std::unordered_map<int64_t, std::shared_ptr<SharedGroup>> groups;
+  std::atomic<int64_t> last = 0;
+};
+
+// Never destroyed: a process may exit while its groups' threads run.
+Registry& registry = *new Registry;
+
+std::shared_ptr<SharedGroup> groupOf(Arguments in) {
+  const std::lock_guard lock(registry.mutex);
+  const auto found = registry.groups.find(integer(in[0]));
+  if (found == registry.groups.end()) throw std::logic_error("the group has been destroyed");
+  return found->second;
+}
+
+void destroy(int64_t number) {
+  std::unique_lock lock(registry.mutex);
+  const auto entry = registry.groups.extract(number);
+  lock.unlock();
+  if (entry) entry.mapped()->join();
+}
+
+Napi::Value textOrNothing(Napi::Env env, const std::string& text) {
+  return text.empty() ? env.Undefined() : Napi::String::New(env, text);
+}
+
+Napi::Value createGroup(Arguments in) {
+  Device& device = Device::get(integer(in[0]));
+  const int64_t number = ++registry.last;
+  // The finalizer also runs when a worker thread ends with the group open, before its arrays go.
+  const auto notifier =
+      Notifier::New(in.Env(), in[1].As<Napi::Function>(), "rankwise.nccl", 0, 1, nullptr,
+                    [number](Napi::Env, void*, std::nullptr_t*) { destroy(number); });
+  notifier.Unref(in.Env());
+  const std::lock_guard lock(registry.mutex);
+  registry.groups.emplace(number, std::make_shared<SharedGroup>(device, notifier));
+  return Napi::Number::New(in.Env(), number);
+}
+
+void destroyGroup(Arguments in) {
+  const Notifier notifier = groupOf(in)->notifier;
+  destroy(integer(in[0]));
+  notifier.Release();
+}
+
+void keepAlive(Arguments in) {
+  const Notifier notifier = groupOf(in)->notifier;
+  in[1].ToBoolean() ? notifier.Ref(in.Env()) : notifier.Unref(in.Env());
+}
+
+Napi::Value submit(Arguments in) {
+  const auto program = in[1].As<Napi::Float64Array>();
+  const auto job = std::make_shared<Job>(std::span(program.Data(), program.ElementLength()));
+  const auto regions = in[2].As<Napi::Array>();
+  for (uint32_t index = 0, length = regions.Length(); index < length; ++index) {
+    const Napi::Value region = regions[index];
+    region.IsExternal() ? job->addRegion(memoryOf(region)) : job->addRegion(dataOf(region));
+  }
+  return Napi::Boolean::New(in.Env(), groupOf(in)->submit(job));
+}
+
+Napi::Value wait(Arguments in) {
+  return Napi::Boolean::New(in.Env(), groupOf(in)->wait(integer(in[1])));
+}
+
+void approve(Arguments in) { groupOf(in)->approve(integer(in[1])); }
+
+void openLane(Arguments in) {
+  const int lane = integer(in[1]);
+  Lane::Membership membership{.id = {},
+                              .rank = static_cast<int>(integer(in[3])),
+                              .size = static_cast<int>(integer(in[4])),
+                              .isLink = lane != Group::kCollectiveLane};
+  const auto id = in[2].As<Napi::Uint8Array>();
+  if (id.ByteLength() != sizeof membership.id) throw std::logic_error("that is no NCCL id");
+  std::memcpy(&membership.id, id.Data(), sizeof membership.id);
+  groupOf(in)->open(lane, membership);
+}
+
+void fail(Arguments in) { groupOf(in)->fail(in[1].As<Napi::String>()); }
+
+Napi::Value failure(Arguments in) { return textOrNothing(in.Env(), groupOf(in)->failure()); }
+
+void close(Arguments in) { groupOf(in)->close(); }
+
+Napi::Value isIdle(Arguments in) { return Napi::Boolean::New(in.Env(), groupOf(in)->isIdle()); }
+
+Napi::Value finishedOn(Arguments in) {
+  return Napi::Number::New(in.Env(), groupOf(in)->finishedOn(integer(in[1])));
+}
+
+Napi::Value fault(Arguments in) { return textOrNothing(in.Env(), groupOf(in)->fault()); }
+
+Napi::Value overdue(Arguments in) {
+  const auto job = groupOf(in)->overdue();
+  if (!job) return in.Env().Undefined();
+  auto lanes = Napi::Array::New(in.Env());
+  for (const Part& part : job->parts) {
+    if (part.laneId != Part::kLocal && part.awaited && !part.done)
+      lanes[lanes.Length()] = part.laneId;
+  }
+  auto result = Napi::Object::New(in.Env());
+  result["job"] = job->id;
+  result["sequence"] = job->sequence;
+  result["timeoutMs"] = job->timeoutMs;
+  result["lanes"] = lanes;
+  return result;
+}
+
+}  // namespace
+
+void exportGroups(Napi::Object exports) {
+  EXPORT(createGroup);
+  EXPORT(destroyGroup);
+  EXPORT(keepAlive);
+  EXPORT(submit);
+  EXPORT(wait);
+  EXPORT(approve);
+  EXPORT(openLane);
+  EXPORT(fail);
+  EXPORT(failure);
+  EXPORT(close);
+  EXPORT(isIdle);
+  EXPORT(finishedOn);
+  EXPORT(fault);
+  EXPORT(overdue);
+}
+
+}  // namespace rankwise

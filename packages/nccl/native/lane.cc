@@ -1,0 +1,95 @@
+// The life of a non-blocking NCCL communicator.
+#include "lane.h"
+
+#include <algorithm>
+
+namespace rankwise {
+
+bool pollNccl(ncclComm_t comm) {
+  ncclResult_t state;
+  CHECKED(nccl, ncclCommGetAsyncError, comm, &state);
+  check(state, "An NCCL communicator");
+  return state == ncclInProgress;
+}
+
+void awaitNccl(std::span<const ncclComm_t> comms, const std::atomic<bool>& stop) {
+  // Communicators that share NCCL's thread cannot be aborted one by one while it runs. Only links
+  // share it, and being connected they never keep it waiting for a peer.
+  const auto patience = std::chrono::seconds(comms.size() > 1 ? 5 : 0);
+  const auto start = Clock::now();
+  for (const Backoff backoff; std::ranges::any_of(comms, pollNccl); backoff.pause()) {
+    if (stop && Clock::now() - start >= patience) throw Stopped{};
+  }
+  // Older versions join that thread, and free the caller's group state, only at the next call on
+  // the same communicator. This thread's next call may be on another.
+  for (const ncclComm_t comm : comms) {
+    int size;
+    CHECKED(nccl, ncclCommCount, comm, &size);
+  }
+}
+
+Lane::~Lane() {
+  abort();
+  if (thread_.joinable()) thread_.join();
+}
+
+void Lane::open(const Membership& membership) {
+  thread_ = std::thread([this, membership] { live(membership); });
+}
+
+bool Lane::isReady() const {
+  const State state = state_;
+  if (state == State::kFailed) std::rethrow_exception(error_);
+  return state == State::kReady;
+}
+
+void Lane::abort() {
+  aborting_ = true;
+  abortBell_.ring();
+}
+
+void Lane::live(const Membership& membership) {
+  std::optional<Allocator::Busy> busy(device_.allocator());
+  try {
+    device_.makeCurrent();
+    stream_.emplace();
+    ncclConfig_t config;
+    // A blocking call that waits for a lost peer could not be aborted safely.
+    config.blocking = 0;
+    CHECKED(nccl, ncclCommInitRankConfig, &comm_, membership.size, membership.id, membership.rank,
+            &config);
+    awaitNccl({&comm_, 1}, aborting_);
+    if (membership.isLink) connectLink(membership.rank);
+    busy.reset();
+    state_ = State::kReady;
+  } catch (...) {
+    error_ = std::current_exception();
+    state_ = State::kFailed;
+  }
+  changed_.ring();
+  abortBell_.await([&] { return aborting_.load(); });
+  // Also in good health: ncclCommDestroy waits for the host's other ranks to call it, with no way
+  // out. By then the group's members have confirmed that nothing is on its way.
+  if (comm_) nccl.ncclCommAbort(comm_);
+  for (const Backoff backoff; stream_ && stream_->isBusy();) backoff.pause();
+  aborted_ = true;
+}
+
+// NCCL connects at the first transfer and launches nothing of a group until all in it are
+// connected, so that a batch would wait for its slowest peer to make a call.
+void Lane::connectLink(int rank) {
+  greeting_ = device_.allocator().allocate(Allocator::kScratch, 1);
+  void* byte = reinterpret_cast<void*>(greeting_->address);
+  if (rank == 0) {
+    CHECKED(nccl, ncclSend, byte, 1, ncclUint8, 1, comm_, *stream_);
+  } else {
+    CHECKED(nccl, ncclRecv, byte, 1, ncclUint8, 0, comm_, *stream_);
+  }
+  awaitNccl({&comm_, 1}, aborting_);
+  for (const Backoff backoff; stream_->isBusy(); backoff.pause()) {
+    pollNccl(comm_);
+    if (aborting_) throw Stopped{};
+  }
+}
+
+}  // namespace rankwise

@@ -1,0 +1,98 @@
+// The order of a job's work on a stream: prerequisites, copies in, NCCL's calls, copies out, an
+// event.
+#include "launch.h"
+
+#include "lane.h"
+
+namespace rankwise {
+namespace {
+
+void beginPart(const Device& device, const Job& job, const Part& part, CUstream stream) {
+  for (const Event& event : job.prerequisites) event.holdBack(stream);
+  for (const CopyStep& step : part.before) job.resolve(step).enqueue(device, stream);
+}
+
+void endPart(const Device& device, const Job& job, Part& part, CUstream stream) {
+  for (const CopyStep& step : part.after) job.resolve(step).enqueue(device, stream);
+  part.end.emplace(stream);
+}
+
+void callNccl(const Job& job, const NcclStep& step, ncclRedOp_t op, const Lane& lane) {
+  const auto source = reinterpret_cast<const void*>(job.address(step.source));
+  const auto target = reinterpret_cast<void*>(job.address(step.target));
+  const ncclComm_t comm = lane.comm();
+  const CUstream stream = lane.stream();
+  const auto [count, type, rank] = std::tuple(step.count, step.type, step.rank);
+  switch (step.function) {
+    case NcclStep::kAllReduce:
+      return CHECKED(nccl, ncclAllReduce, source, target, count, type, op, comm, stream);
+    case NcclStep::kReduce:
+      return CHECKED(nccl, ncclReduce, source, target, count, type, op, rank, comm, stream);
+    case NcclStep::kReduceScatter:
+      return CHECKED(nccl, ncclReduceScatter, source, target, count, type, op, comm, stream);
+    case NcclStep::kBroadcast:
+      return CHECKED(nccl, ncclBroadcast, source, target, count, type, rank, comm, stream);
+    case NcclStep::kAllGather:
+      return CHECKED(nccl, ncclAllGather, source, target, count, type, comm, stream);
+    case NcclStep::kSend:
+      return CHECKED(nccl, ncclSend, source, count, type, rank, comm, stream);
+    case NcclStep::kRecv:
+      return CHECKED(nccl, ncclRecv, target, count, type, rank, comm, stream);
+  }
+}
+
+void callAsGroup(Job& job, std::span<Part* const> parts, const std::atomic<bool>& stop) {
+  std::vector<ncclComm_t> comms;
+  for (const Part* part : parts) {
+    if (!part->calls.empty()) comms.push_back(part->lane->comm());
+  }
+  if (comms.empty()) return;
+
+  // Only collectives reduce, and they have one part, of one type and op.
+  std::optional<ncclRedOp_t> premulSum;
+  if (const auto& calls = parts[0]->calls; !calls.empty() && calls[0].op == Job::kPremulSum) {
+    CHECKED(nccl, ncclRedOpCreatePreMulSum, &premulSum.emplace(), &job.factor, calls[0].type,
+            ncclScalarHostImmediate, comms[0]);
+  }
+
+  CHECKED(nccl, ncclGroupStart);
+  try {
+    for (const Part* part : parts) {
+      for (const NcclStep& step : part->calls) {
+        callNccl(job, step, premulSum.value_or(step.op), *part->lane);
+      }
+    }
+  } catch (...) {
+    // After an error it launches nothing, and lets go of the communicators.
+    nccl.ncclGroupEnd();
+    throw;
+  }
+  CHECKED(nccl, ncclGroupEnd);
+  awaitNccl(comms, stop);
+  if (premulSum) CHECKED(nccl, ncclRedOpDestroy, *premulSum, comms[0]);
+}
+
+}  // namespace
+
+void launchLocalPart(const Device& device, Job& job, Part& part, CUstream stream) {
+  beginPart(device, job, part, stream);
+  endPart(device, job, part, stream);
+}
+
+void launchOnLanes(const Device& device, Job& job, const std::atomic<bool>& stop) {
+  std::vector<Part*> parts;
+  for (Part& part : job.parts) {
+    if (!part.lane) continue;
+    if (const Part& first = job.parts.front(); !first.lane)
+      first.end->holdBack(part.lane->stream());
+    beginPart(device, job, part, part.lane->stream());
+    parts.push_back(&part);
+  }
+  callAsGroup(job, parts, stop);
+  for (Part* part : parts) {
+    endPart(device, job, *part, part->lane->stream());
+    ++part->lane->inFlight;
+  }
+}
+
+}  // namespace rankwise

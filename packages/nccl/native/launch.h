@@ -1,0 +1,13 @@
+// Puts a job's work on its streams.
+#pragma once
+
+#include "job.h"
+
+namespace rankwise {
+
+void launchLocalPart(const Device& device, Job& job, Part& part, CUstream stream);
+
+// The NCCL calls of all the other parts form one NCCL group. Their lanes must be ready.
+void launchOnLanes(const Device& device, Job& job, const std::atomic<bool>& stop);
+
+}  // namespace rankwise

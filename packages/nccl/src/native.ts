@@ -1,0 +1,68 @@
+// The addon's functions, and its loading at first use.
+import { createRequire } from "node:module";
+
+/** A share in some device memory, given up by `dispose` or by garbage collection. */
+export type MemoryHandle = object & { readonly brand: unique symbol };
+
+export interface Memory {
+  readonly handle: MemoryHandle;
+  readonly address: bigint;
+  readonly deviceIndex: number;
+}
+
+export interface OverdueJob {
+  readonly job: number;
+  readonly sequence: number;
+  readonly timeoutMs: number;
+  /** Those on which it is not finished. */
+  readonly lanes: readonly number[];
+}
+
+/** The job that settles once its group has closed. */
+export const CLOSING_JOB = 0;
+
+/** A `group` is a number that any thread can use, from `createGroup` until `destroyGroup`. */
+interface Addon {
+  /** Gives the number of devices. */
+  openDriver(): number;
+  /** Gives the version code. The first library that opens stays for the life of the process. */
+  openNccl(path: string): number;
+  uniqueId(): Uint8Array;
+
+  allocate(device: number, bytes: number, zeroed: boolean): Memory;
+  /** Throws a RangeError if those bytes are not plain device memory. */
+  wrap(address: bigint, bytes: number, stream: bigint | undefined): Memory;
+  dispose(handle: MemoryHandle): void;
+  upload(handle: MemoryHandle, offset: number, source: ArrayBufferView, bytes: number): void;
+  download(handle: MemoryHandle, offset: number, target: ArrayBufferView, bytes: number): void;
+
+  createGroup(device: number, onSettled: (job: number) => void): number;
+  destroyGroup(group: number): void;
+  /** Whether the event loop waits for `onSettled`. */
+  keepAlive(group: number, alive: boolean): void;
+  /** False if the group has failed. Host arrays must stay alive and attached until it settles. */
+  submit(group: number, program: Float64Array, regions: readonly object[]): boolean;
+  /** Blocks until the job has settled, and gives whether it succeeded. Called once per job. */
+  wait(group: number, job: number): boolean;
+  /** Lets a gated job succeed. */
+  approve(group: number, job: number): void;
+  openLane(group: number, lane: number, id: Uint8Array, rank: number, size: number): void;
+  /** Aborts the communicators and ends all jobs. Only the first failure is kept. */
+  fail(group: number, failure: string): void;
+  failure(group: number): string | undefined;
+  /** Frees everything in the background, and then settles `CLOSING_JOB`. */
+  close(group: number): void;
+
+  isIdle(group: number): boolean;
+  /** The mark of the last job that has finished on the lane. */
+  finishedOn(group: number, lane: number): number;
+  /** An error of CUDA's or NCCL's that has halted the group's jobs. */
+  fault(group: number): string | undefined;
+  overdue(group: number): OverdueJob | undefined;
+}
+
+let addon: Addon | undefined;
+
+export function native(): Addon {
+  return (addon ??= createRequire(import.meta.url)("../build/Release/rankwise_nccl.node") as Addon);
+}

@@ -1,0 +1,120 @@
+// What the backend promises beyond the conformance suite, on the doubles.
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { describe, expect, onTestFinished, test } from "vitest";
+import { run, scenarios } from "./run.js";
+
+const onAll = (value) => [value, value, value];
+
+const refused = (code, pattern) =>
+  expect.objectContaining({ code: `ERR_DIST_${code}`, message: expect.stringMatching(pattern) });
+
+describe("nccl() alone", () => {
+  const resultsOf = scenarios("calls", { size: 3 });
+
+  test("a pair's communicator is made at its first use, by those two alone, and kept", async () => {
+    expect(await resultsOf("linksOnDemand")).toEqual([
+      [1, 0, [0]],
+      [1, 0, [0]],
+      [0, 0, [2]],
+    ]);
+  });
+
+  test("a batch is one NCCL group, and what goes to the rank itself is a copy", async () => {
+    const counts = { launches: 1, ncclSend: 2, ncclRecv: 2 };
+    expect(await resultsOf("batchIsOneGroup")).toEqual([
+      [counts, [1, 2, 0]],
+      [counts, [2, 0, 1]],
+      [counts, [0, 1, 2]],
+    ]);
+  });
+
+  test("a batch meets a recv and a later send", async () => {
+    expect(await resultsOf("batchMeetsPlainCalls")).toEqual([[1], [0], [-1]]);
+  });
+
+  test("a waiting receive holds up no collective and no send", async () => {
+    expect(await resultsOf("waitingReceiveHoldsUpNothing")).toEqual(onAll([3]));
+  });
+
+  test("two ranks may each send more small messages than a stream holds", async () => {
+    expect(await resultsOf("manyEagerSends")).toEqual([600, 600, 0]);
+  });
+
+  test("a send whose Promise and tensor are dropped is delivered", async () => {
+    expect((await resultsOf("droppedSend"))[1]).toEqual([7, 8]);
+  });
+
+  test("a host array cannot be transferred from under a call", async () => {
+    expect(await resultsOf("transferredWhileInFlight")).toEqual(onAll([100_000, 3]));
+  });
+
+  test("timers run while a call waits", async () => {
+    expect(await resultsOf("eventLoopTurns")).toEqual(onAll("ok"));
+  });
+
+  test("memory outlives dispose() until its call is done", async () => {
+    expect(await resultsOf("disposedWhileInFlight")).toEqual(onAll([false, [0, 1, 2]]));
+  });
+
+  test("dispose() does not wait for a kernel that waits for a peer", async () => {
+    expect(await resultsOf("freeingDoesNotWaitForAPeer")).toEqual(onAll([9]));
+  });
+
+  test("a call on wrapped memory follows its stream, and copies nothing", async () => {
+    const copies = { cuMemcpyAsync: 0, cuLaunchKernel: 0 };
+    expect(await resultsOf("foreignStream")).toEqual(onAll([copies, [15]]));
+  });
+
+  test("premulSum's op is freed", async () => {
+    expect(await resultsOf("premulSumsAreFreed")).toEqual(onAll([[3], 0]));
+  });
+
+  test("any byte but 0 is true, and results are 0 or 1", async () => {
+    expect(await resultsOf("truthyBools")).toEqual(
+      onAll([
+        [1, 1, 0],
+        [1, 0, 0],
+      ]),
+    );
+  });
+
+  test("a refused call names its cause, launches nothing, and leaves the group usable", async () => {
+    expect(await resultsOf("refusals")).toEqual(
+      onAll({
+        disposed: refused("INVALID_ARGUMENT", /has been disposed of/),
+        otherGpu: refused("INVALID_ARGUMENT", /is on GPU 3, but this rank's group is on GPU \d/),
+        lookalike: refused("INVALID_ARGUMENT", /must be a CudaTensor/),
+        mixed: refused("INVALID_ARGUMENT", /one device, but these are on cuda and cpu/),
+        axes: refused("UNSUPPORTED", /at most 16 axes/),
+        receiveFromSelf: refused("UNSUPPORTED", /must follow its send/),
+        launches: 0,
+        afterwards: [3],
+      }),
+    );
+  });
+});
+
+test("through a FileStore, one rank gathers its 10×10 tensor of ones", async () => {
+  const folder = mkdtempSync(join(tmpdir(), "rankwise-nccl-"));
+  onTestFinished(() => rmSync(folder, { recursive: true }));
+  const [result] = await run("lifecycle", {
+    size: 1,
+    name: "gatherOnes",
+    args: join(folder, "store"),
+  });
+  const ones = new Float32Array(100).fill(1);
+  expect(result).toEqual({ host: ones, cuda: ones });
+});
+
+test("rounds of init and close leak no descriptor, thread, memory or communicator", async () => {
+  for (const { first, last } of await run("lifecycle", { size: 2, name: "rounds" })) {
+    expect(last).toEqual(first);
+    expect(last).toMatchObject({ deviceBytes: 0, pinnedBytes: 0, communicators: 0, events: 0 });
+  }
+});
+
+test("a process that never closes its group still delivers, and exits", async () => {
+  expect(await run("lifecycle", { size: 2, name: "exitWithoutClosing" })).toEqual([null, [5]]);
+});

@@ -1,0 +1,88 @@
+// Builds the doubles of the CUDA driver and of NCCL, and gives the environment in which a process
+// uses them. They compute on the host: nothing that passes on them has run on a GPU.
+import { execFile } from "node:child_process";
+import { createHash } from "node:crypto";
+import {
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readFileSync,
+  readdirSync,
+  renameSync,
+  rmSync,
+} from "node:fs";
+import { createRequire } from "node:module";
+import { delimiter, dirname, join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { promisify } from "node:util";
+
+const HERE = dirname(fileURLToPath(import.meta.url));
+const CACHE = join(HERE, "..", "..", ".cache");
+
+const compilerFlags = () => [
+  ...["-std=c++20", "-O1", "-shared", "-fPIC", "-pthread", "-Wall", "-Werror"],
+  ...(process.env.CXXFLAGS?.split(" ").filter(Boolean) ?? []),
+];
+
+function fingerprint() {
+  const hash = createHash("sha256").update(compilerFlags().join());
+  for (const file of ["../../native/abi.h", ...readdirSync(HERE)]) {
+    hash.update(readFileSync(join(HERE, file)));
+  }
+  return hash.digest("hex").slice(0, 16);
+}
+
+async function compile(folder) {
+  const { include_dir } = createRequire(import.meta.url)("node-api-headers");
+  const build = (source, name, ...more) =>
+    promisify(execFile)(process.env.CXX ?? "c++", [
+      ...compilerFlags(),
+      join(HERE, source),
+      `-Wl,-soname,${name},-z,nodelete`,
+      ...["-o", join(folder, name), ...more],
+    ]);
+  await build("libcuda.cc", "libcuda.so.1", "-isystem", include_dir);
+  await build("libnccl.cc", "libnccl.so.2", join(folder, "libcuda.so.1"), "-Wl,-rpath,$ORIGIN");
+}
+
+/** The folder that holds both libraries, which are compiled only when their sources have changed. */
+export async function buildDoubles() {
+  const folder = join(CACHE, `doubles-${fingerprint()}`);
+  if (existsSync(folder)) return folder;
+  mkdirSync(CACHE, { recursive: true });
+  const draft = mkdtempSync(join(CACHE, "draft-"));
+  try {
+    await compile(draft);
+    renameSync(draft, folder);
+  } catch (error) {
+    // Another test file may have got there first.
+    if (!existsSync(folder)) throw error;
+  } finally {
+    rmSync(draft, { recursive: true, force: true });
+  }
+  return folder;
+}
+
+/** To lay over a new process's environment. It then sees four pretend GPUs. */
+export async function doublesEnv() {
+  const folder = await buildDoubles();
+  return {
+    LD_LIBRARY_PATH: [folder, process.env.LD_LIBRARY_PATH].filter(Boolean).join(delimiter),
+    RANKWISE_NCCL_LIBRARY: join(folder, "libnccl.so.2"),
+  };
+}
+
+/**
+ * For a process that runs on the doubles. Addresses and streams are plain numbers.
+ * - `counter(name)`: the calls of a function so far; NCCL groups launched, as `launches`; or what is
+ *   in use: `deviceBytes`, `pinnedBytes`, `communicators`, `streams`, `events`, `premulSums`.
+ * - `inject(name, error)`: makes the next call of a function fail, or with `ncclKernel` the next kernel.
+ * - `foreignMemory(kind, device, bytes)`, of kind 0 (device), 1 (pinned) or 2 (managed), and
+ *   `foreignStream(device)`: another library's.
+ * - `fillSlowly(stream, address, bytes, value)`: sets the bytes after 100 ms on that stream.
+ */
+export function controls() {
+  const module = { exports: {} };
+  process.dlopen(module, join(dirname(process.env.RANKWISE_NCCL_LIBRARY), "libcuda.so.1"));
+  return module.exports;
+}

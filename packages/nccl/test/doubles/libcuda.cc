@@ -1,0 +1,248 @@
+// A strict double of libcuda.so.1. DOUBLE_GPUS sets how many devices it has.
+#include <cstring>
+#include <utility>
+
+#include "controls.h"
+#include "driver_state.h"
+#include "ptx.h"
+
+using namespace doubles;
+
+namespace {
+
+constexpr CUresult kNotInitialized{3}, kInvalidDevice{101}, kInvalidContext{201};
+constexpr CUresult kInvalidHandle{400}, kNotFound{500};
+constexpr size_t kDeviceBytes = size_t{8} << 30;
+
+const int deviceCount = std::getenv("DOUBLE_GPUS") ? std::atoi(std::getenv("DOUBLE_GPUS")) : 4;
+std::atomic<bool> initialized;
+CUctx_st contexts[] = {{0}, {1}, {2}, {3}, {4}, {5}, {6}, {7}};
+
+Point endOf(CUstream stream) {
+  const Lock lock(state.mutex);
+  return usable(stream).end;
+}
+
+CUresult query(const Point& point) {
+  const Lock lock(state.mutex);
+  return point.isReached() ? CUDA_SUCCESS : CUDA_ERROR_NOT_READY;
+}
+
+template <typename T>
+CUresult give(void* output, T value) {
+  *static_cast<T*>(output) = value;
+  return CUDA_SUCCESS;
+}
+
+}  // namespace
+
+#define NEEDS_DRIVER                                          \
+  if (!initialized) return kNotInitialized;                   \
+  if (const int error = injected(__func__)) return CUresult { \
+      error                                                   \
+    }
+#define NEEDS_CONTEXT \
+  NEEDS_DRIVER;       \
+  if (currentDevice() < 0) return kInvalidContext
+#define NEEDS_STREAM \
+  NEEDS_CONTEXT;     \
+  if (deviceOf(stream) != currentDevice()) return kInvalidHandle
+
+extern "C" {
+
+// With these, a definition that differs from what the addon declares does not compile.
+#define X(name, ...) std::type_identity_t<__VA_ARGS__> name;
+RANKWISE_CUDA_FUNCTIONS(X)
+#undef X
+
+CUresult cuInit(unsigned flags) {
+  if (flags) return CUDA_ERROR_INVALID_VALUE;
+  initialized = deviceCount > 0;
+  return initialized ? CUDA_SUCCESS : CUDA_ERROR_NO_DEVICE;
+}
+
+CUresult cuGetErrorString(CUresult error, const char** text) {
+  return give(text, error == CUDA_ERROR_OUT_OF_MEMORY ? "out of memory" : "an error of the double");
+}
+
+CUresult cuDeviceGetCount(int* count) {
+  NEEDS_DRIVER;
+  return give(count, deviceCount);
+}
+
+CUresult cuDeviceGet(CUdevice* device, int ordinal) {
+  NEEDS_DRIVER;
+  return ordinal < 0 || ordinal >= deviceCount ? kInvalidDevice : give(device, ordinal);
+}
+
+CUresult cuDevicePrimaryCtxRetain(CUcontext* context, CUdevice device) {
+  NEEDS_DRIVER;
+  return give(context, &contexts[device]);
+}
+
+CUresult cuCtxSetCurrent(CUcontext context) {
+  if (!contextStack.empty()) contextStack.pop_back();
+  return cuCtxPushCurrent_v2(context);
+}
+
+CUresult cuCtxPushCurrent_v2(CUcontext context) {
+  NEEDS_DRIVER;
+  contextStack.push_back(context);
+  return CUDA_SUCCESS;
+}
+
+CUresult cuCtxPopCurrent_v2(CUcontext* context) {
+  NEEDS_CONTEXT;
+  *context = contextStack.back();
+  contextStack.pop_back();
+  return CUDA_SUCCESS;
+}
+
+CUresult cuMemAlloc_v2(CUdeviceptr* address, size_t bytes) {
+  NEEDS_CONTEXT;
+  if (bytes == 0) return CUDA_ERROR_INVALID_VALUE;
+  if (bytes > kDeviceBytes) return CUDA_ERROR_OUT_OF_MEMORY;
+  return give(address, allocate(Allocation::kDevice, currentDevice(), bytes));
+}
+
+CUresult cuMemFree_v2(CUdeviceptr address) {
+  NEEDS_CONTEXT;
+  release(Allocation::kDevice, address);
+  return CUDA_SUCCESS;
+}
+
+CUresult cuMemAllocHost_v2(void** pointer, size_t bytes) {
+  NEEDS_CONTEXT;
+  return give(pointer, allocate(Allocation::kPinned, currentDevice(), bytes));
+}
+
+CUresult cuMemFreeHost(void* pointer) {
+  NEEDS_CONTEXT;
+  release(Allocation::kPinned, reinterpret_cast<CUdeviceptr>(pointer));
+  return CUDA_SUCCESS;
+}
+
+CUresult cuPointerGetAttribute(void* value, CUpointer_attribute attribute, CUdeviceptr address) {
+  NEEDS_DRIVER;
+  const Lock lock(state.mutex);
+  const auto* found = allocationAt(address);
+  if (!found) return CUDA_ERROR_INVALID_VALUE;
+  const auto& [kind, device, bytes] = found->second;
+  if (attribute == CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL) return give(value, device);
+  if (attribute == CU_POINTER_ATTRIBUTE_RANGE_START_ADDR) return give(value, found->first);
+  if (attribute == CU_POINTER_ATTRIBUTE_RANGE_SIZE) return give(value, bytes.size());
+  if (attribute == CU_POINTER_ATTRIBUTE_IS_MANAGED)
+    return give(value, kind == Allocation::kManaged);
+  if (attribute != CU_POINTER_ATTRIBUTE_MEMORY_TYPE) return CUDA_ERROR_INVALID_VALUE;
+  return give(value, kind == Allocation::kPinned ? 1 : CU_MEMORYTYPE_DEVICE);
+}
+
+CUresult cuMemcpyAsync(CUdeviceptr to, CUdeviceptr from, size_t bytes, CUstream stream) {
+  NEEDS_STREAM;
+  if (to < from + bytes && from < to + bytes) violation("a copy overlaps itself");
+  enqueue(stream, [=] { std::memcpy(bytesAt(to, bytes), bytesAt(from, bytes), bytes); });
+  return CUDA_SUCCESS;
+}
+
+CUresult cuMemcpyHtoDAsync_v2(CUdeviceptr to, const void* from, size_t bytes, CUstream stream) {
+  NEEDS_STREAM;
+  enqueue(stream, [=] { std::memcpy(bytesAt(to, bytes), from, bytes); });
+  return CUDA_SUCCESS;
+}
+
+CUresult cuMemcpyDtoHAsync_v2(void* to, CUdeviceptr from, size_t bytes, CUstream stream) {
+  NEEDS_STREAM;
+  enqueue(stream, [=] { std::memcpy(to, bytesAt(from, bytes), bytes); });
+  return CUDA_SUCCESS;
+}
+
+CUresult cuMemsetD8Async(CUdeviceptr to, unsigned char value, size_t bytes, CUstream stream) {
+  NEEDS_STREAM;
+  enqueue(stream, [=] { std::memset(bytesAt(to, bytes), value, bytes); });
+  return CUDA_SUCCESS;
+}
+
+CUresult cuStreamCreate(CUstream* stream, unsigned flags) {
+  NEEDS_CONTEXT;
+  if (flags != CU_STREAM_NON_BLOCKING) violation("the default stream would wait for this one");
+  count("streams");
+  return give(stream, createStream(currentDevice()));
+}
+
+CUresult cuStreamDestroy_v2(CUstream stream) {
+  count("streams", -1);
+  Lock lock(state.mutex);
+  if (!usable(stream).end.isReached()) violation("a stream was given up while it had work");
+  stream->destroyed = true;
+  stream->hasWork.notify_one();
+  lock.unlock();
+  std::unique_ptr<CUstream_st>(stream)->thread.join();
+  return CUDA_SUCCESS;
+}
+
+CUresult cuStreamQuery(CUstream stream) {
+  NEEDS_STREAM;
+  return query(endOf(stream));
+}
+
+CUresult cuStreamSynchronize(CUstream stream) {
+  NEEDS_STREAM;
+  await(endOf(stream));
+  return CUDA_SUCCESS;
+}
+
+CUresult cuStreamWaitEvent(CUstream stream, CUevent event, unsigned flags) {
+  NEEDS_STREAM;
+  if (flags) return CUDA_ERROR_INVALID_VALUE;
+  enqueue(stream, [point = event->point] { await(point); });
+  return CUDA_SUCCESS;
+}
+
+CUresult cuEventCreate(CUevent* event, unsigned) {
+  NEEDS_CONTEXT;
+  count("events");
+  return give(event, new CUevent_st{currentDevice(), {}});
+}
+
+CUresult cuEventDestroy_v2(CUevent event) {
+  count("events", -1);
+  delete event;
+  return CUDA_SUCCESS;
+}
+
+CUresult cuEventRecord(CUevent event, CUstream stream) {
+  NEEDS_STREAM;
+  if (event->device != currentDevice()) return kInvalidHandle;
+  event->point = endOf(stream);
+  return CUDA_SUCCESS;
+}
+
+CUresult cuEventQuery(CUevent event) {
+  NEEDS_CONTEXT;
+  return query(event->point);
+}
+
+CUresult cuModuleLoadData(CUmodule* module, const void* image) {
+  NEEDS_CONTEXT;
+  synchronizeDevice();
+  return give(module, new Kernel(static_cast<const char*>(image)));
+}
+
+CUresult cuModuleGetFunction(CUfunction* function, CUmodule module, const char* name) {
+  NEEDS_CONTEXT;
+  return reinterpret_cast<Kernel*>(module)->name == name ? give(function, module) : kNotFound;
+}
+
+CUresult cuLaunchKernel(CUfunction function, unsigned blocks, unsigned gridY, unsigned gridZ,
+                        unsigned threads, unsigned blockY, unsigned blockZ, unsigned,
+                        CUstream stream, void** parameters, void** extra) {
+  NEEDS_STREAM;
+  const bool isLinear = gridY == 1 && gridZ == 1 && blockY == 1 && blockZ == 1;
+  if (!isLinear || !blocks || !threads || threads > 1024 || extra) return CUDA_ERROR_INVALID_VALUE;
+  const Kernel* kernel = reinterpret_cast<Kernel*>(function);
+  const std::string parameter(static_cast<char*>(parameters[0]), kernel->parameterBytes);
+  enqueue(stream, [=] { kernel->run(blocks, threads, parameter); });
+  return CUDA_SUCCESS;
+}
+
+}  // extern "C"

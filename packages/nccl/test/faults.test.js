@@ -1,0 +1,115 @@
+// Mismatches, timeouts, lost ranks and the libraries' errors, on the doubles.
+import { describe, expect, onTestFinished, test } from "vitest";
+import { run, scenarios, start } from "./run.js";
+
+const failed = (code, ranks, pattern) => ({
+  code: `ERR_DIST_${code}`,
+  ranks,
+  message: expect.stringMatching(pattern),
+});
+
+describe("a mismatch is an error on every rank, and shows both calls", () => {
+  const resultsOf = scenarios("mismatches", { size: 3 });
+
+  test.each([
+    ["length", "allReduce(8 float32 on cuda, op sum)", "allReduce(7 float32 on cuda, op sum)"],
+    ["emptiness", "allReduce(8 float32", "allReduce(0 float32"],
+    ["dtype", "4 float32", "4 int32"],
+    ["op", "op sum", "op max"],
+    ["method", "called allReduce(", "called broadcast("],
+    ["root", "root 0", "root 1"],
+    ["label", 'label "a"', 'label "b"'],
+    ["device", "on cuda", "on cpu"],
+    ["objects", "called barrier()", "called allGatherObject()"],
+    ["gathered", "sends 3 elements", "which expects 4"],
+    ["listed", "allGather(4 + 4 + 4 ", "allGather(3 + 4 + 4 "],
+    ["refusedOnOneRank", "called allReduce(4 int32", "refused: NCCL has no bitwise"],
+    ["shortReceive", "sends 8 float32", "expects 7 float32"],
+    ["longReceive", "sends 100000 float32", "expects 100001 float32"],
+    ["toSelf", "sends itself 2 float32", "expects 3 float32"],
+  ])("%s", async (name, ...sides) => {
+    for (const result of await resultsOf(name)) {
+      expect(result).toMatchObject({
+        code: "ERR_DIST_MISMATCH",
+        ranks: expect.arrayContaining([1]),
+      });
+      for (const side of sides) expect(result.message).toContain(side);
+    }
+  });
+});
+
+describe.each([true, false])("with checkCalls %s", (checkCalls) => {
+  const resultsOf = scenarios("faults", { size: 3, args: { checkCalls } });
+
+  test("a rank that never makes the call is named, with its last one", async () => {
+    const timeout = failed("TIMEOUT", [1], /100 ms in call #2 for rank 1 .*was broadcast #1/);
+    expect(await resultsOf("lateForCollective")).toEqual([timeout, timeout, timeout]);
+  });
+
+  test("a rank that never sends is named", async () => {
+    const timeout = failed("TIMEOUT", [1], /waited 100 ms for rank 1/);
+    expect(await resultsOf("neverSends")).toEqual([timeout, timeout, timeout]);
+  });
+
+  test.each(["closesEarly", "closesWithoutReceiving"])("a rank that %s is lost", async (name) => {
+    const [first, , third] = await resultsOf(name);
+    const lost = failed("PEER_LOST", [1], /rank 1 .* closed the group without its part/);
+    expect([first, third]).toEqual([lost, lost]);
+  });
+
+  test("an abort ends the others' blocking calls", async () => {
+    const aborted = failed("ABORTED", [1], /aborted the group: enough/);
+    expect(await resultsOf("aborts")).toEqual([aborted, "ok", aborted]);
+  });
+
+  test.each([
+    ["kernelError", /An NCCL communicator failed with NCCL error 2/],
+    ["callError", /ncclAllReduce failed with NCCL error 4.*injected/],
+    ["launchError", /cuLaunchKernel failed with CUDA error 719/],
+  ])("a %s on one rank fails that group, and no other, on all", async (name, pattern) => {
+    const error = failed("BACKEND", [1], pattern);
+    for (const result of await resultsOf(name)) expect(result).toEqual([error, error, [3]]);
+  });
+});
+
+describe("a lost rank", () => {
+  async function startReducing(args) {
+    const job = await start("losses", { size: 3, name: "reduceAndShrink", args });
+    onTestFinished(() => job.stop());
+    await Promise.all(job.ranks.map((rank) => rank.heard("running")));
+    return job;
+  }
+
+  const survived = (pattern) => ({
+    exitCode: 0,
+    value: { failure: failed("PEER_LOST", [0], pattern), shrinking: "ok", sum: [2] },
+  });
+
+  test("that was killed is named, though NCCL fails too, and the others go on", async () => {
+    const job = await startReducing({ checkCalls: false });
+    job.ranks[0].kill();
+    const [, ...others] = await job.outcomes();
+    for (const outcome of others) expect(outcome).toMatchObject(survived(/rank 0 .* died/));
+  });
+
+  test("that was frozen is named, and finds no quorum when it thaws", async () => {
+    const job = await startReducing({ heartbeatTimeoutMs: 3000 });
+    const [frozen, ...others] = job.ranks;
+    frozen.kill("SIGSTOP");
+    for (const { outcome } of others) expect(await outcome).toMatchObject(survived(/it is frozen/));
+    frozen.kill("SIGCONT");
+    expect((await frozen.outcome).value.shrinking.code).toBe("ERR_DIST_NO_QUORUM");
+  });
+
+  test("is not one whose JavaScript is busy", async () => {
+    const results = await run("losses", {
+      size: 2,
+      name: "busy",
+      args: { heartbeatTimeoutMs: 2000 },
+    });
+    expect(results).toEqual([
+      [[2], [1]],
+      [[2], [1]],
+    ]);
+  });
+});

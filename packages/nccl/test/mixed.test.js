@@ -1,0 +1,31 @@
+// A group with both glooTcp() and nccl(), the latter on the doubles.
+import { expect, test } from "vitest";
+import { scenarios } from "./run.js";
+
+const resultsOf = scenarios("mixed", { size: 2, args: { withGloo: true } });
+
+test("each call goes by its tensors' device", async () => {
+  const expected = { backends: ["gloo-tcp", "nccl"], launches: [0, 1, 0, 1], values: [3, 4] };
+  expect(await resultsOf("dispatch")).toEqual([expected, expected]);
+});
+
+test("tensors of two devices in one call are refused, and the group goes on", async () => {
+  for (const [refusal, next] of await resultsOf("mixedInOneCall")) {
+    expect(refusal.code).toBe("ERR_DIST_INVALID_ARGUMENT");
+    expect(refusal.message).toMatch(/one device, but these are on cpu and cuda/);
+    expect(next).toBe("ok");
+  }
+});
+
+test("ranks that make one call on different devices get a mismatch", async () => {
+  for (const { code, message } of await resultsOf("devicesDiffer")) {
+    expect(code).toBe("ERR_DIST_MISMATCH");
+    expect(message).toMatch(/on cuda|on cpu/);
+  }
+});
+
+test("a failure on the CPU ends a call that waits on the GPU", async () => {
+  for (const { code } of await resultsOf("failureCrossesBackends")) {
+    expect(code).toBe("ERR_DIST_MISMATCH");
+  }
+});

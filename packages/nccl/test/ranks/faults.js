@@ -1,0 +1,57 @@
+// Scenarios in which rank 1 of three lets the others down, though its process lives.
+import { tensor } from "@rankwise/core";
+import { controls } from "../doubles/index.js";
+import { filled, outcome, valuesOf } from "./helpers.js";
+
+const doubles = controls();
+const SHORT = { timeoutMs: 100 };
+
+export async function lateForCollective(group) {
+  await group.broadcast(filled(1, 0), 0);
+  if (group.rank === 1) return outcome(() => group.recvObject(0));
+  const x = filled(4, 1);
+  // Rank 0's clock starts only once rank 2 has made the call.
+  if (group.rank === 0) await group.recvObject(2);
+  const reducing = group.allReduce(x, group.rank === 0 ? SHORT : {});
+  if (group.rank === 2) await group.sendObject("called", 0);
+  const result = await outcome(() => reducing);
+  // The doubles end the process if a kernel touches it after this.
+  x.dispose();
+  return result;
+}
+
+export const neverSends = (group) =>
+  outcome(() => (group.rank === 0 ? group.recvSync(filled(4, 0), 1, SHORT) : group.recvObject(0)));
+
+export const closesEarly = (group) =>
+  outcome(() => (group.rank === 1 ? group.close() : group.allReduce(filled(4, 1))));
+
+export const closesWithoutReceiving = (group) =>
+  outcome(async () => {
+    if (group.rank === 0) await group.send(filled(4, 1), 1);
+    await (group.rank === 2 ? group.recvObject(2) : group.close());
+  });
+
+export async function aborts(group) {
+  await group.barrier();
+  if (group.rank !== 1) await group.sendObject("ready", 1);
+  if (group.rank !== 1) return outcome(() => group.allReduceSync(filled(4, 1)));
+  await Promise.all([group.recvObject(0), group.recvObject(2)]);
+  return outcome(() => group.abort("enough"));
+}
+
+const injecting = (name, error) => async (group, world) => {
+  await group.barrier();
+  await world.barrier();
+  const x = tensor(filled(8, 1), { shape: [4], strides: [2] });
+  if (group.rank === 1) doubles.inject(name, error);
+  const calls = [group.allReduce(x), group.allReduce(x)];
+  const outcomes = [await outcome(() => calls[0]), await outcome(() => group.barrier())];
+  const y = filled(4, 1);
+  await world.allReduce(y);
+  return [...outcomes, valuesOf(y)];
+};
+
+export const kernelError = injecting("ncclKernel", 2);
+export const callError = injecting("ncclAllReduce", 4);
+export const launchError = injecting("cuLaunchKernel", 719);

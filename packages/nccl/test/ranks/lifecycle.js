@@ -1,0 +1,63 @@
+// Ranks that start and end their groups in various ways.
+import { readdirSync } from "node:fs";
+import { setTimeout } from "node:timers/promises";
+import { initProcessGroup, tensor } from "@rankwise/core";
+import { CudaTensor, nccl, ncclInfo } from "@rankwise/nccl";
+import { FileStore } from "@rankwise/store";
+import { controls } from "../doubles/index.js";
+import { filled, outcome, valuesOf } from "./helpers.js";
+
+export async function gatherOnes({ args: path }) {
+  const store = await FileStore.open(path);
+  const world = await initProcessGroup({ backend: nccl(), store, rank: 0, worldSize: 1 });
+  const ones = new Float32Array(100).fill(1);
+  const [host, cuda] = [new Float32Array(100), CudaTensor.zeros("float32", 100)];
+  const square = (data) => tensor(data, { shape: [10, 10] });
+  await world.allGatherSingle(square(host), square(ones));
+  await world.allGatherSingle(square(cuda), square(CudaTensor.from(ones)));
+  await world.close();
+  await store.close();
+  return { host, cuda: cuda.download() };
+}
+
+export async function rounds({ rank }) {
+  const doubles = controls();
+  const round = async () => {
+    const world = await initProcessGroup({ backend: nccl() });
+    const child = await world.newGroup([1, 0]);
+    await child.allReduce(new Int16Array(10));
+    await (rank === 0 ? world.send(new Int8Array(3), 1) : world.recv(new Int8Array(3), 0));
+    await world.close();
+    const counters = ["deviceBytes", "pinnedBytes", "communicators", "streams", "events"];
+    return {
+      descriptors: readdirSync("/proc/self/fd").length,
+      threads: readdirSync("/proc/self/task").length,
+      ...Object.fromEntries(counters.map((name) => [name, doubles.counter(name)])),
+    };
+  };
+  const first = await round();
+  await round();
+  return { first, last: await round() };
+}
+
+export async function exitWithoutClosing({ rank }) {
+  const world = await initProcessGroup({ backend: nccl() });
+  if (rank === 0) return world.send(filled(4, 5), 1).then(() => null);
+  await setTimeout(300);
+  const x = filled(4, 0);
+  await world.recv(x, 0);
+  return valuesOf(x);
+}
+
+/** What the host offers, and how starting goes with this rank's entry of `args`. */
+export async function tryToStart({ rank, args }) {
+  const { inject, ...options } = args?.[rank] ?? {};
+  if (inject) controls().inject(inject, 2);
+  const init = await outcome(async () => {
+    const world = await initProcessGroup({ backend: nccl(options) });
+    await world.barrier().finally(() => world.close());
+  });
+  return { info: ncclInfo(), init, tensor: await outcome(() => filled(1, 0)) };
+}
+
+export const describeHost = () => ncclInfo();

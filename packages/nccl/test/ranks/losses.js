@@ -1,0 +1,37 @@
+// Ranks whose process is killed, frozen or busy.
+import { initProcessGroup } from "@rankwise/core";
+import { nccl } from "@rankwise/nccl";
+import { blockEventLoop, filled, outcome, valuesOf } from "./helpers.js";
+
+/** Reduces until the group fails, and then goes on with whoever is left. */
+export async function reduceAndShrink({ args: options, tell }) {
+  const world = await initProcessGroup({ backend: nccl(options) });
+  const x = filled(1000, 0);
+  await world.allReduce(x);
+  await tell("running");
+  const failure = await outcome(() => {
+    for (;;) world.allReduceSync(x);
+  });
+  await tell("failed");
+  const y = filled(4, 1);
+  const shrinking = await outcome(async () => {
+    const survivors = await world.shrink();
+    await survivors.allReduce(y);
+    await survivors.close();
+  });
+  await world.close();
+  return { failure, shrinking, sum: valuesOf(y) };
+}
+
+/** Rank 1's event loop never turns while a group and a link are set up, and heartbeats are due. */
+export async function busy({ rank, args: { heartbeatTimeoutMs } }) {
+  const world = await initProcessGroup({ backend: nccl({ heartbeatTimeoutMs }) });
+  const child = await world.newGroup([1, 0]);
+  const [x, y] = [filled(100_000, 1), filled(100_000, rank)];
+  const calls = [child.allReduce(x), rank === 0 ? world.recv(y, 1) : world.send(y, 0)];
+  if (rank === 1) blockEventLoop(1.5 * heartbeatTimeoutMs);
+  for (const call of calls) world.waitSync(call);
+  world.barrierSync();
+  await world.close();
+  return [valuesOf(x), valuesOf(y)];
+}

@@ -1,0 +1,31 @@
+// Scenarios for two ranks whose groups have both glooTcp() and nccl().
+import { controls } from "../doubles/index.js";
+import { filled, growth, outcome, valuesOf } from "./helpers.js";
+
+export async function dispatch(group) {
+  const [host, cuda] = [Int32Array.of(group.rank + 1), filled(4, 1)];
+  const launchesOf = async (step) => (await growth(controls(), ["launches"], step)).launches;
+  const launches = [
+    await launchesOf(() => group.allReduce(host, { op: "bor" })),
+    await launchesOf(() => group.allReduce(cuda)),
+    await launchesOf(() => Promise.all([group.barrier(), group.allGatherObject(1)])),
+    await launchesOf(() => group.allReduceSync(cuda)),
+  ];
+  return { backends: group.backends, launches, values: [host[0], ...valuesOf(cuda)] };
+}
+
+export async function mixedInOneCall(group) {
+  const refusal = await outcome(() =>
+    group.allReduceCoalesced([new Float32Array(1), filled(1, 0)]),
+  );
+  return [refusal, await outcome(() => group.allReduce(filled(1, 0)))];
+}
+
+export const devicesDiffer = (group) =>
+  outcome(() => group.allReduce(group.rank === 0 ? filled(4, 1) : new Float32Array(4)));
+
+export async function failureCrossesBackends(group) {
+  const receiving = group.recv(filled(1, 0), 1 - group.rank);
+  await outcome(() => group.barrier({ label: `${group.rank}` }));
+  return outcome(() => receiving);
+}
