@@ -9,6 +9,7 @@ export const CONDA_ENVIRONMENTS = {
   ompi: ["openmpi"],
   mpich: ["mpich"],
   clang: ["clang-format=19"],
+  actionlint: ["actionlint"],
   // NCCL, the CUDA headers, the driver's stub library and ptxas. None of them needs a GPU.
   nccl: [
     "nccl=2.32",
@@ -19,14 +20,27 @@ export const CONDA_ENVIRONMENTS = {
   ],
 };
 
-/** Programs from npm, each in an environment of its own. jax-js needs a newer Node than ours. */
-export const NPM_ENVIRONMENTS = { node24: "node@24" };
+/**
+ * Programs from npm, and where each is in its package. These are the platform's own packages,
+ * because `node`, `bun` and `deno` get their programs by install scripts, which npm may skip.
+ */
+export const NPM_ENVIRONMENTS = {
+  node24: { name: `node-linux-${process.arch}`, version: "24", program: "bin/node" },
+  "node-newest": { name: `node-linux-${process.arch}`, version: "26", program: "bin/node" },
+  bun: {
+    name: `@oven/bun-linux-${process.arch.replace("arm64", "aarch64")}`,
+    version: "1.5",
+    program: "bin/bun",
+  },
+  deno: { name: `@deno/linux-${process.arch}-glibc`, version: "2.9", program: "deno" },
+};
 
 /** Debian's packages, by a program that each one provides. */
 export const DEBIAN_PACKAGES = {
   "redis-server": "redis-server",
   ip: "iproute2",
   nft: "nftables",
+  "aarch64-linux-gnu-g++": "g++-aarch64-linux-gnu",
 };
 
 export const OUTSIDE_DIR =

@@ -1,7 +1,7 @@
 // Installs the outside programs that are missing: all of them, or the environments named.
 import { execFileSync } from "node:child_process";
-import { rmSync } from "node:fs";
-import { join } from "node:path";
+import { chmodSync, mkdirSync, rmSync, symlinkSync } from "node:fs";
+import { basename, join } from "node:path";
 import {
   CONDA_ENVIRONMENTS,
   DEBIAN_PACKAGES,
@@ -26,9 +26,16 @@ function installDebianPackages() {
   run(...aptGet, "install", "-y", "--no-install-recommends", ...packages);
 }
 
-function installFromNpm(name) {
-  if (isInstalled(name)) return;
-  run("npm", "install", "--global", "--prefix", join(OUTSIDE_DIR, name), NPM_ENVIRONMENTS[name]);
+function installFromNpm(environment) {
+  if (isInstalled(environment)) return;
+  const { name, version, program } = NPM_ENVIRONMENTS[environment];
+  const prefix = join(OUTSIDE_DIR, environment);
+  run("npm", "install", "--ignore-scripts", "--prefix", prefix, `${name}@${version}`);
+  const path = join(prefix, "node_modules", name, program);
+  chmodSync(path, 0o755);
+  run(path, "--version");
+  mkdirSync(join(prefix, "bin"));
+  symlinkSync(path, join(prefix, "bin", basename(program)));
 }
 
 function installEnvironment(name) {
