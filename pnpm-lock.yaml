@@ -80,6 +80,9 @@ importers:
       '@rankwise/launcher':
         specifier: workspace:*
         version: link:../launcher
+      '@rankwise/nccl':
+        specifier: workspace:*
+        version: link:../nccl
       '@rankwise/store':
         specifier: workspace:*
         version: link:../store

@@ -1,0 +1,6 @@
+// Differentiable collectives on TensorFlow.js's wasm and cpu backends.
+import { runRanks } from "@rankwise/core/testing";
+import { test } from "vitest";
+import { declareChecks } from "../checks.js";
+
+declareChecks(test, await runRanks(new URL("tfjs-ranks.js", import.meta.url), { size: 3 }));
