@@ -1,0 +1,72 @@
+// A small model, its data, and the one-process training that the ranks must match.
+import assert from "node:assert/strict";
+import { distributedSampler } from "@rankwise/autograd";
+import * as tf from "@tensorflow/tfjs";
+import { assertClose } from "../checks.js";
+
+export const ONE_PROCESS = { rank: 0, size: 1 };
+
+/** No size is a multiple of the number of ranks, and one is below it. */
+export function makeModel(seed, { units = 7, middle = [] } = {}) {
+  const initializer = (offset) =>
+    tf.initializers.randomNormal({ stddev: 0.5, seed: seed + offset });
+  const dense = (offset, options) =>
+    tf.layers.dense({
+      kernelInitializer: initializer(offset),
+      biasInitializer: initializer(offset + 1),
+      ...options,
+    });
+  return tf.sequential({
+    layers: [
+      dense(1, { units, inputShape: [4], activation: "tanh" }),
+      ...middle,
+      dense(3, { units: 2 }),
+    ],
+  });
+}
+
+export function rows(indices) {
+  const table = (width, f) =>
+    Array.from(indices).flatMap((row) =>
+      Array.from({ length: width }, (_, column) => f(row, column)),
+    );
+  return {
+    xs: tf.tensor(
+      table(4, (row, column) => Math.sin(row * 1.3 + column * row * 0.7 + column)),
+      [indices.length, 4],
+    ),
+    ys: tf.tensor(
+      table(2, (row, column) => Math.cos(row + 2 * column)),
+      [indices.length, 2],
+    ),
+  };
+}
+
+/** Two epochs in batches of 8, 8 and 4, none of which three ranks can share equally. */
+export function batchesOf(group) {
+  const sampler = distributedSampler(group, { length: 20, batchSize: 8, seed: 1 });
+  return [0, 1].flatMap((epoch) => sampler.batches(epoch));
+}
+
+export const lossOn = (model, indices) => () => {
+  const { xs, ys } = rows(indices);
+  return model.apply(xs, { training: true }).sub(ys).square().mean();
+};
+
+export const variablesOf = (model) => model.trainableWeights.map((weight) => weight.read());
+
+export function train(model, optimizer, batches) {
+  for (const batch of batches) optimizer.minimize(lossOn(model, batch), false, variablesOf(model));
+  return model;
+}
+
+export const weightsOf = (model) => model.getWeights().map((weight) => weight.dataSync());
+
+export function assertSameBits(group, weights) {
+  for (const other of group.allGatherObjectSync(weights)) assert.deepEqual(other, weights);
+}
+
+export function assertAsOneProcess(group, model, alone, tolerance = 1e-5) {
+  assertSameBits(group, weightsOf(model));
+  assertClose(weightsOf(model), weightsOf(alone), tolerance, "weights");
+}
