@@ -7,7 +7,9 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
-add_compile_options(-Wall -Wextra -Wpedantic -Werror)
+# Off when a user builds the published package: a newer compiler's warning must not stop that.
+option(RANKWISE_WERROR "Treat warnings as errors" ON)
+add_compile_options(-Wall -Wextra -Wpedantic $<$<BOOL:${RANKWISE_WERROR}>:-Werror>)
 find_package(Threads REQUIRED)
 
 # The engine: plain C++, with no Node-API in it.
@@ -22,8 +24,8 @@ set_source_files_properties(
   native/engine/kernels/kernels.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON
   COMPILE_OPTIONS "-O3;-ffp-contract=off;-fno-trapping-math")
 
-# The addon, when cmake-js is driving.
-if(CMAKE_JS_VERSION)
+# The addon, when Node-API's headers are given.
+if(CMAKE_JS_INC)
   file(GLOB binding_sources CONFIGURE_DEPENDS native/binding/*.cc)
   add_library(gloo_tcp MODULE ${binding_sources})
   set_target_properties(gloo_tcp PROPERTIES PREFIX "" SUFFIX ".node" UNITY_BUILD ON)

@@ -2,6 +2,9 @@
 cmake_minimum_required(VERSION 3.18)
 project(rankwise_nccl CXX)
 
+# Off when a user builds the published package: a newer compiler's warning must not stop that.
+option(RANKWISE_WERROR "Treat warnings as errors" ON)
+
 find_package(Threads REQUIRED)
 
 set(KERNEL ${CMAKE_CURRENT_SOURCE_DIR}/native/copy.ptx)
@@ -18,10 +21,17 @@ set_target_properties(rankwise_nccl PROPERTIES
   CXX_STANDARD 20 CXX_STANDARD_REQUIRED ON CXX_VISIBILITY_PRESET hidden
   UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 target_compile_definitions(rankwise_nccl PRIVATE NAPI_CPP_EXCEPTIONS NODE_ADDON_API_CPP_EXCEPTIONS_ALL)
-target_compile_options(rankwise_nccl PRIVATE -O2 -Wall -Wextra -Werror)
+target_compile_options(rankwise_nccl PRIVATE -O2 -Wall -Wextra $<$<BOOL:${RANKWISE_WERROR}>:-Werror>)
 target_include_directories(rankwise_nccl PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_include_directories(rankwise_nccl SYSTEM PRIVATE ${CMAKE_JS_INC})
 target_link_libraries(rankwise_nccl PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
-# Its threads may outlive the Node environment that loaded it, so it is never unloaded.
-target_link_options(rankwise_nccl PRIVATE
-  LINKER:-z,nodelete LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/native/exports.map)
+if(APPLE)
+  # There is no CUDA there, but the workspace still builds.
+  target_link_options(rankwise_nccl PRIVATE -undefined dynamic_lookup
+    LINKER:-exported_symbol,_napi_register_module_v1
+    LINKER:-exported_symbol,_node_api_module_get_api_version_v1)
+else()
+  # Its threads may outlive the Node environment that loaded it, so it is never unloaded.
+  target_link_options(rankwise_nccl PRIVATE
+    LINKER:-z,nodelete LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/native/exports.map)
+endif()

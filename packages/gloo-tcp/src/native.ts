@@ -1,4 +1,5 @@
 // Loads the addon, and declares what native/binding exports.
+import { existsSync } from "node:fs";
 import { createRequire } from "node:module";
 import { fileURLToPath } from "node:url";
 import { DistError } from "@rankwise/core";
@@ -93,13 +94,17 @@ interface Addon {
 let loaded: Addon | undefined;
 
 export function addon(): Addon {
+  if (loaded) return loaded;
+  const folder = fileURLToPath(new URL("..", import.meta.url));
+  const platform = `${process.platform}-${process.arch}`;
+  const built = `${folder}build/Release/gloo_tcp.node`;
+  const path = existsSync(built) ? built : `${folder}prebuilds/${platform}/gloo_tcp.node`;
   try {
-    return (loaded ??= createRequire(import.meta.url)("../build/Release/gloo_tcp.node") as Addon);
+    return (loaded = createRequire(import.meta.url)(path) as Addon);
   } catch (cause) {
-    const folder = fileURLToPath(new URL("..", import.meta.url));
     throw new DistError(
       "ERR_DIST_BACKEND",
-      `@rankwise/gloo-tcp could not load its addon on ${process.platform}-${process.arch}: ` +
+      `@rankwise/gloo-tcp could not load its addon on ${platform}: ` +
         `${(cause as Error).message.split("\n")[0]}. With cmake and a C++20 compiler installed, ` +
         `build it by running "npm run build:native" in ${folder}`,
       { cause },

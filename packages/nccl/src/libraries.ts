@@ -17,20 +17,8 @@ export interface NcclInfo {
   readonly reason?: string;
 }
 
-function loadAddon(): ReturnType<typeof native> {
-  try {
-    return native();
-  } catch (cause) {
-    throw new Error(
-      `the addon of @rankwise/nccl cannot be loaded (${messageOf(cause).split("\n")[0]}). ` +
-        "It runs on Linux, and is built with `npx cmake-js compile` in the package's folder",
-      { cause },
-    );
-  }
-}
-
 function countDevices(): number {
-  const addon = loadAddon();
+  const addon = native();
   let devices: number;
   try {
     devices = addon.openDriver();
@@ -48,7 +36,7 @@ function countDevices(): number {
 }
 
 function loadNccl(): string {
-  const addon = loadAddon();
+  const addon = native();
   const attempts: string[] = [];
   for (const path of searchPaths()) {
     try {

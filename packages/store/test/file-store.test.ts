@@ -131,6 +131,6 @@ test("without the addon or redis, the rest works and the error says how to get t
     await RedisStore.connect({ url: "redis://127.0.0.1:1", timeoutMs: 0 }).catch(report);`;
   const user = startNode(source, pathToFileURL(join(folder, "dist/index.js")));
   expect(await user.line()).toBe("1");
-  expect(await user.line()).toMatch(/^ERR_STORE_UNSUPPORTED .*cmake-js compile/);
+  expect(await user.line()).toMatch(/^ERR_STORE_UNSUPPORTED .*npm run build:native/);
   expect(await user.line()).toMatch(/^ERR_STORE_UNSUPPORTED .*npm install redis/);
 });

@@ -1,4 +1,5 @@
 // Loads the addon that locks files, when the first FileStore is opened.
+import { existsSync } from "node:fs";
 import { createRequire } from "node:module";
 import { constants } from "node:os";
 import { fileURLToPath } from "node:url";
@@ -11,15 +12,19 @@ interface Addon {
 let addon: Addon | undefined;
 
 export function loadAddon(): Addon {
+  if (addon) return addon;
+  const folder = fileURLToPath(new URL("../..", import.meta.url));
+  const platform = `${process.platform}-${process.arch}`;
+  const built = `${folder}build/Release/flock.node`;
+  const path = existsSync(built) ? built : `${folder}prebuilds/${platform}/flock.node`;
   try {
-    return (addon ??= createRequire(import.meta.url)("../../build/Release/flock.node") as Addon);
+    return (addon = createRequire(import.meta.url)(path) as Addon);
   } catch (cause) {
-    const folder = fileURLToPath(new URL("../..", import.meta.url));
     throw new StoreError(
       "ERR_STORE_UNSUPPORTED",
-      `FileStore needs its flock addon, which did not load on ${process.platform}-${process.arch}: ` +
+      `FileStore needs its flock addon, which did not load on ${platform}: ` +
         `${explain(cause).split("\n")[0]}\n` +
-        `With cmake and a C++ compiler installed, build it: npx cmake-js compile -d ${folder}\n` +
+        `With cmake and a C++20 compiler installed, run "npm run build:native" in ${folder}\n` +
         "Or use a TcpStore, which needs no addon.",
       { cause },
     );

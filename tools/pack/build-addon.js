@@ -1,0 +1,53 @@
+// Builds this package's addon from source: `build-addon.js [--if-needed]`.
+// Every package that has an addon is published with a copy of this file at its root.
+import { spawnSync } from "node:child_process";
+import { readFileSync, readdirSync, rmSync } from "node:fs";
+import { createRequire } from "node:module";
+import { availableParallelism } from "node:os";
+import { dirname, join } from "node:path";
+import { fileURLToPath } from "node:url";
+
+const require = createRequire(import.meta.url);
+const folder = dirname(fileURLToPath(import.meta.url));
+const { name, dependencies } = JSON.parse(readFileSync(join(folder, "package.json"), "utf8"));
+
+/** Only loading it tells: one for this platform may still need another C library, or a newer one. */
+function prebuiltFits() {
+  const prebuilt = join(folder, "prebuilds", `${process.platform}-${process.arch}`);
+  try {
+    require(join(prebuilt, readdirSync(prebuilt)[0]));
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+const cmake = (...args) => spawnSync("cmake", args, { stdio: "inherit" }).status === 0;
+
+/** Gives CMake what cmake-js gives it in the workspace, which spares users that dependency. */
+function build() {
+  const output = join(folder, "build");
+  const headers = [require("node-api-headers").include_dir];
+  if (dependencies["node-addon-api"]) headers.push(dirname(require.resolve("node-addon-api")));
+  const definitions = [
+    "-DCMAKE_BUILD_TYPE=Release",
+    "-DRANKWISE_WERROR=OFF",
+    `-DCMAKE_JS_INC=${headers.join(";")}`,
+    `-DCMAKE_LIBRARY_OUTPUT_DIRECTORY=${join(output, "Release")}`,
+  ];
+  // CMake would remember the compiler of an attempt that failed.
+  rmSync(output, { recursive: true, force: true });
+  return (
+    cmake("-S", folder, "-B", output, ...definitions) &&
+    cmake("--build", output, "--parallel", `${availableParallelism()}`)
+  );
+}
+
+const ifNeeded = process.argv.includes("--if-needed");
+if (!(ifNeeded && prebuiltFits()) && !build()) {
+  console.error(
+    `${name} could not build its addon. It needs CMake 3.18 or later, make and a C++20 compiler.`,
+  );
+  // An install goes on: not every use needs the addon, and one that does says how to get it.
+  if (!ifNeeded) process.exitCode = 1;
+}
