@@ -1,0 +1,12 @@
+// Runs the example, but on the first attempt kills rank 0 while it is saving its second checkpoint.
+import fs from "node:fs/promises";
+import { syncBuiltinESMExports } from "node:module";
+
+if (process.env.TORCHELASTIC_RESTART_COUNT === "0") {
+  const { rename } = fs;
+  let saves = 0;
+  fs.rename = (...paths) =>
+    ++saves === 2 ? process.kill(process.pid, "SIGKILL") : rename(...paths);
+  syncBuiltinESMExports();
+}
+await import("../main.js");

@@ -1,0 +1,14 @@
+// The digit classifier learns, and survives a kill in the middle of a save.
+import { expect, test } from "vitest";
+import { run } from "./run.js";
+
+test("it resumes from the last whole checkpoint, and reaches 92%", async () => {
+  const flags = ["--nproc-per-node", "2", "--max-restarts", "1"];
+  const { stdout, epochs, losses, accuracy } = await run(flags, "crash-once.js", ["--epochs", "3"]);
+  expect(stdout).toContain("Resuming from the checkpoint of epoch 1");
+  expect(epochs).toEqual([1, 2, 2, 3]);
+  // The same loss the second time shows that the optimizer's state came back too.
+  expect(losses[2]).toBeCloseTo(losses[1], 3);
+  expect(stdout).toMatch(/┤ *[\u2801-\u28ff]/);
+  expect(accuracy).toBeGreaterThanOrEqual(92);
+});

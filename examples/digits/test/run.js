@@ -1,0 +1,27 @@
+// Runs a script under the launcher, and reads the example's report.
+import { execFile } from "node:child_process";
+import { fileURLToPath } from "node:url";
+import { promisify } from "node:util";
+
+const path = (relative) => fileURLToPath(new URL(relative, import.meta.url));
+
+export async function run(flags, script, args = []) {
+  const { stdout } = await promisify(execFile)(
+    process.execPath,
+    [
+      path("../../node_modules/@rankwise/launcher/bin/rankwise.js"),
+      "run",
+      ...flags,
+      path(script),
+      ...args,
+    ],
+    { env: { ...process.env, COLUMNS: undefined }, timeout: 110_000 },
+  );
+  const epochs = [...stdout.matchAll(/epoch (\d+)\/\d+ █+ .* loss (\S+)/g)];
+  return {
+    stdout,
+    epochs: epochs.map(([, epoch]) => Number(epoch)),
+    losses: epochs.map(([, , loss]) => Number(loss)),
+    accuracy: Number(/Test accuracy: ([\d.]+)%/.exec(stdout)[1]),
+  };
+}
