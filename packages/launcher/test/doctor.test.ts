@@ -20,13 +20,13 @@ test("it reports what the project's own backends say", async () => {
   const { status, stdout } = await doctorIn({
     "gloo-tcp": `export const glooTcpInfo = () => ({ available: true, kernel: "abacus",
       cpuFeatures: ["beads", "rods"], sharedMemory: { available: false, reason: "full" }, singleCopy: true });`,
-    nccl: `export const ncclInfo = () => ({ available: false, devices: 0, reason: "no driver" });`,
+    nccl: `export const ncclInfo = () => ({ available: true, version: "2.1.0", devices: 8 });`,
   });
   expect(status).toBe(0);
   expect(stdout).toMatch(/^FileStore addon +available$/m);
   expect(stdout).toMatch(/^CPU features +beads rods \(kernel: abacus\)$/m);
   expect(stdout).toMatch(/^Shared memory +unavailable: full, single-copy transfers$/m);
-  expect(stdout).toMatch(/^NCCL +unavailable: no driver$/m);
+  expect(stdout).toMatch(/^NCCL +version 2.1.0, 8 GPUs$/m);
   expect(stdout).toContain("127.0.0.1/8");
   expect(stdout).not.toContain("never-printed");
 });

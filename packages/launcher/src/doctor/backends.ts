@@ -16,8 +16,8 @@ interface GlooTcpInfo extends Availability {
 }
 
 interface NcclInfo extends Availability {
-  readonly version?: string | number;
-  readonly devices: readonly unknown[];
+  readonly version?: string;
+  readonly devices: number;
 }
 
 /** What a backend says, or why it could not be loaded, or nothing if it is not installed. */

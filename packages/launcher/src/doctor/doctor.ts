@@ -39,10 +39,7 @@ export async function doctor(version: string): Promise<number> {
       "/dev/shm",
       await statfs("/dev/shm").then((fs) => `${gibibytes(fs.bavail * fs.bsize)} free`, messageOf),
     ],
-    [
-      "NCCL",
-      nccl?.available ? `version ${nccl.version}, ${nccl.devices.length} GPUs` : describe(nccl),
-    ],
+    ["NCCL", nccl?.available ? `version ${nccl.version}, ${nccl.devices} GPUs` : describe(nccl)],
     ["Host name", await describeHostName()],
     ["Interfaces", describeInterfaces()],
     [
