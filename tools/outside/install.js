@@ -30,10 +30,10 @@ function installFromNpm(environment) {
   if (isInstalled(environment)) return;
   const { name, version, program } = NPM_ENVIRONMENTS[environment];
   const prefix = join(OUTSIDE_DIR, environment);
-  run("npm", "install", "--ignore-scripts", "--prefix", prefix, `${name}@${version}`);
+  // --force, or npm would refuse the Node that is for an emulator.
+  run("npm", "install", "--ignore-scripts", "--force", "--prefix", prefix, `${name}@${version}`);
   const path = join(prefix, "node_modules", name, program);
   chmodSync(path, 0o755);
-  run(path, "--version");
   mkdirSync(join(prefix, "bin"));
   symlinkSync(path, join(prefix, "bin", basename(program)));
 }
