@@ -467,7 +467,13 @@ export class ProcessGroup implements AsyncDisposable {
   close(): Promise<void> {
     return this.#calls.compose("close", async () => {
       const family = this.#membership.family();
+      const intact = family.filter(({ failure }) => !failure);
       await this.#membership.close();
+      // That the others miss this rank is their error. Here, in a `finally`, it would hide the cause.
+      for (const { failure, world, worldRank } of intact) {
+        const isOwnLeaving = failure?.worldRanks.every((rank) => rank === worldRank);
+        if (isOwnLeaving && failure?.code === "ERR_DIST_PEER_LOST") world.seen(failure, true);
+      }
       for (const { failure, world } of family)
         if (failure && world.isUnseen(failure)) throw failure;
     });
