@@ -4,11 +4,10 @@ import { mkdirSync, mkdtempSync, readdirSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
-import { ROOT } from "../checks/repository.js";
-import { PACKAGES } from "./packages.js";
+import { PACKAGES, TARBALLS } from "./packages.js";
 import { stagePackage } from "./stage.js";
 
-const { out = join(ROOT, "dist-packages"), prebuilds } = parseArgs({
+const { out = TARBALLS, prebuilds } = parseArgs({
   options: { out: { type: "string" }, prebuilds: { type: "string" } },
 }).values;
 

@@ -3,6 +3,8 @@ import { readFileSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { ROOT } from "../checks/repository.js";
 
+export const TARBALLS = join(ROOT, "dist-packages");
+
 export const readManifest = (folder) =>
   JSON.parse(readFileSync(join(folder, "package.json"), "utf8"));
 

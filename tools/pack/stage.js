@@ -1,5 +1,5 @@
 // Lays a built package out as it is published.
-import { cpSync, existsSync, mkdirSync, writeFileSync } from "node:fs";
+import { cpSync, existsSync, mkdirSync, readdirSync, writeFileSync } from "node:fs";
 import { join, relative } from "node:path";
 import { ROOT } from "../checks/repository.js";
 import { writePrebuilt } from "./addons.js";
@@ -44,7 +44,8 @@ export function stagePackage(source, target, prebuilds) {
   writeFileSync(join(target, "package.json"), JSON.stringify(publishedManifest(source), null, 2));
   cpSync(join(ROOT, "LICENSE"), join(target, "LICENSE"));
   const filter = (path) => !isLeftOver(folder, path);
-  for (const entry of [...manifest.files, "README.md", "CHANGELOG.md"]) {
+  const pages = readdirSync(folder).filter((file) => file.endsWith(".md"));
+  for (const entry of [...manifest.files, ...pages]) {
     cpSync(join(folder, entry), join(target, entry), { recursive: true, filter });
   }
   if (!hasAddon) return;
