@@ -1,0 +1,139 @@
+// `rankwise run --trace` on real jobs, and `rankwise trace` on files with known times.
+import { existsSync, readFileSync, readdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { BIN, Program, fixture, runCommand, tempDir } from "./harness.js";
+
+async function withTrace(command) {
+  const file = join(tempDir(), "trace.json");
+  const result = await new Program(command(file)).result();
+  const events = existsSync(file) ? JSON.parse(readFileSync(file, "utf8")).traceEvents : [];
+  const names = events.filter(({ name }) => name === "process_name");
+  const slicesOf = (rank) => {
+    const { pid } = names.find(({ args }) => args.name.includes(`rank ${rank} `));
+    return events.filter((event) => event.ph === "X" && event.pid === pid);
+  };
+  return { ...result, file, events, slicesOf };
+}
+
+const runTraced = (scenario) =>
+  withTrace((file) =>
+    runCommand(`--nproc-per-node 3 --trace ${file}`, fixture("traced.js"), scenario),
+  );
+
+const merge = (...dirs) => withTrace((file) => [process.execPath, BIN, "trace", file, ...dirs]);
+
+/** One rank's file, with a call for each `[start, duration, fields]`. */
+function part(rank, calls, { version = 1, tail = "" } = {}) {
+  const dir = tempDir();
+  const lines = [
+    { format: "rankwise-trace", version, job: "j", rank, size: 2, host: "h", pid: 9, part: 0 },
+    { group: "0", ranks: [0, 1] },
+    ...calls.map(([start, durationMs, fields], position) => ({
+      group: "0",
+      index: position + 1,
+      method: "allReduce",
+      sequence: position + 1,
+      label: "",
+      bytes: 2 ** 20,
+      state: "completed",
+      startedAt: 1e12 + start,
+      durationMs,
+      ...fields,
+    })),
+  ];
+  const text = lines.map((line) => `${JSON.stringify(line)}\n`).join("");
+  writeFileSync(join(dir, `j.${rank}.0.jsonl`), text + tail);
+  return dir;
+}
+
+test("a job's ranks are merged, its straggler is named, and nothing else is left", async () => {
+  const { status, report, file, events, slicesOf } = await runTraced("straggler");
+  expect(status).toBe(0);
+  for (const rank of [0, 1, 2]) {
+    const steps = slicesOf(rank).filter(({ name }) => name === "allReduce step");
+    expect(steps.map(({ args }) => [args.sequence, args.bytes, args.state])).toEqual([
+      [2, 4000, "completed"],
+      [3, 4000, "completed"],
+    ]);
+  }
+  expect(events.map(({ args }) => args.name)).toContain("group [2, 0]");
+  expect(report).toMatch(/operation +total ms.*\n.* allReduce +[\d.]+ +6 /);
+  expect(report).toMatch(/the others waited for.*\n.* rank 1 /);
+  expect(readdirSync(join(file, ".."))).toEqual(["trace.json"]);
+});
+
+test("ranks that are killed, stopped in a Sync call, or failed by a loss are all there", async () => {
+  const { status, report, slicesOf } = await runTraced("crash");
+  expect(status).not.toBe(0);
+  expect(slicesOf(2).map(({ name }) => name)).toEqual(["barrier"]);
+  expect(slicesOf(0).at(-1).name).toBe("recv (unfinished)");
+  expect(slicesOf(1).at(-1).name).toBe("recv (ERR_DIST_PEER_LOST)");
+  expect(report).toMatch(/rank 0 ended during recv/);
+});
+
+test("adds up time by operation and by the rank that came last", async () => {
+  const recv = { method: "recv", sequence: 0, peer: 1, bytes: 0 };
+  const { report } = await merge(
+    part(0, [
+      [0, 31],
+      [50, 1],
+      [60, 4, recv],
+    ]),
+    part(1, [
+      [30, 1],
+      [40, 11],
+    ]),
+  );
+  const rows = report.split("\n").map((line) => line.split(/ {2,}/).slice(1));
+  expect(rows.slice(2)).toEqual([
+    ["allReduce", "44.0", "4", "11.000", "31.000", "4.000"],
+    ["recv", "4.0", "1", "4.000", "4.000", "0.000"],
+    ["the others waited for", "total ms", "times"],
+    ["rank 1", "34.0", "2"],
+    ["rank 0", "10.0", "1"],
+  ]);
+});
+
+test("names a rank that never came, and ignores a line that its death cut short", async () => {
+  const failed = { state: "failed", code: "ERR_DIST_PEER_LOST", label: "x" };
+  const { report, slicesOf } = await merge(
+    part(0, [
+      [0, 1],
+      [2, 7, failed],
+    ]),
+    part(1, [[0, 1]], { tail: '{"group":"0","ind' }),
+  );
+  expect(report).toContain('rank 1 never called allReduce #2 "x", in which rank 0 waited');
+  expect(slicesOf(0)[1]).toMatchObject({
+    name: "allReduce x (ERR_DIST_PEER_LOST)",
+    ts: 2e3,
+    dur: 7e3,
+  });
+});
+
+test("calls in flight together get separate tracks, which are used again", async () => {
+  const { slicesOf } = await merge(
+    part(0, [
+      [0, 5],
+      [1, 9],
+      [6, 1],
+    ]),
+  );
+  const [first, second, third] = slicesOf(0).toSorted((a, b) => a.ts - b.ts);
+  expect(second.tid).not.toBe(first.tid);
+  expect(third.tid).toBe(first.tid);
+});
+
+test("refuses a newer format, and a trace that cannot be written before the job starts", async () => {
+  expect(await merge(part(0, [], { version: 2 }))).toMatchObject({
+    status: 1,
+    report: expect.stringMatching(/version 2 of the trace format.*Upgrade @rankwise\/launcher/),
+  });
+  const command = runCommand(`--trace ${tempDir()}`, fixture("describe.js"));
+  expect(await new Program(command).result()).toMatchObject({
+    status: 1,
+    stdout: "",
+    report: expect.stringMatching(/cannot write the trace .*: it is not a file/),
+  });
+});
