@@ -6,6 +6,7 @@ import * as tf from "@tensorflow/tfjs";
 import { assertClose } from "../checks.js";
 import { onEachBackend, runChecksInScopes } from "../tfjs.js";
 import { assertSameBits, batchesOf, lossOn, makeModel, train, weightsOf } from "./fixtures.js";
+import { modelChecks } from "./models.js";
 import { leakCheck, stepChecks } from "./steps.js";
 
 const refused = (f, message) => assert.throws(f, { code: "ERR_DIST_INVALID_ARGUMENT", message });
@@ -130,5 +131,6 @@ export default () =>
   onEachBackend(async (world) => [
     ...(await runChecksInScopes(stepChecks(world, {}))),
     ...(await runChecksInScopes(stepChecks(world, { shardState: true }), "sharded: ")),
+    ...(await runChecksInScopes(modelChecks(world), "as in one process: ")),
     ...(await runChecksInScopes({ ...otherChecks(world), ...leakChecks(world, 6) })),
   ]);

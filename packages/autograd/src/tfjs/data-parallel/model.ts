@@ -2,6 +2,8 @@
 import type * as tf from "@tensorflow/tfjs-core";
 
 interface Layer {
+  /** Of a model that serves as a layer. */
+  readonly layers?: readonly Layer[];
   getClassName(): string;
   call(inputs: tf.Tensor | tf.Tensor[], kwargs: never): unknown;
 }
@@ -13,22 +15,40 @@ export interface Model {
   optimizer: tf.Optimizer;
 }
 
-/** Runs `f`, and counts the rows that enter the model meanwhile: `undefined` if it is never called. */
-export function countingSamples<R>(model: Model | undefined, f: () => R): [R, number | undefined] {
-  // `fit` tells its optimizer nothing about the batch, but every batch passes the first layer.
-  const layer = model?.layers.find((candidate) => candidate.getClassName() !== "InputLayer");
-  if (!layer) return [f(), undefined];
-  let samples: number | undefined;
+/** The first layer, and the first within it: a `Sequential` skips a model that it starts with. */
+function firstLayers({ layers }: Pick<Layer, "layers">): Layer[] {
+  const first = layers?.find((layer) => layer.getClassName() !== "InputLayer");
+  return first ? [first, ...firstLayers(first)] : [];
+}
+
+/** Tells `onRows` the size of each batch that `layer` is called on. Gives the way to stop. */
+function watchRows(layer: Layer, onRows: (rows: number) => void): () => void {
   const own = Object.getOwnPropertyDescriptor(layer, "call");
   const call = layer.call.bind(layer);
   layer.call = (inputs, kwargs) => {
-    samples = (samples ?? 0) + ([inputs].flat()[0]!.shape[0] ?? 1);
+    onRows([inputs].flat()[0]!.shape[0] ?? 1);
     return call(inputs, kwargs);
   };
+  return () => {
+    if (own) Object.defineProperty(layer, "call", own);
+    else Reflect.deleteProperty(layer, "call");
+  };
+}
+
+/** Runs `f`, and counts the rows that enter the model meanwhile: `undefined` if it is never called. */
+export function countingSamples<R>(model: Model | undefined, f: () => R): [R, number | undefined] {
+  // `fit` tells its optimizer nothing about the batch, but every batch passes the first layer.
+  let entrance: Layer | undefined;
+  let samples: number | undefined;
+  const stops = firstLayers(model ?? {}).map((layer) =>
+    watchRows(layer, (rows) => {
+      entrance ??= layer;
+      if (layer === entrance) samples = (samples ?? 0) + rows;
+    }),
+  );
   try {
     return [f(), samples];
   } finally {
-    if (own) Object.defineProperty(layer, "call", own);
-    else Reflect.deleteProperty(layer, "call");
+    for (const stop of stops) stop();
   }
 }
