@@ -1,0 +1,14 @@
+// Runs the conformance suite on the example backend:
+//   npx rankwise run --nproc-per-node 2 examples/custom-backend/main.js
+import { initProcessGroup } from "@rankwise/core";
+import { runConformance } from "@rankwise/core/testing";
+import { files } from "./backend.js";
+
+const world = await initProcessGroup({ backend: files(), timeoutMs: 60_000 });
+const results = await runConformance(world);
+await world.close();
+
+const failed = results.filter(({ faults }) => faults.length > 0);
+for (const { name, faults } of failed) console.error(`${name}: ${faults.join("; ")}`);
+console.log(`${results.length - failed.length} of ${results.length} cases passed`);
+if (failed.length > 0) process.exitCode = 1;
