@@ -1,4 +1,5 @@
 // Runs every static check on the built workspace, or those that are named: `main.js [name...]`.
+import { checkApi } from "./api.js";
 import { checkImports } from "./imports.js";
 import { checkAddons, checkEngine } from "./native.js";
 import { checkCppFormat, checkFormat, checkLint, checkTypes } from "./programs.js";
@@ -15,6 +16,7 @@ const CHECKS = {
   imports: checkImports,
   engine: checkEngine,
   addons: checkAddons,
+  api: checkApi,
 };
 
 const named = process.argv.slice(2);
