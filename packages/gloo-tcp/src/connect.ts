@@ -8,6 +8,7 @@ import { addressOfInterface, hostId, sharedMemoryFolder, sharedMemoryProblem } f
 import { addon } from "./native.js";
 import type { NativeMember, NativeSession } from "./native.js";
 import type { Settings } from "./options.js";
+import { retire } from "./process-hooks.js";
 
 interface Card {
   readonly wireVersion: number;
@@ -106,7 +107,7 @@ export async function connect(settings: Settings, context: ConnectContext): Prom
     await context.exchange("connected", "");
     return world;
   } catch (error) {
-    session.stop();
+    retire(session);
     throw error;
   }
 }

@@ -7,7 +7,8 @@ import type { Ceremony, GroupKey } from "./encode.js";
 import { fromNative, toNative } from "./failure.js";
 import { ENDED_WITH_OUTCOME, EventKind } from "./native.js";
 import type { NativeConfig, NativeEvent, NativeSession } from "./native.js";
-import { Interruption, watchSignals } from "./signals.js";
+import { enlist, retire } from "./process-hooks.js";
+import { Interruption } from "./signals.js";
 import { Survivors } from "./survivors.js";
 
 /** A blocked call comes up this often, to see signals and to let a worker be terminated. */
@@ -32,7 +33,7 @@ export class Engine {
     this.#config = config;
     this.#encoder = new Encoder(session);
     session.launch(config, () => this.#takeEvents());
-    watchSignals();
+    enlist(session);
   }
 
   open(
@@ -84,7 +85,7 @@ export class Engine {
   #forget(id: bigint): void {
     this.#onFailure.delete(id);
     this.survivors.forget(id);
-    if (this.#onFailure.size === 0) this.session.stop();
+    if (this.#onFailure.size === 0) retire(this.session);
   }
 
   #follow(

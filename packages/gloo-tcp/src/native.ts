@@ -77,6 +77,7 @@ export interface NativeSession {
   parley(group: bigint, worldRank: number, bytes: Uint8Array): void;
   connections(): { sharedMemory: number[]; tcp: number[] };
   keepAlive(keep: boolean): void;
+  announceExit(): void;
   stop(): void;
 }
 

@@ -4,50 +4,85 @@ import { constants } from "node:os";
 import { isMainThread } from "node:worker_threads";
 import { addon } from "./native.js";
 
-const SIGNALS = ["SIGINT", "SIGTERM"] as const;
-type Signal = (typeof SIGNALS)[number];
-
 /** Lets a call that is merely waiting its turn finish, so that the handler finds the group whole. */
 const GRACE_MS = 500;
 
-/** How many of each signal the program's listeners have been given. */
-const delivered = new Map<Signal, number>();
-let watching = false;
+/**
+ * Knows whether a signal has come that the program's listeners have yet to be given.
+ *
+ * Its own listener is there only beside the program's, so the default action is kept. It goes first
+ * and steps aside, since some listeners end the process only if they find themselves alone.
+ */
+class Watch {
+  readonly signal: NodeJS.Signals;
+  #delivered = 0;
 
-const arrived = (signal: Signal): number => addon().signalCount(constants.signals[signal]);
+  constructor(signal: NodeJS.Signals) {
+    this.signal = signal;
+  }
 
-function countSignal(event: string | symbol): void {
-  const signal = SIGNALS.find((name) => name === event);
-  if (signal) addon().countSignal(constants.signals[signal]);
-}
+  get isWaiting(): boolean {
+    return process.listenerCount(this.signal) > 0 && this.#arrived > this.#delivered;
+  }
 
-export function watchSignals(): void {
-  if (watching || !isMainThread) return;
-  watching = true;
-  // Node's own hook comes first, so by now it has installed the handler to count in front of.
-  process.on("newListener", countSignal);
-  for (const signal of SIGNALS) if (process.listenerCount(signal) > 0) countSignal(signal);
-  // A listener of ours would change what a signal does. A turn of the loop shows delivery as well.
-  const noteDelivery = (): void => {
-    const counts = SIGNALS.map(arrived);
-    setImmediate(() =>
-      SIGNALS.forEach((signal, index) => delivered.set(signal, counts[index]!)),
-    ).unref();
+  start(): void {
+    process.on("newListener", this.#onAdded).on("removeListener", this.#onRemoved);
+    this.#delivered = this.#arrived;
+    this.#resume();
+  }
+
+  stop(): void {
+    process.off("newListener", this.#onAdded).off("removeListener", this.#onRemoved);
+    process.off(this.signal, this.#onDelivery);
+  }
+
+  get #arrived(): number {
+    return addon().signalCount(constants.signals[this.signal]);
+  }
+
+  get #isListening(): boolean {
+    return process.listenerCount(this.signal, this.#onDelivery) > 0;
+  }
+
+  #listen(): void {
+    if (this.#isListening) return;
+    process.prependOnceListener(this.signal, this.#onDelivery);
+    addon().countSignal(constants.signals[this.signal]);
+  }
+
+  #resume(): void {
+    const isStarted = process.listenerCount("newListener", this.#onAdded) > 0;
+    if (isStarted && process.listenerCount(this.signal) > 0) this.#listen();
+  }
+
+  readonly #onDelivery = (): void => {
+    this.#delivered = this.#arrived;
+    process.nextTick(() => this.#resume());
   };
-  setInterval(noteDelivery, GRACE_MS / 5).unref();
+
+  readonly #onAdded = (event: string | symbol, listener: unknown): void => {
+    if (event === this.signal && listener !== this.#onDelivery) this.#listen();
+  };
+
+  readonly #onRemoved = (event: string | symbol): void => {
+    if (event !== this.signal || process.listenerCount(event) > 1 || !this.#isListening) return;
+    process.off(event, this.#onDelivery);
+    this.#delivered = this.#arrived;
+  };
 }
+
+const WATCHES = isMainThread ? [new Watch("SIGINT"), new Watch("SIGTERM")] : [];
+
+export const watchSignals = (): void => WATCHES.forEach((watch) => watch.start());
+export const unwatchSignals = (): void => WATCHES.forEach((watch) => watch.stop());
 
 /** Follows one blocked call. */
 export class Interruption {
   #noticedAt: number | undefined;
 
   /** The signal that the call should give way to now, if any. */
-  due(): Signal | undefined {
-    const signal = watching
-      ? SIGNALS.find(
-          (name) => process.listenerCount(name) > 0 && arrived(name) > (delivered.get(name) ?? 0),
-        )
-      : undefined;
+  due(): NodeJS.Signals | undefined {
+    const signal = WATCHES.find((watch) => watch.isWaiting)?.signal;
     if (!signal) return undefined;
     this.#noticedAt ??= performance.now();
     return performance.now() - this.#noticedAt >= GRACE_MS ? signal : undefined;

@@ -53,6 +53,7 @@ export class Survivors {
   #report(group: bigint, news: News): void {
     const audience = this.#audiences.get(group);
     if (audience) queueMicrotask(() => tell(audience, news));
-    else this.#unheard.set(group, [...(this.#unheard.get(group) ?? []), news]);
+    else if (this.#unheard.has(group)) this.#unheard.get(group)!.push(news);
+    else this.#unheard.set(group, [news]);
   }
 }

@@ -109,6 +109,7 @@ Napi::Value Session::create(const Napi::CallbackInfo& info) {
   expose("parley", &Session::parley);
   expose("connections", &Session::connections);
   expose("keepAlive", &Session::keep_alive);
+  expose("announceExit", &Session::announce_exit);
   expose("stop", &Session::stop);
   return object;
 }

@@ -39,6 +39,7 @@ class Session {
   void parley(Info info);
   Napi::Value connections(Info info);
   void keep_alive(Info info);
+  void announce_exit(Info) { engine().announce_exit(); }
   void stop(Info) { shut_down(); }
 
   Engine& engine();

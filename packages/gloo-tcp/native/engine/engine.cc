@@ -161,6 +161,11 @@ void Engine::parley(GroupId id, int rank, std::string bytes) {
   network_.tell(rank, notices::encode(notices::Parley{id, std::move(bytes)}));
 }
 
+void Engine::announce_exit() {
+  const std::lock_guard lock(baton_);
+  flood(network_, config_.rank, notices::Exiting{});
+}
+
 std::pair<std::vector<int>, std::vector<int>> Engine::connections() {
   const std::lock_guard lock(baton_);
   std::vector<int> shared, tcp;

@@ -32,6 +32,8 @@ class Engine final : LinkListener {
   void skip(GroupId id, uint64_t sequence, std::string_view reason);
   void fail(GroupId id, const Failure& failure);
   void parley(GroupId id, int rank, std::string bytes);
+  /// Tells the other ranks that this process is ending by its own doing, and is not being killed.
+  void announce_exit();
   std::vector<Event> take_events() { return events_.take(); }
 
   /// Of the ranks connected so far, those that are reached by shared memory, and those by TCP.

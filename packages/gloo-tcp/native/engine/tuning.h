@@ -72,8 +72,10 @@ inline constexpr auto kTick = 100ms;
 inline constexpr auto kLongWait = 30s;
 /// How long an inquest waits for the members' answers.
 inline constexpr auto kInquest = 300ms;
-/// How long a silent rank has to show, through a third, that only a link is at fault.
-inline constexpr auto kAppeal = 200ms;
+/// How long another rank's engine may take over something that it does at once.
+inline constexpr auto kPromptness = 200ms;
+/// For how long after a failure a rank's leaving is put down to it.
+inline constexpr auto kAftermath = 10s;
 /// How long `close` waits for what it delivered to be received, in case that finds a mismatch.
 inline constexpr auto kLinger = 1s;
 inline constexpr auto kRedial = 50ms;

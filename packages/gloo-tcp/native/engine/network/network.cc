@@ -187,7 +187,7 @@ void Network::serve_control(Peer& peer) {
 }
 
 void Network::hang_up() {
-  for (const Time deadline = Clock::now() + tuning::kAppeal; Clock::now() < deadline;) {
+  for (const Time deadline = Clock::now() + tuning::kPromptness; Clock::now() < deadline;) {
     Poller poller;
     bool waiting = false;
     for (Peer* peer : peers_) {

@@ -4,13 +4,13 @@
 
 namespace rankwise {
 
-Inquest::Inquest(const Config& config, std::vector<int> members, notices::Accusation accusation)
-    : config_(config), members_(std::move(members)), accusation_(std::move(accusation)) {
-  std::ranges::sort(members_);
+Inquest::Inquest(const Config& config, notices::Accusation accusation)
+    : config_(config), accusation_(std::move(accusation)) {
+  std::ranges::sort(accusation_.members);
 }
 
 std::vector<int> Inquest::to_question() const {
-  std::vector<int> ranks = members_;
+  std::vector<int> ranks = accusation_.members;
   std::erase_if(ranks, [&](int rank) {
     const auto heard = testimonies_.find(rank);
     return heard != testimonies_.end() && (accusation_.failure.code != FailureCode::kMismatch ||

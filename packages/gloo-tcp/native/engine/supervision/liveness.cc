@@ -2,6 +2,8 @@
 
 namespace rankwise {
 
+using Manner = notices::Lost::Manner;
+
 void flood(Network& network, int own_rank, const notices::Notice& notice) {
   const std::vector<std::byte> bytes = notices::encode(notice);
   for (const Peer* peer : network.peers()) {
@@ -27,7 +29,9 @@ void Liveness::tick(Time now) {
       absence > 2 * tick_interval()) {
     for (Peer* peer : network_.peers())
       peer->last_heard = std::min(now, peer->last_heard + absence);
-    for (auto& [rank, since] : suspected_since_) since += absence;
+    for (auto& [rank, watch] : watches_) {
+      if (watch.hailed_at) *watch.hailed_at += absence;
+    }
   }
   if (now - last_heartbeat_ >=
       std::min<Duration>(config_.heartbeat_timeout / 8, std::chrono::seconds(1))) {
@@ -41,40 +45,53 @@ void Liveness::tick(Time now) {
 }
 
 void Liveness::watch_peer(Peer& peer, Time now) {
+  Watch& watch = watches_[peer.rank];
   // A rank that exits ends both connections, and the control socket says how. Give it time to.
-  if (peer.link.broken() &&
-      now - broken_since_.try_emplace(peer.rank, now).first->second > tuning::kLinger) {
-    return declare_cut(peer.rank, "broke, or carried something that is not Rankwise's");
+  if (peer.link.broken()) {
+    watch.broken_since = std::min(watch.broken_since, now);
+    if (now - watch.broken_since > tuning::kLinger)
+      return declare_cut(peer.rank, "broke, or carried something that is not Rankwise's");
   }
   if (!everyone_started_ && !peer.control.socket) peer.last_heard = now;
-  if (now - peer.last_heard < config_.heartbeat_timeout) {
-    suspected_since_.erase(peer.rank);
-  } else if (!suspected_since_.contains(peer.rank)) {
-    suspect(peer.rank, now);
-  } else if (now - suspected_since_[peer.rank] >= tuning::kAppeal) {
-    const std::string timeout = std::to_string(config_.heartbeat_timeout.count());
-    on(notices::Lost{{FailureCode::kPeerLost,
-                      {peer.rank},
-                      config_.name(peer.rank) + " has not answered for " + timeout +
-                          " ms: it is stopped, or its host is down or cut off. Check on it, or "
-                          "raise heartbeatTimeoutMs"},
-                     false});
+  const Duration half_timeout = Duration(config_.heartbeat_timeout) / 2;
+  if (now - peer.last_heard < half_timeout) {
+    watch.hailed_at.reset();
+  } else if (!watch.hailed_at) {
+    watch.hailed_at = now;
+    watch.answered = false;
+    on(notices::Hail{peer.rank, watch.latest_answer + 1});
+  } else if (now - *watch.hailed_at >= half_timeout) {
+    give_verdict_on_silence(peer.rank);
   }
 }
 
-void Liveness::suspect(int rank, Time now) {
-  suspected_since_[rank] = now;
-  on(notices::Suspected{config_.rank, rank});
+void Liveness::on(const notices::Hail& notice) {
+  if (notice.rank == config_.rank) return on(notices::Alive{notice.rank, notice.number});
+  Watch& watch = watches_[notice.rank];
+  if (notice.number <= watch.latest_hail) return;
+  watch.latest_hail = notice.number;
+  flood(network_, config_.rank, notice);
 }
 
-void Liveness::on(const notices::Suspected& notice) {
-  if (!suspicions_heard_.emplace(notice.accuser, notice.accused).second) return;
-  if (notice.accused == config_.rank) {
-    declare_cut(notice.accuser, "has carried nothing for " +
-                                    std::to_string(config_.heartbeat_timeout.count()) + " ms");
-  } else {
-    flood(network_, config_.rank, notice);
-  }
+void Liveness::on(const notices::Alive& notice) {
+  Watch& watch = watches_[notice.rank];
+  if (notice.number <= watch.latest_answer) return;
+  watch.latest_answer = notice.number;
+  watch.answered = true;
+  flood(network_, config_.rank, notice);
+}
+
+void Liveness::give_verdict_on_silence(int rank) {
+  const std::string timeout = std::to_string(config_.heartbeat_timeout.count()) + " ms";
+  if (watches_[rank].answered) return declare_cut(rank, "has carried nothing for " + timeout);
+  declare_lost(rank, Manner::kSilent,
+               "has not answered for " + timeout +
+                   ": it is stopped, or its host is down or cut off. Check on it, or raise "
+                   "heartbeatTimeoutMs");
+}
+
+void Liveness::declare_lost(int rank, Manner manner, const std::string& what) {
+  on(notices::Lost{{FailureCode::kPeerLost, {rank}, config_.name(rank) + " " + what}, manner});
 }
 
 void Liveness::declare_cut(int other, const std::string& what) {
@@ -107,15 +124,21 @@ void Liveness::on(const notices::Lost& notice) {
     return;
   }
   flood(network_, config_.rank, notice);
-  fail_groups_holding(notice.failure);
-  give_up_on(rank, notice.dead ? Fate::kDead : Fate::kSilent, notice.failure);
+  fail_groups_holding(notice.failure, notice.manner == Manner::kExited);
+  give_up_on(rank, notice.manner == Manner::kSilent ? Fate::kSilent : Fate::kDead, notice.failure);
 }
 
 void Liveness::on_disconnected(int rank, bool by_peer) {
-  const char* const what =
-      by_peer ? " exited or was killed without closing its groups. Its own output says why"
-              : " can no longer be reached. Check its host and the network";
-  on(notices::Lost{{FailureCode::kPeerLost, {rank}, config_.name(rank) + what}, by_peer});
+  if (!by_peer) {
+    declare_lost(rank, Manner::kSilent, "can no longer be reached. Check its host and the network");
+  } else if (watches_[rank].exiting) {
+    declare_lost(rank, Manner::kExited,
+                 "exited without closing its groups. Its own output says why");
+  } else {
+    declare_lost(
+        rank, Manner::kKilled,
+        "was killed or crashed. See its own output, and whether its host ran out of memory");
+  }
 }
 
 void Liveness::on_departed(int rank) {
@@ -136,13 +159,17 @@ void Liveness::give_up_on(int rank, Fate fate, const Failure& failure) {
 }
 
 // A rank that had closed a group in order no longer matters to it.
-void Liveness::fail_groups_holding(const Failure& failure) {
+void Liveness::fail_groups_holding(const Failure& failure, bool is_voluntary) {
+  bool has_failed_any = false;
   for (Group* group : groups_.all_open()) {
     const auto holds = [&](int rank) {
       return group->contains(rank) && !group->departures().said_farewell(rank);
     };
-    if (std::ranges::all_of(failure.ranks, holds)) fail_group_(*group, failure);
+    if (group->failure() || !std::ranges::all_of(failure.ranks, holds)) continue;
+    has_failed_any = true;
+    fail_group_(*group, is_voluntary ? aftermath_.trace_back(group->id(), failure) : failure);
   }
+  if (has_failed_any) aftermath_.note(failure);
 }
 
 }  // namespace rankwise

@@ -7,17 +7,19 @@ namespace {
 
 void fields(auto&, Heartbeat&) {}
 void fields(auto&, Goodbye&) {}
+void fields(auto&, Exiting&) {}
 void fields(auto& io, Failure& n) { io(n.code, n.ranks, n.message); }
 void fields(auto& io, Signature& n) { io(n.envelope, n.label); }
 void fields(auto& io, Closed& n) { io(n.group); }
 void fields(auto& io, Waiting& n) { io(n.group, n.call); }
-void fields(auto& io, Accusation& n) { io(n.group, n.failure, n.sequence, n.awaited); }
+void fields(auto& io, Accusation& n) { io(n.group, n.members, n.failure, n.sequence, n.awaited); }
 void fields(auto& io, Question& n) { io(n.group, n.sequence); }
 void fields(auto& io, Testimony& n) { io(n.group, n.called, n.call, n.last_call, n.awaited); }
 void fields(auto& io, Failed& n) { io(n.group, n.failure); }
-void fields(auto& io, Suspected& n) { io(n.accuser, n.accused); }
+void fields(auto& io, Hail& n) { io(n.rank, n.number); }
+void fields(auto& io, Alive& n) { io(n.rank, n.number); }
 void fields(auto& io, LinkCut& n) { io(n.failure); }
-void fields(auto& io, Lost& n) { io(n.failure, n.dead); }
+void fields(auto& io, Lost& n) { io(n.failure, n.manner); }
 void fields(auto& io, Parley& n) { io(n.group, n.bytes); }
 
 template <class T>
@@ -74,6 +76,7 @@ struct Decoder {
   /// Every `int` in a notice is a world rank.
   bool is_valid(int rank) const { return rank >= 0 && rank < world_size; }
   static bool is_valid(FailureCode code) { return code <= FailureCode::kBackend; }
+  static bool is_valid(Lost::Manner manner) { return manner <= Lost::Manner::kExited; }
   static bool is_valid(const Envelope& envelope) { return envelope.is_valid(); }
   static bool is_valid(const auto&) { return true; }
 

@@ -14,6 +14,8 @@ namespace rankwise::notices {
 struct Heartbeat {};
 /// My engine stops, with every group closed.
 struct Goodbye {};
+/// My process is about to end by its own doing, with groups still open.
+struct Exiting {};
 struct Closed {
   GroupId group;
 };
@@ -26,6 +28,7 @@ struct Waiting {
 // An inquest: the members say what they called, and one of them gives the verdict for all.
 struct Accusation {
   GroupId group;
+  std::vector<int> members;  ///< The arbiter may not have made the group.
   Failure failure;
   uint64_t sequence;
   std::vector<int> awaited;
@@ -42,20 +45,28 @@ struct Testimony {
   std::vector<int> awaited;
 };
 
-// These four are passed on until everyone has them.
+// These five are passed on until everyone has them.
 struct Failed {
   GroupId group;
   Failure failure;
 };
-struct Suspected {
-  int accuser, accused;
+/// Asks a silent rank for a sign of life, by any route.
+struct Hail {
+  int rank;
+  uint64_t number;
+};
+struct Alive {
+  int rank;
+  uint64_t number;  ///< The hail's.
 };
 struct LinkCut {
   Failure failure;  ///< Its two ranks are the ends.
 };
 struct Lost {
+  enum class Manner : uint8_t { kSilent, kKilled, kExited };
+
   Failure failure;  ///< Of one rank.
-  uint8_t dead;
+  Manner manner;
 };
 
 /// Between the survivors of a failed group. The engine only carries it.
@@ -64,8 +75,8 @@ struct Parley {
   std::string bytes;
 };
 
-using Notice = std::variant<Heartbeat, Goodbye, Closed, Waiting, Accusation, Question, Testimony,
-                            Failed, Suspected, LinkCut, Lost, Parley>;
+using Notice = std::variant<Heartbeat, Goodbye, Exiting, Closed, Waiting, Accusation, Question,
+                            Testimony, Failed, Hail, Alive, LinkCut, Lost, Parley>;
 
 std::vector<std::byte> encode(Notice notice);
 /// Nothing if the bytes are no notice, or name a rank outside a world of `size`.

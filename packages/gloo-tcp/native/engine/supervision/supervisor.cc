@@ -8,15 +8,17 @@ Supervisor::Supervisor(const Config& config, Network& network, Groups& groups, E
       network_(network),
       groups_(groups),
       events_(events),
-      liveness_(config, network, groups, events,
+      liveness_(config, network, groups, events, aftermath_,
                 [this](Group& group, const Failure& failure) { fail_here(group.id(), failure); }) {}
 
 void Supervisor::on_opened(Group& group) {
+  aftermath_.on_opened(group.id());
   if (const Failure* loss = liveness_.brief(group)) fail(group.id(), *loss);
 }
 
 // A failed group ends without a farewell, but those who want to go on need to know.
 void Supervisor::on_closed(Group& group) {
+  aftermath_.on_closed(group.id());
   referrals_.erase(group.id());
   if (!group.failure()) return;
   for (const int member : group.members()) {
@@ -31,6 +33,7 @@ void Supervisor::fail(GroupId id, const Failure& failure) {
   // cause.
   flood(network_, config_.rank, notices::Failed{id, failure});
   fail_here(id, failure);
+  aftermath_.note(failure);
 }
 
 void Supervisor::fail_here(GroupId id, const Failure& failure) {
@@ -44,32 +47,45 @@ void Supervisor::fail_here(GroupId id, const Failure& failure) {
   }
 }
 
-// All complaints go to one arbiter, the first member still there, so that there is one verdict.
 void Supervisor::take_up(GroupId id, Complaint complaint) {
   Group* const group = groups_.find(id);
   if (!group || group->failure()) return;
-  const FailureCode code = complaint.failure.code;
-  if (code != FailureCode::kTimeout &&
-      !(code == FailureCode::kMismatch && complaint.sequence != 0)) {
-    return fail(id, complaint.failure);
+  if (complaint.failure.code == FailureCode::kBackend) return fail(id, complaint.failure);
+  notices::Accusation accusation{id, group->members(), std::move(complaint.failure),
+                                 complaint.sequence,
+                                 awaited_members(*group, std::move(complaint.awaited))};
+  const auto [referral, is_new] = referrals_.try_emplace(id, Referral{std::move(accusation)});
+  if (is_new) refer(referral->second, Clock::now());
+}
+
+// All complaints go to one arbiter, the first member still there, so that there is one verdict.
+void Supervisor::refer(Referral& referral, Time now) {
+  constexpr size_t kMostTried = 2;
+  const Departures& departures = groups_.find(referral.accusation.group)->departures();
+  int arbiter = config_.rank;
+  for (const int member : referral.accusation.members) {
+    if (referral.arbiters.size() >= kMostTried) break;
+    if (departures.has_left(member) || std::ranges::count(referral.arbiters, member) > 0) continue;
+    arbiter = member;
+    break;
   }
-  const notices::Accusation accusation{id, std::move(complaint.failure), complaint.sequence,
-                                       awaited_members(*group, std::move(complaint.awaited))};
-  referrals_.try_emplace(id,
-                         Referral{accusation, Clock::now() + tuning::kInquest + tuning::kAppeal});
-  tell(*std::ranges::find_if(group->members(),
-                             [&](int member) { return !group->departures().has_left(member); }),
-       accusation);
+  referral.arbiters.push_back(arbiter);
+  referral.until = now + tuning::kInquest + tuning::kPromptness;
+  tell(arbiter, referral.accusation);
 }
 
 Time Supervisor::tend_inquests(Time now) {
   constexpr auto kQuestionInterval = tuning::kInquest / 10;
   for (auto& [id, referral] : referrals_) {
-    if (now >= referral.until) on(config_.rank, referral.accusation);
+    const int arbiter = referral.arbiters.back();
+    if (arbiter == config_.rank) continue;
+    if (now >= referral.until || groups_.find(id)->departures().has_left(arbiter))
+      refer(referral, now);
   }
   std::vector<std::pair<GroupId, Failure>> verdicts;
   for (auto& [id, session] : sessions_) {
-    const std::vector<int> ranks = session.inquest.to_question();
+    std::vector<int> ranks = session.inquest.to_question();
+    std::erase_if(ranks, [&](int rank) { return network_.fate(rank) != Fate::kPresent; });
     if (ranks.empty() || now >= session.until) {
       verdicts.emplace_back(id, session.inquest.verdict());
     } else if (now >= session.next_question) {
@@ -77,7 +93,8 @@ Time Supervisor::tend_inquests(Time now) {
       for (const int rank : ranks) tell(rank, notices::Question{id, session.inquest.sequence()});
     }
   }
-  for (const auto& [id, verdict] : verdicts) fail(id, verdict);
+  for (const auto& [id, verdict] : verdicts)
+    fail(id, verdict.code == FailureCode::kMismatch ? verdict : aftermath_.trace_back(id, verdict));
   return referrals_.empty() && sessions_.empty() ? kNever : now + kQuestionInterval;
 }
 
@@ -100,7 +117,11 @@ void Supervisor::on(int, notices::Heartbeat&) {}
 
 void Supervisor::on(int from, notices::Goodbye&) { liveness_.on_departed(from); }
 
+void Supervisor::on(int from, notices::Exiting&) { liveness_.on_exiting(from); }
+
 void Supervisor::on(int from, notices::Closed& notice) {
+  if (const auto session = sessions_.find(notice.group); session != sessions_.end())
+    session->second.inquest.excuse(from);
   Group* const group = groups_.find(notice.group);
   if (!group || from == config_.rank) return;
   group->on_gone(from);
@@ -112,28 +133,16 @@ void Supervisor::on(int from, notices::Waiting& notice) {
 }
 
 void Supervisor::on(int from, notices::Accusation& notice) {
-  Group* const group = groups_.find(notice.group);
-  if (!group || !group->is_open() || group->failure()) {
-    if (from != config_.rank) group_asked_about(from, notice.group);
-    return;
-  }
-  sessions_.try_emplace(notice.group, Session{Inquest(config_, group->members(), notice),
-                                              Clock::now() + tuning::kInquest});
+  if (!group_asked_about(from, notice.group) || failures_.contains(notice.group)) return;
+  sessions_.try_emplace(notice.group,
+                        Session{Inquest(config_, notice), Clock::now() + tuning::kInquest});
 }
 
 void Supervisor::on(int from, notices::Question& notice) {
   const Group* const group = group_asked_about(from, notice.group);
   if (!group) return;
-  const Signature* const latest = group->history().latest();
-  std::string last_call =
-      group->is_open() ? "has made no call in this group" : "has not made this group";
-  if (latest && latest->envelope.method != Method::kConnect) {
-    last_call = "last called " + describe(*latest);
-    if (latest->envelope.sequence != 0)
-      last_call += " as collective #" + std::to_string(latest->envelope.sequence);
-  }
   tell(from, notices::Testimony{notice.group, group->history().called(),
-                                group->signature_of(notice.sequence), std::move(last_call),
+                                group->signature_of(notice.sequence), describe_activity(*group),
                                 awaited_members(*group, group->awaited())});
 }
 

@@ -31,10 +31,11 @@ class Supervisor final : public NetworkListener {
   }
 
  private:
-  /// A complaint that has gone to the arbiter. If nothing comes of it, this rank holds the inquest.
+  /// A complaint that has gone to an arbiter, and goes to another if nothing comes of that.
   struct Referral {
     notices::Accusation accusation;
-    Time until;
+    std::vector<int> arbiters{};  ///< Those tried so far.
+    Time until{};
   };
   struct Session {
     Inquest inquest;
@@ -47,14 +48,17 @@ class Supervisor final : public NetworkListener {
   void fail_here(GroupId id, const Failure& failure);
   void check_deadlines(Group& group, Time now);
   void probe(Group& group, Time now);
-  std::string describe_wait(const Group& group, const Operation& operation, Duration waited) const;
+  std::string describe_wait(Duration waited) const;
   std::vector<int> awaited_members(const Group& group, std::vector<int> awaited) const;
+  void refer(Referral& referral, Time now);
   Time tend_inquests(Time now);
+  std::string describe_activity(const Group& group);
   /// Null, after telling the sender so, if the group has been closed here.
   Group* group_asked_about(int from, GroupId id);
 
   void on(int from, notices::Heartbeat&);
   void on(int from, notices::Goodbye&);
+  void on(int from, notices::Exiting&);
   void on(int from, notices::Closed& notice);
   void on(int from, notices::Waiting& notice);
   void on(int from, notices::Accusation& notice);
@@ -72,6 +76,7 @@ class Supervisor final : public NetworkListener {
   Network& network_;
   Groups& groups_;
   Events& events_;
+  Aftermath aftermath_;
   Liveness liveness_;
   Time next_tick_{}, next_deadline_ = kNever;
   std::unordered_map<GroupId, std::shared_ptr<const Failure>> failures_;

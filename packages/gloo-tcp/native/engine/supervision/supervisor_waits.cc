@@ -15,6 +15,20 @@ const Operation& blocker_of(const Group& group, const Operation& operation) {
   return operation.call.sequence != 0 ? *group.running() : operation;
 }
 
+std::string describe_group(const Group& group) {
+  return group.id() == 0 ? "the world" : "the group of " + describe_ranks(group.members());
+}
+
+std::string describe_numbered(const Signature& call) {
+  const uint64_t sequence = call.envelope.sequence;
+  return describe(call) + (sequence == 0 ? "" : ", collective #" + std::to_string(sequence));
+}
+
+std::string describe_call(const Group& group, const Operation& operation) {
+  return describe_numbered({operation.envelope, operation.call.label}) +
+         (group.id() == 0 ? "" : " of " + describe_group(group));
+}
+
 }  // namespace
 
 void Supervisor::time(Operation& operation, Time now) {
@@ -49,14 +63,16 @@ void Supervisor::check_deadlines(Group& group, Time now) {
                &blocker_of(group, operation) == &operation) {
       const std::vector<int> awaited = awaited_members(group, group.awaited(&operation));
       operation.warned = !awaited.empty();
-      if (operation.warned)
-        config_.warn(describe_wait(group, operation, waited) + " for " + describe_ranks(awaited));
+      if (!operation.warned) return;
+      config_.warn(describe_wait(waited) + " for " + describe_ranks(awaited) + " in " +
+                   describe_call(group, operation));
     }
   });
   if (!overdue) return;
   const Operation& blocker = blocker_of(group, *overdue);
-  group.complain({FailureCode::kTimeout, {}, describe_wait(group, blocker, timeout_of(*overdue))},
-                 blocker.call.sequence, &blocker);
+  const std::string message =
+      describe_wait(timeout_of(*overdue)) + " in " + describe_call(group, blocker);
+  group.complain({FailureCode::kTimeout, {}, message}, blocker.call.sequence, &blocker);
 }
 
 // Ranks that each wait for the other send no data, so only this can show that their calls differ.
@@ -71,14 +87,23 @@ void Supervisor::probe(Group& group, Time now) {
   });
 }
 
-std::string Supervisor::describe_wait(const Group& group, const Operation& operation,
-                                      Duration waited) const {
-  std::string text = "rank " + std::to_string(config_.rank) + " has waited " +
-                     std::to_string(std::chrono::round<std::chrono::milliseconds>(waited).count()) +
-                     " ms in " + describe({operation.envelope, operation.call.label});
-  if (operation.call.sequence != 0)
-    text += ", collective #" + std::to_string(operation.call.sequence);
-  if (group.id() != 0) text += " of the group of " + describe_ranks(group.members());
+std::string Supervisor::describe_wait(Duration waited) const {
+  return "rank " + std::to_string(config_.rank) + " has waited " +
+         std::to_string(std::chrono::round<std::chrono::milliseconds>(waited).count()) + " ms";
+}
+
+/// What this rank has to say for itself when `group` has waited for it.
+std::string Supervisor::describe_activity(const Group& group) {
+  const Signature* const latest = group.history().latest();
+  std::string text = group.is_open() ? "has made no call in this group" : "has not made this group";
+  if (latest && latest->envelope.method != Method::kConnect)
+    text = "last called " + describe_numbered(*latest);
+  for (const Group* other : groups_.all_open()) {
+    if (other == &group || other->failure()) continue;
+    const std::vector<int> awaited = awaited_members(*other, other->awaited());
+    if (!awaited.empty())
+      return text + ", and waits for " + describe_ranks(awaited) + " in " + describe_group(*other);
+  }
   return text;
 }
 
