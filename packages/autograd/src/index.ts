@@ -13,3 +13,6 @@ export type {
   RowSplitsOptions,
   ShapesOptions,
 } from "./rules/options.js";
+export { drawSchedule } from "./pipeline/draw.js";
+export { pipelineSchedule } from "./pipeline/schedule.js";
+export type { PipelineAction, PipelineSize, Schedule, ScheduleName } from "./pipeline/schedule.js";

@@ -6,3 +6,4 @@ export type { DistributedOptimizerOptions } from "./data-parallel/options.js";
 export { differentiable } from "./differentiable.js";
 export type { Differentiable } from "./differentiable.js";
 export { patchWasmBackend } from "./wasm.js";
+export * from "./model-parallel/index.js";

@@ -145,10 +145,14 @@ export class Vjp<Value extends tf.Tensor | tf.Tensor[]> {
     }
   }
 
-  /** The trainable variables that the function read or returned, in order of first use. */
+  /** The tensors that the function read or returned, in order of first use. */
+  reads(): tf.Tensor[] {
+    return [...new Set([...this.#liveTape().flatMap(inputsOf), ...this.#outputs])];
+  }
+
+  /** The trainable variables among them. */
   variables(): tf.Variable[] {
-    const used = new Set([...this.#liveTape().flatMap(inputsOf), ...this.#outputs]);
-    return [...used].filter((x): x is tf.Variable => x instanceof tf.Variable && x.trainable);
+    return this.reads().filter((x): x is tf.Variable => x instanceof tf.Variable && x.trainable);
   }
 
   /** Gives each input's gradient, or `undefined` if it has none, from a gradient (or none) per output. */

@@ -1,0 +1,128 @@
+// Linear layers, `x · weight + bias`, whose weight of shape [inFeatures, outFeatures] is split over a group.
+import * as tf from "@tensorflow/tfjs-core";
+import { invalidArgument } from "../../../errors.js";
+import { differentiable } from "../../differentiable.js";
+import {
+  copyToTensorParallelRegion,
+  gatherFromTensorParallelRegion,
+  scatterToTensorParallelRegion,
+} from "../mappings.js";
+import type { Parameter } from "../parameter.js";
+import { ParallelLayer } from "./layer.js";
+import type { LayerOptions, SequenceParallelOption } from "./layer.js";
+import { addBias, borderOf, project } from "./project.js";
+
+export interface LinearOptions extends LayerOptions {
+  inFeatures: number;
+  outFeatures: number;
+  /** Defaults to true. */
+  bias?: boolean | undefined;
+  /** The deviation of the first weights. Defaults to 1 / √inFeatures. */
+  std?: number | undefined;
+}
+
+export interface ColumnParallelOptions extends LinearOptions, SequenceParallelOption {
+  /** Whether every rank gets all output features, not just its own. */
+  gatherOutput?: boolean | undefined;
+}
+
+export interface RowParallelOptions extends LinearOptions, SequenceParallelOption {
+  /** Whether the input has all features, not just this rank's own. */
+  scatterInput?: boolean | undefined;
+}
+
+abstract class Linear extends ParallelLayer {
+  readonly weight: Parameter;
+  readonly bias: Parameter | undefined;
+  protected readonly inFeatures: number;
+
+  constructor(
+    by: "rows" | "columns",
+    { inFeatures, outFeatures, bias = true, std = inFeatures ** -0.5, ...options }: LinearOptions,
+  ) {
+    super(options);
+    this.checkSize("inFeatures", inFeatures, { split: by === "rows" });
+    this.checkSize("outFeatures", outFeatures, { split: by === "columns" });
+    this.inFeatures = inFeatures;
+    const shape = [inFeatures, outFeatures];
+    this.weight = this.addParameter("weight", { shape, std, axis: by === "rows" ? 0 : 1 });
+    this.bias = bias
+      ? this.addParameter("bias", { shape: [outFeatures], ...(by === "columns" && { axis: 0 }) })
+      : undefined;
+  }
+
+  /** For rows that only this rank has, so that the bias's gradient is the sum over the ranks. */
+  protected addSharedBias(y: tf.Tensor): tf.Tensor {
+    return addBias(y, this.bias && copyToTensorParallelRegion(this.bias.variable, this.group));
+  }
+}
+
+function refuseBoth(name: string, option: string): never {
+  throw invalidArgument(`"${name}" cannot take both ${option} and sequenceParallel`);
+}
+
+/** Each rank has some of the output features. It goes before a `RowParallelLinear`. */
+export class ColumnParallelLinear extends Linear {
+  readonly #gatherOutput: boolean;
+  readonly #sequenceParallel: boolean;
+
+  constructor({ gatherOutput = false, sequenceParallel = false, ...rest }: ColumnParallelOptions) {
+    if (gatherOutput && sequenceParallel) refuseBoth(rest.name, "gatherOutput");
+    super("columns", rest);
+    this.#gatherOutput = gatherOutput;
+    this.#sequenceParallel = sequenceParallel;
+  }
+
+  apply(x: tf.Tensor): tf.Tensor {
+    this.checkInput(x, this.inFeatures, this.#sequenceParallel);
+    return tf.tidy(() => {
+      const border = borderOf(this.group, this.#sequenceParallel);
+      const y = addBias(project(x, this.weight.variable, { border }), this.bias?.variable);
+      return this.#gatherOutput ? gatherFromTensorParallelRegion(y, this.group) : y;
+    });
+  }
+}
+
+/** Each rank has some of the input features, and the ranks' products are summed. */
+export class RowParallelLinear extends Linear {
+  readonly #scatterInput: boolean;
+  readonly #sequenceParallel: boolean;
+
+  constructor({ scatterInput = false, sequenceParallel = false, ...rest }: RowParallelOptions) {
+    if (scatterInput && sequenceParallel) refuseBoth(rest.name, "scatterInput");
+    super("rows", rest);
+    this.#scatterInput = scatterInput;
+    this.#sequenceParallel = sequenceParallel;
+  }
+
+  apply(x: tf.Tensor): tf.Tensor {
+    const { group, inFeatures } = this;
+    this.checkInput(x, inFeatures / (this.#scatterInput ? 1 : group.size), this.#sequenceParallel);
+    return tf.tidy(() => {
+      const own = this.#scatterInput ? scatterToTensorParallelRegion(x, group) : x;
+      const y = borderOf(group, this.#sequenceParallel).leave(project(own, this.weight.variable));
+      return this.#sequenceParallel ? this.addSharedBias(y) : addBias(y, this.bias?.variable);
+    });
+  }
+}
+
+/**
+ * Split by rows too, but each rank brings a batch of its own, of any size, and gets that batch's
+ * output. Gradients are those of the sum of all ranks' losses.
+ */
+export class RowShardedLinear extends Linear {
+  constructor(options: LinearOptions) {
+    super("rows", options);
+  }
+
+  apply(x: tf.Tensor): tf.Tensor {
+    this.checkInput(x, this.inFeatures);
+    const ops = differentiable(this.group);
+    const call = { label: this.name };
+    return tf.tidy(() => {
+      const batches = ops.allToAll(tf.split(x, this.group.size, x.rank - 1), call);
+      const products = batches.map((batch) => project(batch, this.weight.variable));
+      return this.addSharedBias(ops.reduceScatter(products, call));
+    });
+  }
+}

@@ -1,0 +1,28 @@
+// Builds an operation from its forward and its backward.
+import { DistError } from "@rankwise/core";
+import * as tf from "@tensorflow/tfjs-core";
+import type { Recorded } from "../../adapter.js";
+import { isRecording, record, untaped } from "../tape.js";
+
+/** A new tensor on the same memory. On wasm, `tf.clone` copies. */
+export const alias = (x: tf.Tensor): tf.Tensor => tf.reshape(x, x.shape);
+
+export const valuesOf = (x: tf.Tensor): Float32Array => x.dataSync<"float32">();
+
+interface Operation extends Pick<Recorded<tf.Tensor>, "inputs" | "saved"> {
+  /** Must give a new tensor. */
+  forward(this: void): tf.Tensor;
+  backward(this: void, dy: tf.Tensor, saved: tf.Tensor[]): readonly tf.Tensor[];
+}
+
+export function operation(name: string, { forward, backward, ...tensors }: Operation): tf.Tensor {
+  const y = untaped(() => tf.tidy(forward));
+  record({ name, ...tensors, outputs: [y], backward: ([dy], saved) => backward(dy!, saved) });
+  return y;
+}
+
+/** For a backward written in plain loops, whose own derivative would silently be zero. */
+export function refuseSecondDerivative(name: string): void {
+  if (isRecording())
+    throw new DistError("ERR_DIST_UNSUPPORTED", `${name} has no second derivative`);
+}

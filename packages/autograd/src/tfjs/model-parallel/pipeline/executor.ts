@@ -1,0 +1,115 @@
+// Runs one rank's actions of any schedule.
+import * as tf from "@tensorflow/tfjs-core";
+import type { Shape } from "../../../adapter.js";
+import { invalidArgument, show } from "../../../errors.js";
+import type { PipelineAction } from "../../../pipeline/schedule.js";
+import { checkFloatTensor } from "../../adapter.js";
+import { vjp } from "../../tape.js";
+import type { Vjp } from "../../tape.js";
+import { valuesOf } from "../operation.js";
+import type { Parameter } from "../parameter.js";
+import { GradientTotals } from "./gradients.js";
+import type { Gradients } from "./gradients.js";
+import type { Links } from "./links.js";
+
+/** The model and the microbatches of one step, as this rank sees them. */
+export interface Work {
+  stages: number;
+  links: Links;
+  run(this: void, action: PipelineAction, inputs: tf.Tensor[]): tf.Tensor[];
+  /** What enters a stage on this rank. */
+  shapesInto(this: void, stage: number, microbatch: number): readonly Shape[];
+}
+
+function receiveInputs({ links, shapesInto }: Work, action: PipelineAction): tf.Tensor[] {
+  const { stage, microbatch } = action;
+  return stage === 0 ? [] : links.receive(action, shapesInto(stage, microbatch));
+}
+
+function checkOutputs(stage: number, outputs: tf.Tensor[], due: readonly Shape[], why: string) {
+  outputs.forEach(checkFloatTensor);
+  const shapes = outputs.map(({ shape }) => shape);
+  if (JSON.stringify(shapes) === JSON.stringify(due)) return;
+  throw invalidArgument(`stage ${stage} gave shapes ${show(shapes)}, but ${why} ${show(due)}`);
+}
+
+function sendOutputs({ links, shapesInto }: Work, action: PipelineAction, outputs: tf.Tensor[]) {
+  const { stage, microbatch } = action;
+  checkOutputs(stage, outputs, shapesInto(stage + 1, microbatch), "on this rank the next takes");
+  links.send({ ...action, stage: stage + 1 }, outputs);
+}
+
+function perform(
+  { links }: Work,
+  actions: readonly PipelineAction[],
+  act: (action: PipelineAction) => void,
+): void {
+  for (const action of actions) {
+    links.settle(action);
+    tf.tidy(() => act(action));
+  }
+  links.settle();
+}
+
+/** Runs only the forwards, and lends the last stage's outputs to `onOutputs`. */
+export function infer(
+  work: Work,
+  actions: readonly PipelineAction[],
+  onOutputs: (microbatch: number, outputs: tf.Tensor[]) => void,
+): void {
+  const forwards = actions.filter(({ pass }) => pass === "forward");
+  perform(work, forwards, (action) => {
+    const outputs = work.run(action, receiveInputs(work, action));
+    if (action.stage < work.stages - 1) sendOutputs(work, action, outputs);
+    else onOutputs(action.microbatch, outputs);
+  });
+}
+
+/** The weighted sum of the losses, which is 0 away from the last stage, and its gradients here. */
+export function train(
+  work: Work,
+  actions: readonly PipelineAction[],
+  weights: readonly number[],
+  parameters: readonly Parameter[],
+): { loss: number; sums: Gradients } {
+  const { links, stages } = work;
+  const totals = new GradientTotals(parameters);
+  const inFlight = new Map<number, { pass: Vjp<tf.Tensor[]>; inputs: tf.Tensor[] }>();
+  const keyOf = ({ stage, microbatch }: PipelineAction) => microbatch * stages + stage;
+  let loss = 0;
+
+  function forward(action: PipelineAction): void {
+    const inputs = receiveInputs(work, action);
+    const pass = vjp(() => work.run(action, inputs));
+    // The pass keeps what it needs. Of its inputs and outputs, only ids and shapes outlive this action.
+    inFlight.set(keyOf(action), { pass, inputs });
+    if (action.stage < stages - 1) return sendOutputs(work, action, pass.value);
+    checkOutputs(action.stage, pass.value, [[]], "as the last it must give one scalar loss,");
+    loss += weights[action.microbatch]! * valuesOf(pass.value[0]!)[0]!;
+  }
+
+  function backward(action: PipelineAction): void {
+    const { stage, microbatch } = action;
+    const { pass, inputs } = inFlight.get(keyOf(action))!;
+    const dys =
+      stage < stages - 1
+        ? links.receive(action, work.shapesInto(stage + 1, microbatch))
+        : [tf.scalar(weights[microbatch]!)];
+    const variables = pass.variables();
+    const dxs = inputs.map(({ shape }) => tf.zeros(shape));
+    pass.stream(dys, [...inputs, ...variables], (index, gradient) => {
+      if (gradient && index < inputs.length) dxs[index] = tf.clone(gradient);
+      else if (gradient) totals.add(variables[index - inputs.length]!, gradient);
+    });
+    inFlight.delete(keyOf(action));
+    if (stage > 0) links.send({ ...action, stage: stage - 1 }, dxs);
+  }
+
+  try {
+    perform(work, actions, (action) => (action.pass === "forward" ? forward : backward)(action));
+    return { loss, sums: totals.take() };
+  } finally {
+    totals.dispose();
+    for (const { pass } of inFlight.values()) pass.dispose();
+  }
+}
