@@ -1,0 +1,89 @@
+// Ranks that meet one fault in a group. Rank 1 of the group is the one at fault.
+import { block, connectAll, failureOf } from "./common.js";
+
+const floats = (count) => new Float32Array(count).fill(1);
+
+/** Each gives a rank's call as `[method, ...arguments]`. */
+const MISMATCHES = {
+  "lengths 8 and 7": (odd) => ["allReduce", floats(odd ? 7 : 8)],
+  "lengths 1024 and 2048": (odd) => ["allReduce", floats(odd ? 2048 : 1024)],
+  "a small and a huge tensor": (odd) => ["allReduce", floats(odd ? 3_000_000 : 8)],
+  "one rank empty": (odd) => ["allReduce", floats(odd ? 0 : 8)],
+  "float32 and int32": (odd) => ["allReduce", odd ? new Int32Array(8) : floats(8)],
+  "max and sum": (odd) => ["allReduce", floats(8), { op: odd ? "max" : "sum" }],
+  "broadcast and allReduce": (odd) =>
+    odd ? ["broadcast", floats(8), 0] : ["allReduce", floats(8)],
+  labels: (odd) => ["barrier", { label: odd ? "left" : "right" }],
+  "two roots": (odd) => ["broadcast", floats(8), odd ? 1 : 0],
+  "no root": (odd) => ["broadcast", floats(8), odd ? 0 : 1],
+};
+
+const SCENARIOS = {
+  async loop({ call, tell }) {
+    for (let round = 0; ; round++) {
+      if (round === 20) await tell("looping");
+      await call("allReduce", floats(1000));
+    }
+  },
+  exit: ({ odd }) => odd && process.exit(3),
+  // Whether its own close() hears of the failure depends on how soon the others call.
+  closeEarly: ({ odd, group }) => odd && failureOf(() => group.close()),
+  abort: ({ odd, group }) => odd && group.abort(new Error("out of patience")),
+  busy: ({ odd, args }) => odd && block(1.5 * args.heartbeatTimeoutMs),
+  async absent({ odd, call, heard }) {
+    await call("barrier", { label: "earlier" });
+    await (odd ? heard("others failed") : call("allReduce", floats(8), { timeoutMs: 1500 }));
+  },
+  signal({ odd, group }) {
+    if (!odd) return group.recv(floats(1), 1);
+    const controller = new AbortController();
+    const receiving = group.recv(floats(1), 0, { signal: controller.signal });
+    controller.abort(new Error("out of patience"));
+    return receiving;
+  },
+  mismatch: ({ odd, call, args }) => call(...MISMATCHES[args.mismatch](odd)),
+  async wrongBuffer({ odd, group, call, args }) {
+    if (group.rank === 0) await call("send", floats(args.sent), 1);
+    if (odd) await call("recv", floats(args.received), 0);
+  },
+  async refusal({ odd, call, args }) {
+    const root = odd || args.everywhere ? 99 : 0;
+    const refusal = await failureOf(() => call("broadcast", floats(8), root));
+    if (root === 99 && refusal.code !== "ERR_DIST_INVALID_ARGUMENT") throw refusal;
+    await call("broadcast", floats(8), 0);
+  },
+};
+
+async function meetFault(context) {
+  const { args, size, tell, heard } = context;
+  const world = await connectAll(context);
+  // Reversed and without rank 0, so that its numbering is not the world's.
+  const members = Array.from({ length: size - 1 }, (_, rank) => size - 1 - rank);
+  const group = args.subgroup ? await world.newGroup(members) : world;
+  const call = (method, ...rest) => group[args.sync ? `${method}Sync` : method](...rest);
+  const seen = {};
+  if (group) {
+    seen.first = await failureOf(async () => {
+      await SCENARIOS[args.scenario]({ ...context, group, call, odd: group.rank === 1 });
+      // A rank that only sent learns of the failure here.
+      await call("barrier");
+    });
+    seen.later = await failureOf(() => call("allReduce", floats(1)));
+    seen.recorded = group.recentCalls().map(({ state, code }) => code ?? state);
+  }
+  await tell("seen", seen);
+  await heard("leave");
+  const inWorld = await failureOf(() => world.barrier());
+  return { inWorld, atClose: await failureOf(() => world.close()) };
+}
+
+/** Plays the scenes of a `Troupe`. */
+export async function meetFaults(context) {
+  for (let scene = 0; ; scene++) {
+    const tell = (topic, value) => context.tell(`${topic} ${scene}`, value);
+    const heard = (topic) => context.heard(`${topic} ${scene}`);
+    const args = await heard("begin");
+    if (!args) return;
+    await tell("left", await meetFault({ ...context, args, tell, heard }));
+  }
+}
