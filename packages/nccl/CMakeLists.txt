@@ -15,12 +15,14 @@ file(CONFIGURE OUTPUT copy_ptx.inc CONTENT "R\"ptx(@PTX@)ptx\"" @ONLY)
 add_library(rankwise_nccl MODULE
   native/addon.cc native/allocator.cc native/api.cc native/copy.cc native/device.cc
   native/executor.cc native/group.cc native/group_bindings.cc native/job.cc native/lane.cc
-  native/launch.cc native/memory_bindings.cc)
+  native/launch.cc native/memory_bindings.cc native/remains.cc)
 set_target_properties(rankwise_nccl PROPERTIES
   PREFIX "" SUFFIX ".node"
   CXX_STANDARD 20 CXX_STANDARD_REQUIRED ON CXX_VISIBILITY_PRESET hidden
   UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
-target_compile_definitions(rankwise_nccl PRIVATE NAPI_CPP_EXCEPTIONS NODE_ADDON_API_CPP_EXCEPTIONS_ALL)
+# A thread that is ending can throw no JavaScript error, which must not end the process.
+target_compile_definitions(rankwise_nccl PRIVATE
+  NAPI_CPP_EXCEPTIONS NODE_ADDON_API_CPP_EXCEPTIONS_ALL NODE_API_SWALLOW_UNTHROWABLE_EXCEPTIONS)
 target_compile_options(rankwise_nccl PRIVATE -O2 -Wall -Wextra $<$<BOOL:${RANKWISE_WERROR}>:-Werror>)
 target_include_directories(rankwise_nccl PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_include_directories(rankwise_nccl SYSTEM PRIVATE ${CMAKE_JS_INC})

@@ -63,6 +63,11 @@
   X(ncclSend, ncclResult_t(const void*, size_t, ncclDataType_t, int, ncclComm_t, CUstream)) \
   X(ncclRecv, ncclResult_t(void*, size_t, ncclDataType_t, int, ncclComm_t, CUstream))
 
+// Older versions lack these.
+#define RANKWISE_OPTIONAL_NCCL_FUNCTIONS(X) \
+  X(ncclCommRevoke, ncclResult_t(ncclComm_t, int)) \
+  X(ncclCommShrink, ncclResult_t(ncclComm_t, int*, int, ncclComm_t*, ncclConfig_t*, int))
+
 // The data types and reductions that only JavaScript names are in src/plan/codes.ts.
 #define RANKWISE_CONSTANTS(X) \
   X(CUresult, CUDA_SUCCESS, 0) \
@@ -78,6 +83,8 @@
   X(CUpointer_attribute, CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL, 9) \
   X(CUpointer_attribute, CU_POINTER_ATTRIBUTE_RANGE_START_ADDR, 11) \
   X(CUpointer_attribute, CU_POINTER_ATTRIBUTE_RANGE_SIZE, 12) \
+  X(int, NCCL_REVOKE_DEFAULT, 0) \
+  X(int, NCCL_SHRINK_DEFAULT, 0) \
   X(ncclResult_t, ncclSuccess, 0) \
   X(ncclResult_t, ncclInProgress, 7) \
   X(ncclDataType_t, ncclUint8, 1) \

@@ -22,8 +22,13 @@ void* openLibrary(const char* path) {
 }
 
 template <typename Function>
-void resolve(void* library, const char* name, Function*& function) {
+void lookUp(void* library, const char* name, Function*& function) {
   function = reinterpret_cast<Function*>(dlsym(library, name));
+}
+
+template <typename Function>
+void resolve(void* library, const char* name, Function*& function) {
+  lookUp(library, name, function);
   if (!function) throw std::runtime_error(std::string("it has no function ") + name);
 }
 
@@ -34,14 +39,15 @@ std::string versionText(int code) {
 
 }  // namespace
 
-#define X(name, ...) resolve(library, #name, api.name);
+#define REQUIRED(name, ...) resolve(library, #name, api.name);
+#define OPTIONAL(name, ...) lookUp(library, #name, api.name);
 
 int loadDriver() {
   const std::lock_guard lock(loading);
   if (!cuda.cuInit) {
     void* library = openLibrary("libcuda.so.1");
     CudaApi api;
-    RANKWISE_CUDA_FUNCTIONS(X)
+    RANKWISE_CUDA_FUNCTIONS(REQUIRED)
     cuda = api;
   }
   const CUresult result = cuda.cuInit(0);
@@ -65,12 +71,14 @@ int loadNccl(const std::string& path) {
     throw std::runtime_error("it is version " + versionText(version) + ", and " +
                              versionText(kOldestNccl) + " or later is needed");
   }
-  RANKWISE_NCCL_FUNCTIONS(X)
+  RANKWISE_NCCL_FUNCTIONS(REQUIRED)
+  RANKWISE_OPTIONAL_NCCL_FUNCTIONS(OPTIONAL)
   nccl = api;
   return loaded = version;
 }
 
-#undef X
+#undef REQUIRED
+#undef OPTIONAL
 
 void check(CUresult result, const char* function) {
   if (result == CUDA_SUCCESS) return;

@@ -14,6 +14,7 @@ struct CudaApi {
 };
 struct NcclApi {
   RANKWISE_NCCL_FUNCTIONS(X)
+  RANKWISE_OPTIONAL_NCCL_FUNCTIONS(X)
 };
 #undef X
 

@@ -35,11 +35,11 @@ bool Executor::submit(std::shared_ptr<Job> job) {
   return true;
 }
 
-void Executor::open(int laneId, const Lane::Membership& membership) {
+void Executor::open(int laneId, Lane::Membership membership) {
   const std::lock_guard lock(mutex_);
   if (stopping_) return;
   ensureThread();
-  lane(laneId).open(membership);
+  lane(laneId).open(std::move(membership));
 }
 
 void Executor::stop() {
@@ -120,7 +120,7 @@ bool Executor::advance() {
     moved |= poll(*job);
     hostIsStale |= inOrder_ && !job->delivered && !job->hostWrites.empty();
 
-    const bool settles = job->delivered && job->approved && !earlierIsPending;
+    const bool settles = job->delivered && job->approved && !earlierIsPending && lease_.holds();
     if (settles && std::ranges::all_of(job->parts, &Part::done)) {
       job->release();
       next = jobs_.erase(next);

@@ -8,6 +8,7 @@
 
 #include "job.h"
 #include "lane.h"
+#include "lease.h"
 
 namespace rankwise {
 
@@ -16,12 +17,12 @@ class Executor {
   using Settle = std::function<void(Job&, Job::Outcome)>;
 
   // Jobs keep their order within each lane. With `inOrder`, they also keep it in all else.
-  Executor(Device& device, bool inOrder, Settle settle)
-      : device_(device), inOrder_(inOrder), settle_(std::move(settle)) {}
+  Executor(Device& device, const Lease& lease, bool inOrder, Settle settle)
+      : device_(device), lease_(lease), inOrder_(inOrder), settle_(std::move(settle)) {}
 
   // False after `stop`.
   bool submit(std::shared_ptr<Job> job);
-  void open(int laneId, const Lane::Membership& membership);
+  void open(int laneId, Lane::Membership membership);
   // Makes it look at its jobs again.
   void wake() { bell_.ring(); }
 
@@ -48,6 +49,7 @@ class Executor {
   void tearDown();
 
   Device& device_;
+  const Lease& lease_;
   const bool inOrder_;
   const Settle settle_;
   Bell bell_;

@@ -8,13 +8,14 @@ namespace rankwise {
 Group::Group(Device& device, std::function<void(uint64_t)> notify)
     : device_(device),
       notify_(std::move(notify)),
-      collectives_(device, true, std::bind_front(&Group::settle, this)),
-      transfers_(device, false, std::bind_front(&Group::settle, this)),
+      collectives_(device, lease_, true, std::bind_front(&Group::settle, this)),
+      transfers_(device, lease_, false, std::bind_front(&Group::settle, this)),
       jobs_{{kClosing, std::make_shared<Job>()}} {}
 
 bool Group::submit(const std::shared_ptr<Job>& job) {
   const std::lock_guard lock(mutex_);
-  if (!(job->isCollective ? collectives_ : transfers_).submit(job)) return false;
+  if (!failure_.empty() || !(job->isCollective ? collectives_ : transfers_).submit(job))
+    return false;
   jobs_.emplace(job->id, job);
   return true;
 }
@@ -35,15 +36,20 @@ void Group::approve(uint64_t id) {
   (job->isCollective ? collectives_ : transfers_).wake();
 }
 
-void Group::open(int laneId, const Lane::Membership& membership) {
-  executorOf(laneId).open(laneId, membership);
+void Group::open(int laneId, Lane::Membership membership) {
+  if (laneId == kCollectiveLane) {
+    const std::lock_guard lock(mutex_);
+    membership.predecessor = std::move(inherited_);
+    membership.remains = remains_ = std::make_shared<Remains>(device_);
+  }
+  executorOf(laneId).open(laneId, std::move(membership));
 }
 
-void Group::fail(const std::string& failure) {
+void Group::fail(const std::string& failure, bool keepsRemains) {
   const std::lock_guard lock(mutex_);
-  if (failure_.empty()) failure_ = failure;
-  collectives_.stop();
-  transfers_.stop();
+  failure_ = failure;
+  lease_.end();
+  if (keepsRemains && remains_) remains_->request();
 }
 
 std::string Group::failure() {
@@ -51,13 +57,28 @@ std::string Group::failure() {
   return failure_;
 }
 
+void Group::abort() {
+  collectives_.stop();
+  transfers_.stop();
+}
+
+void Group::inherit(Group& predecessor) {
+  const std::scoped_lock lock(mutex_, predecessor.mutex_);
+  inherited_ = std::move(predecessor.remains_);
+}
+
+Remains::State Group::inheritance() {
+  const std::lock_guard lock(mutex_);
+  return inherited_ ? inherited_->state() : Remains::State::kNone;
+}
+
 void Group::close() {
   std::call_once(closed_, [&] {
-    collectives_.stop();
-    transfers_.stop();
+    abort();
     closer_ = std::thread([this, closing = find(kClosing)] {
       collectives_.join();
       transfers_.join();
+      dropRemains();
       device_.allocator().dropStaging();
       settle(*closing, Job::Outcome::kSucceeded);
     });
@@ -69,21 +90,41 @@ void Group::join() {
   if (closer_.joinable()) closer_.join();
 }
 
+void Group::dropRemains() {
+  // Declared first, so that they are freed after the mutex is.
+  std::shared_ptr<Remains> own, inherited;
+  const std::lock_guard lock(mutex_);
+  own.swap(remains_);
+  inherited.swap(inherited_);
+}
+
 std::string Group::fault() {
   const std::string fault = collectives_.fault();
   return fault.empty() ? transfers_.fault() : fault;
 }
 
-std::shared_ptr<const Job> Group::overdue() {
+template <typename IsLate>
+std::shared_ptr<const Job> Group::oldestPending(IsLate isLate) {
   const std::lock_guard lock(mutex_);
   const auto now = Clock::now();
   std::shared_ptr<const Job> oldest;
   for (const auto& [id, job] : jobs_) {
     if (id == kClosing || job->outcome != Job::Outcome::kPending) continue;
     const std::chrono::duration<double, std::milli> age = now - job->submitted;
-    if (age.count() >= job->timeoutMs && (!oldest || id < oldest->id)) oldest = job;
+    if (isLate(*job, age.count()) && (!oldest || id < oldest->id)) oldest = job;
   }
   return oldest;
+}
+
+std::shared_ptr<const Job> Group::overdue() {
+  return oldestPending([](const Job& job, double ageMs) { return ageMs >= job.timeoutMs; });
+}
+
+std::shared_ptr<const Job> Group::newlySlow() {
+  static constexpr double kLongWaitMs = 30'000;
+  return oldestPending([](Job& job, double ageMs) {
+    return ageMs >= std::min(job.timeoutMs / 2, kLongWaitMs) && !std::exchange(job.reported, true);
+  });
 }
 
 std::shared_ptr<Job> Group::find(uint64_t id) {

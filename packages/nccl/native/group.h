@@ -21,11 +21,17 @@ class Group {
   // Blocks until the job has settled, forgets it, and gives whether it succeeded.
   bool wait(uint64_t id);
   void approve(uint64_t id);
-  void open(int laneId, const Lane::Membership& membership);
+  void open(int laneId, Lane::Membership membership);
+  void renewLease() { lease_.renew(); }
 
-  // Ends all jobs. Only the first failure is kept, as text that JavaScript reads.
-  void fail(const std::string& failure);
+  // No job succeeds after it. The failure is text that JavaScript reads.
+  void fail(const std::string& failure, bool keepsRemains);
   std::string failure();
+  // Ends the kernels, and then all jobs.
+  void abort();
+  // Takes over what a failed group keeps of its communicator for collectives.
+  void inherit(Group& predecessor);
+  Remains::State inheritance();
   // Frees everything in the background, then settles `kClosing`.
   void close();
   // Closes, and waits for that. It must be called before the group is destroyed.
@@ -37,21 +43,28 @@ class Group {
   std::string fault();
   // The oldest job that has outlasted its timeout, if any has.
   std::shared_ptr<const Job> overdue();
+  // The oldest of the jobs that have waited long, and had not when this was last asked.
+  std::shared_ptr<const Job> newlySlow();
 
  private:
   Executor& executorOf(int laneId) { return laneId == kCollectiveLane ? collectives_ : transfers_; }
   std::shared_ptr<Job> find(uint64_t id);
+  template <typename IsLate>
+  std::shared_ptr<const Job> oldestPending(IsLate isLate);
+  void dropRemains();
   void settle(Job& job, Job::Outcome outcome);
 
   Device& device_;
   const std::function<void(uint64_t)> notify_;
   Bell settled_;
+  Lease lease_;
   // Apart, since a collective's launch can wait for the other ranks to make the call.
   Executor collectives_, transfers_;
 
   std::mutex mutex_;
   std::unordered_map<uint64_t, std::shared_ptr<Job>> jobs_;
   std::string failure_;
+  std::shared_ptr<Remains> remains_, inherited_;
   std::once_flag closed_;
   std::thread closer_;
 };

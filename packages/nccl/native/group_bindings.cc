@@ -31,9 +31,9 @@ struct Registry {
 // Never destroyed: a process may exit while its groups' threads run.
 Registry& registry = *new Registry;
 
-std::shared_ptr<SharedGroup> groupOf(Arguments in) {
+std::shared_ptr<SharedGroup> groupOf(Arguments in, size_t position = 0) {
   const std::lock_guard lock(registry.mutex);
-  const auto found = registry.groups.find(integer(in[0]));
+  const auto found = registry.groups.find(integer(in[position]));
   if (found == registry.groups.end()) throw std::logic_error("the group has been destroyed");
   return found->second;
 }
@@ -92,8 +92,7 @@ void approve(Arguments in) { groupOf(in)->approve(integer(in[1])); }
 
 void openLane(Arguments in) {
   const int lane = integer(in[1]);
-  Lane::Membership membership{.id = {},
-                              .rank = static_cast<int>(integer(in[3])),
+  Lane::Membership membership{.rank = static_cast<int>(integer(in[3])),
                               .size = static_cast<int>(integer(in[4])),
                               .isLink = lane != Group::kCollectiveLane};
   const auto id = in[2].As<Napi::Uint8Array>();
@@ -102,7 +101,28 @@ void openLane(Arguments in) {
   groupOf(in)->open(lane, membership);
 }
 
-void fail(Arguments in) { groupOf(in)->fail(in[1].As<Napi::String>()); }
+void inherit(Arguments in) { groupOf(in)->inherit(*groupOf(in, 1)); }
+
+Napi::Value canShrink(Arguments in) {
+  const Remains::State state = groupOf(in)->inheritance();
+  if (state == Remains::State::kAwaited) return in.Env().Undefined();
+  return Napi::Boolean::New(in.Env(), state == Remains::State::kUsable);
+}
+
+void shrinkLane(Arguments in) {
+  const auto group = groupOf(in);
+  const auto lost = in[1].As<Napi::Int32Array>();
+  if (group->inheritance() != Remains::State::kUsable)
+    throw std::logic_error("there is nothing to shrink");
+  group->open(Group::kCollectiveLane,
+              {.lostRanks = {lost.Data(), lost.Data() + lost.ElementLength()}});
+}
+
+void renewLease(Arguments in) { groupOf(in)->renewLease(); }
+
+void fail(Arguments in) { groupOf(in)->fail(in[1].As<Napi::String>(), in[2].ToBoolean()); }
+
+void abortLanes(Arguments in) { groupOf(in)->abort(); }
 
 Napi::Value failure(Arguments in) { return textOrNothing(in.Env(), groupOf(in)->failure()); }
 
@@ -116,21 +136,26 @@ Napi::Value finishedOn(Arguments in) {
 
 Napi::Value fault(Arguments in) { return textOrNothing(in.Env(), groupOf(in)->fault()); }
 
-Napi::Value overdue(Arguments in) {
-  const auto job = groupOf(in)->overdue();
-  if (!job) return in.Env().Undefined();
-  auto lanes = Napi::Array::New(in.Env());
+Napi::Value describeLate(Napi::Env env, const std::shared_ptr<const Job>& job) {
+  if (!job) return env.Undefined();
+  auto lanes = Napi::Array::New(env);
   for (const Part& part : job->parts) {
     if (part.laneId != Part::kLocal && part.awaited && !part.done)
       lanes[lanes.Length()] = part.laneId;
   }
-  auto result = Napi::Object::New(in.Env());
+  auto result = Napi::Object::New(env);
   result["job"] = job->id;
   result["sequence"] = job->sequence;
   result["timeoutMs"] = job->timeoutMs;
+  result["ageMs"] =
+      std::chrono::floor<std::chrono::milliseconds>(Clock::now() - job->submitted).count();
   result["lanes"] = lanes;
   return result;
 }
+
+Napi::Value overdue(Arguments in) { return describeLate(in.Env(), groupOf(in)->overdue()); }
+
+Napi::Value newlySlow(Arguments in) { return describeLate(in.Env(), groupOf(in)->newlySlow()); }
 
 }  // namespace
 
@@ -142,13 +167,19 @@ void exportGroups(Napi::Object exports) {
   EXPORT(wait);
   EXPORT(approve);
   EXPORT(openLane);
+  EXPORT(inherit);
+  EXPORT(canShrink);
+  EXPORT(shrinkLane);
+  EXPORT(renewLease);
   EXPORT(fail);
+  EXPORT(abortLanes);
   EXPORT(failure);
   EXPORT(close);
   EXPORT(isIdle);
   EXPORT(finishedOn);
   EXPORT(fault);
   EXPORT(overdue);
+  EXPORT(newlySlow);
 }
 
 }  // namespace rankwise

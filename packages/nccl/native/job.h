@@ -103,6 +103,9 @@ struct Job {
   bool launched = false;
   bool delivered = false;
 
+  // Whether it has been reported as waiting long. The group's mutex guards it.
+  bool reported = false;
+
   // Whether the other ranks are known to have made the same call.
   std::atomic<bool> approved = false;
   std::atomic<Outcome> outcome = Outcome::kPending;

@@ -2,6 +2,7 @@
 #include "lane.h"
 
 #include <algorithm>
+#include <stdexcept>
 
 namespace rankwise {
 
@@ -31,10 +32,11 @@ void awaitNccl(std::span<const ncclComm_t> comms, const std::atomic<bool>& stop)
 Lane::~Lane() {
   abort();
   if (thread_.joinable()) thread_.join();
+  if (undertaker_.joinable()) undertaker_.join();
 }
 
-void Lane::open(const Membership& membership) {
-  thread_ = std::thread([this, membership] { live(membership); });
+void Lane::open(Membership membership) {
+  thread_ = std::thread(&Lane::live, this, std::move(membership));
 }
 
 bool Lane::isReady() const {
@@ -48,18 +50,17 @@ void Lane::abort() {
   abortBell_.ring();
 }
 
-void Lane::live(const Membership& membership) {
+void Lane::live(Membership membership) {
   std::optional<Allocator::Busy> busy(device_.allocator());
   try {
     device_.makeCurrent();
     stream_.emplace();
-    ncclConfig_t config;
-    // A blocking call that waits for a lost peer could not be aborted safely.
-    config.blocking = 0;
-    CHECKED(nccl, ncclCommInitRankConfig, &comm_, membership.size, membership.id, membership.rank,
-            &config);
-    awaitNccl({&comm_, 1}, aborting_);
+    createCommunicator(membership);
     if (membership.isLink) connectLink(membership.rank);
+    if (membership.predecessor) {
+      undertaker_ =
+          std::thread([last = std::move(membership.predecessor)]() mutable { last.reset(); });
+    }
     busy.reset();
     state_ = State::kReady;
   } catch (...) {
@@ -68,11 +69,32 @@ void Lane::live(const Membership& membership) {
   }
   changed_.ring();
   abortBell_.await([&] { return aborting_.load(); });
+  // First, since NCCL's thread writes `comm_` when a shrink ends, also by this abort.
+  if (membership.predecessor) membership.predecessor->abort();
+  const bool isKept =
+      membership.remains && membership.remains->receive(state_ == State::kReady ? comm_ : nullptr);
   // Also in good health: ncclCommDestroy waits for the host's other ranks to call it, with no way
   // out. By then the group's members have confirmed that nothing is on its way.
-  if (comm_) nccl.ncclCommAbort(comm_);
+  if (comm_ && !isKept) nccl.ncclCommAbort(comm_);
   for (const Backoff backoff; stream_ && stream_->isBusy();) backoff.pause();
   aborted_ = true;
+}
+
+void Lane::createCommunicator(Membership& membership) {
+  ncclConfig_t config;
+  // A blocking call that waits for a lost peer could not be aborted safely.
+  config.blocking = 0;
+  if (std::vector<int>& lost = membership.lostRanks; lost.empty()) {
+    CHECKED(nccl, ncclCommInitRankConfig, &comm_, membership.size, membership.id, membership.rank,
+            &config);
+  } else {
+    const ncclComm_t parent = membership.predecessor->comm();
+    CHECKED(nccl, ncclCommShrink, parent, lost.data(), lost.size(), &comm_, &config,
+            NCCL_SHRINK_DEFAULT);
+    awaitNccl({&parent, 1}, aborting_);
+    if (!comm_) throw std::runtime_error("ncclCommShrink gave no communicator");
+  }
+  awaitNccl({&comm_, 1}, aborting_);
 }
 
 // NCCL connects at the first transfer and launches nothing of a group until all in it are

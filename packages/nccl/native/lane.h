@@ -6,8 +6,10 @@
 #include <exception>
 #include <span>
 #include <thread>
+#include <vector>
 
 #include "device.h"
+#include "remains.h"
 #include "waiting.h"
 
 namespace rankwise {
@@ -25,18 +27,24 @@ bool pollNccl(ncclComm_t comm);
 class Lane {
  public:
   struct Membership {
-    ncclUniqueId id;
-    int rank;
-    int size;
+    ncclUniqueId id{};
+    int rank = 0;
+    int size = 0;
     // It carries sends from rank 0 to rank 1, and nothing else.
-    bool isLink;
+    bool isLink = false;
+    // If there are any, the communicator is the predecessor's without these ranks, and has no id.
+    std::vector<int> lostRanks{};
+    // Let go of once the setup has ended, whether or not it was used.
+    std::shared_ptr<Remains> predecessor{};
+    // It is offered the communicator at the end.
+    std::shared_ptr<Remains> remains{};
   };
 
   // `changed` rings when the setup has ended.
   Lane(Device& device, Bell& changed) : device_(device), changed_(changed) {}
   ~Lane();
 
-  void open(const Membership& membership);
+  void open(Membership membership);
   // Throws if the setup failed. Until it is true, `comm` and `stream` are off limits.
   bool isReady() const;
   ncclComm_t comm() const { return comm_; }
@@ -55,7 +63,8 @@ class Lane {
  private:
   enum class State { kOpening, kReady, kFailed };
 
-  void live(const Membership& membership);
+  void live(Membership membership);
+  void createCommunicator(Membership& membership);
   void connectLink(int rank);
 
   Device& device_;
@@ -69,6 +78,8 @@ class Lane {
   std::atomic<bool> aborted_ = false;
   Bell abortBell_;
   std::thread thread_;
+  // Frees the predecessor, which can wait for a kernel that only `thread_` could abort.
+  std::thread undertaker_;
 };
 
 }  // namespace rankwise

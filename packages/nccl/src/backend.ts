@@ -50,6 +50,17 @@ function checkOptions(options: NcclOptions): Settings {
   return { device, checkCalls, heartbeatTimeoutMs };
 }
 
+function checkEnvironment({ NCCL_COMM_BLOCKING, NCCL_COMM_ID }: NodeJS.ProcessEnv): void {
+  if (Number(NCCL_COMM_BLOCKING) === 1) {
+    throw new Error("with NCCL_COMM_BLOCKING=1, a call on a lost rank would hang. Unset it");
+  }
+  if (NCCL_COMM_ID !== undefined) {
+    throw new Error(
+      "NCCL_COMM_ID gives all communicators one id, and a group has several. Unset it",
+    );
+  }
+}
+
 async function meet(context: ConnectContext, control: Control, terms: string): Promise<void> {
   const card: Card = { host: context.localAddress, port: await control.listening, terms };
   const texts = await context.exchange("control", JSON.stringify(card));
@@ -72,6 +83,7 @@ async function connect(context: ConnectContext, settings: Settings): Promise<Com
     const { version, devices, reason } = ncclInfo();
     if (reason) throw new Error(reason);
     checkDeviceExists(device, devices);
+    checkEnvironment(process.env);
     control = new Control({ rank, hosts, localAddress, secret, timeoutMs, heartbeatTimeoutMs });
     await meet(
       context,

@@ -13,7 +13,7 @@ import type {
 import { announce } from "./announce.js";
 import type { Control } from "./control/client.js";
 import { Ledger } from "./control/ledger.js";
-import type { Announcement, GroupEvent, GroupRequest } from "./control/messages.js";
+import type { Announcement, GroupEvent, GroupRequest, Predecessor } from "./control/messages.js";
 import { toError, toFailure } from "./errors.js";
 import type { Failure } from "./errors.js";
 import { Jobs } from "./jobs.js";
@@ -54,7 +54,7 @@ export class NcclCommunicator implements Communicator {
   #survivors: SurvivorListener | undefined;
   #closing: Pending | undefined;
 
-  constructor(world: World, context: SubgroupContext) {
+  constructor(world: World, context: SubgroupContext, predecessor?: Predecessor) {
     const { id, rank, worldRanks } = context;
     this.details = world.details;
     this.#world = world;
@@ -63,7 +63,8 @@ export class NcclCommunicator implements Communicator {
     this.#jobs = new Jobs(world.device);
     this.#ledger = Ledger.create(worldRanks.length);
     this.#selfMail = new SelfMail(worldRanks[rank]!, world.device);
-    const setup = { id, handle: this.#jobs.handle, rank, worldRanks, ledger: this.#ledger.buffer };
+    const { handle } = this.#jobs;
+    const setup = { id, handle, rank, worldRanks, ledger: this.#ledger.buffer, predecessor };
     world.control.open(setup, (event) => this.#onEvent(event));
   }
 
@@ -97,7 +98,7 @@ export class NcclCommunicator implements Communicator {
   }
 
   subgroup(context: SubgroupContext): Communicator {
-    return new NcclCommunicator(this.#world, context);
+    return new NcclCommunicator(this.#world, context, this.#asPredecessorOf(context));
   }
 
   fail(failure: DistError): void {
@@ -122,6 +123,19 @@ export class NcclCommunicator implements Communicator {
     this.#survivors = listener;
     this.#request({ kind: "watchSurvivors" });
     return { send: (to, bytes) => this.#request({ kind: "tellSurvivor", to, bytes }) };
+  }
+
+  /** NCCL's shrink keeps the ranks' order, and must leave some rank out. */
+  #asPredecessorOf({ worldRanks }: SubgroupContext): Predecessor | undefined {
+    if (!this.#currentFailure()) return undefined;
+    let kept = 0;
+    const lostRanks: number[] = [];
+    for (const [rank, worldRank] of this.#context.worldRanks.entries()) {
+      if (worldRank === worldRanks[kept]) kept++;
+      else lostRanks.push(rank);
+    }
+    const fits = kept === worldRanks.length && lostRanks.length > 0;
+    return fits ? { handle: this.#jobs.handle, lostRanks } : undefined;
   }
 
   #plan(operation: Operation): Program {

@@ -13,10 +13,11 @@ export interface Memory {
   readonly deviceIndex: number;
 }
 
-export interface OverdueJob {
+export interface LateJob {
   readonly job: number;
   readonly sequence: number;
   readonly timeoutMs: number;
+  readonly ageMs: number;
   /** Those on which it is not finished. */
   readonly lanes: readonly number[];
 }
@@ -50,8 +51,18 @@ interface Addon {
   /** Lets a gated job succeed. */
   approve(group: number, job: number): void;
   openLane(group: number, lane: number, id: Uint8Array, rank: number, size: number): void;
-  /** Aborts the communicators and ends all jobs. Only the first failure is kept. */
-  fail(group: number, failure: string): void;
+  /** Takes over what the failed group `predecessor` keeps of its communicator for collectives. */
+  inherit(group: number, predecessor: number): void;
+  /** Whether NCCL can shrink what was inherited. Nothing, while its kernels are being ended. */
+  canShrink(group: number): boolean | undefined;
+  /** Opens the collective lane from what was inherited. Ranks are the predecessor's. */
+  shrinkLane(group: number, lostRanks: Int32Array): void;
+  /** Jobs succeed only while this is called often, with the peers' messages read in between. */
+  renewLease(group: number): void;
+  /** No job is taken or succeeds after it. `keepsRemains` is for a later `inherit`. */
+  fail(group: number, failure: string, keepsRemains: boolean): void;
+  /** Ends the kernels, and then all jobs. */
+  abortLanes(group: number): void;
   failure(group: number): string | undefined;
   /** Frees everything in the background, and then settles `CLOSING_JOB`. */
   close(group: number): void;
@@ -61,7 +72,9 @@ interface Addon {
   finishedOn(group: number, lane: number): number;
   /** An error of CUDA's or NCCL's that has halted the group's jobs. */
   fault(group: number): string | undefined;
-  overdue(group: number): OverdueJob | undefined;
+  overdue(group: number): LateJob | undefined;
+  /** The oldest of the jobs that have waited long, and had not when this was last asked. */
+  newlySlow(group: number): LateJob | undefined;
 }
 
 let addon: Addon | undefined;

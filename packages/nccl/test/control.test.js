@@ -1,14 +1,15 @@
-// The control channel lets in only the job's own ranks.
+// The control channel lets in only the job's own ranks, and loses none of their words.
 import { once } from "node:events";
 import { connect, createServer } from "node:net";
 import { expect, onTestFinished, test } from "vitest";
+import { writeFrame } from "../dist/control/frames.js";
 import { greet } from "../dist/control/handshake.js";
 import { Mesh } from "../dist/control/mesh.js";
 
 const HOST = "127.0.0.1";
 const SECRET = new Uint8Array(32).fill(1);
 
-function meshOf(rank, onMessage) {
+function meshOf(rank, onMessage, onLost = () => {}) {
   const settings = {
     rank,
     hosts: ["a", "b"],
@@ -17,7 +18,7 @@ function meshOf(rank, onMessage) {
     timeoutMs: 60_000,
     heartbeatTimeoutMs: 60_000,
   };
-  const mesh = new Mesh(settings, { onMessage, onLost() {} });
+  const mesh = new Mesh(settings, { onMessage, onLost });
   onTestFinished(() => mesh.close());
   return mesh;
 }
@@ -50,6 +51,23 @@ test("junk and strangers are closed, and the ranks then connect and talk", async
   meshes[1].send(0, 5n, { kind: "survivor", bytes });
   const [from, group, message] = await heard;
   expect([from, group, Buffer.compare(message.bytes, bytes)]).toEqual([1, 5n, 0]);
+});
+
+test("a peer's last words are read, even if writes to it fail first", async () => {
+  let onLost;
+  const lost = new Promise((resolve) => (onLost = resolve));
+  const mesh = meshOf(0, undefined, onLost);
+  const address = { host: HOST, port: await mesh.listen() };
+  const socket = connect(address);
+  await Promise.all([
+    greet(socket, { rank: 1, secret: SECRET }, 0),
+    mesh.connect([address, address]),
+  ]);
+
+  writeFrame(socket, "dropped");
+  socket.destroy();
+  for (let i = 0; i < 3; i++) mesh.send(1, 0n, { kind: "ask" });
+  expect(mesh.lossOf(await lost)).toBe("silent");
 });
 
 test("a rank does not trust a listener that lacks the secret", async () => {

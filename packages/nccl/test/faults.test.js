@@ -72,6 +72,24 @@ describe.each([true, false])("with checkCalls %s", (checkCalls) => {
   });
 });
 
+test("a kernel that a peer's abort ends is no result, even on a rank that was frozen", async () => {
+  const job = await start("losses", { size: 2, name: "abortUnderAKernel" });
+  onTestFinished(() => job.stop());
+  const [aborter, waiter] = job.ranks;
+  await waiter.heard("waiting");
+  waiter.kill("SIGSTOP");
+  aborter.tell("abort");
+  await aborter.outcome;
+  waiter.kill("SIGCONT");
+  expect((await waiter.outcome).value).toEqual(failed("ABORTED", [0], /aborted the group/));
+});
+
+test("a blocking call says once whom it waits for, before its timeout", async () => {
+  const job = await start("losses", { size: 2, name: "neverCalls" });
+  const [{ stderr }] = await job.outcomes();
+  expect(stderr).toMatch(/^rankwise: rank 0 .* waited \d+ ms in call #1 for rank 1 .*\n$/);
+});
+
 describe("a lost rank", () => {
   async function startReducing(args) {
     const job = await start("losses", { size: 3, name: "reduceAndShrink", args });
@@ -96,7 +114,10 @@ describe("a lost rank", () => {
     const job = await startReducing({ heartbeatTimeoutMs: 3000 });
     const [frozen, ...others] = job.ranks;
     frozen.kill("SIGSTOP");
-    for (const { outcome } of others) expect(await outcome).toMatchObject(survived(/it is frozen/));
+    for (const { outcome } of others) {
+      expect(await outcome).toMatchObject(survived(/it is frozen/));
+      expect((await outcome).value.shrinks).toBe(1);
+    }
     frozen.kill("SIGCONT");
     expect((await frozen.outcome).value.shrinking.code).toBe("ERR_DIST_NO_QUORUM");
   });

@@ -117,6 +117,14 @@ describe("starting", () => {
     }
   });
 
+  test.each([
+    ["NCCL_COMM_BLOCKING", "1"],
+    ["NCCL_COMM_ID", "127.0.0.1:1"],
+  ])("%s is refused", async (name, value) => {
+    const [{ init }] = await tryToStart({ env: { [name]: value } });
+    expect(init).toEqual(failed("BACKEND", new RegExp(`${name}.* Unset it`)));
+  });
+
   test("the ranks must agree on checkCalls", async () => {
     const results = await tryToStart({ size: 2, args: [{}, { checkCalls: false }] });
     for (const { init } of results) {

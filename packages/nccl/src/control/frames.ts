@@ -33,3 +33,17 @@ export function readFrames(socket: Socket, onFrame: (value: unknown) => void): v
     buffered = rest.length;
   });
 }
+
+/**
+ * Node destroys a socket at a failed write, and with it what has arrived unread, such as the news
+ * that this rank was dropped. After this it reads on to the end, and `onError` hears of the failure.
+ */
+export function outliveFailedWrites(socket: Socket, onError: (error: Error) => void): void {
+  const [write, writev] = [socket._write.bind(socket), socket._writev!.bind(socket)];
+  const forgiving = (done: () => void) => (error?: Error | null) => {
+    if (error) onError(error);
+    done();
+  };
+  socket._write = (chunk, encoding, done) => write(chunk, encoding, forgiving(done));
+  socket._writev = (chunks, done) => writev(chunks, forgiving(done));
+}

@@ -1,28 +1,33 @@
-// Finds out whom a call that has timed out was waiting for, by asking the ranks how far they are.
-import type { Failure } from "../errors.js";
+// Finds out whom a slow call is waiting for, by asking the ranks how far they are.
 import { COLLECTIVE_LANE, peerOf } from "../lanes.js";
-import type { OverdueJob } from "../native.js";
+import type { LateJob } from "../native.js";
 import type { Progress } from "./messages.js";
 import type { Roster } from "./roster.js";
 
 /** Control threads answer at once, so one that takes longer is frozen or lacks the group. */
 const ANSWER_WITHIN_MS = 1000;
 
+export interface Finding {
+  /** The ranks that have not made the call. */
+  readonly absent: readonly number[];
+  readonly story: string;
+}
+
 export class Inquiry {
   readonly job: number;
   readonly #roster: Roster;
-  readonly #overdue: OverdueJob;
+  readonly #late: LateJob;
   readonly #suspects: readonly number[];
   readonly #answers = new Map<number, Progress>();
   readonly #started = performance.now();
 
   /** `unheard` are the peers of a point-to-point call whose claims have not come. */
-  constructor(roster: Roster, overdue: OverdueJob, unheard: readonly number[]) {
-    const { job, sequence, lanes } = overdue;
+  constructor(roster: Roster, late: LateJob, unheard: readonly number[]) {
+    const { job, sequence, lanes } = late;
     const isCollective = sequence > 0 || lanes.includes(COLLECTIVE_LANE);
     this.job = job;
     this.#roster = roster;
-    this.#overdue = overdue;
+    this.#late = late;
     this.#suspects = isCollective
       ? roster.others
       : [...new Set([...lanes.map(peerOf), ...unheard])];
@@ -36,25 +41,20 @@ export class Inquiry {
     this.#answers.set(from, progress);
   }
 
-  /** The failure, once all have answered or had their time. */
-  verdict(): Failure | undefined {
+  /** Nothing until all have answered or had their time. */
+  finding(): Finding | undefined {
     const roster = this.#roster;
-    const { sequence, timeoutMs } = this.#overdue;
+    const { sequence, timeoutMs, ageMs } = this.#late;
     const allAnswered = this.#suspects.every((peer) => this.#answers.has(peer));
     if (!allAnswered && performance.now() - this.#started < ANSWER_WITHIN_MS) return undefined;
 
-    const late = this.#suspects.filter(
+    const absent = this.#suspects.filter(
       (peer) => sequence === 0 || (this.#answers.get(peer)?.sequence ?? 0) < sequence,
     );
-    const waited = `${roster.name(roster.rank)} waited ${timeoutMs} ms`;
+    const waited = `${roster.name(roster.rank)} waited ${Math.min(ageMs, timeoutMs)} ms`;
     const call = sequence > 0 ? `in call #${sequence} ` : "";
-    const message =
-      late.length > 0
-        ? `${waited} ${call}for ${late.map((peer) => this.#describe(peer)).join("; and for ")}. ` +
-          "Make sure that the ranks make the same calls, or raise timeoutMs"
-        : `${waited} ${call}for NCCL, though no rank is missing. With checkCalls off, the ranks ` +
-          "may disagree on a call. Otherwise run with NCCL_DEBUG=INFO, or raise timeoutMs";
-    return roster.failure("ERR_DIST_TIMEOUT", message, late);
+    const whom = absent.map((peer) => this.#describe(peer)).join("; and for ");
+    return { absent, story: `${waited} ${call}for ${whom || "NCCL, though no rank is missing"}` };
   }
 
   #describe(peer: number): string {

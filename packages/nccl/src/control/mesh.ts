@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { connect, createServer } from "node:net";
 import type { AddressInfo, Socket } from "node:net";
 import { messageOf } from "../errors.js";
-import { readFrames, writeFrame } from "./frames.js";
+import { outliveFailedWrites, readFrames, writeFrame } from "./frames.js";
 import { admit, greet } from "./handshake.js";
 import type { Address, ControlSettings, PeerMessage } from "./messages.js";
 
@@ -27,6 +27,9 @@ interface Peer {
 /** How long a closing connection may make no progress. */
 const LINGER_MS = 2000;
 
+export const beatMs = ({ heartbeatTimeoutMs }: ControlSettings): number =>
+  Math.min(heartbeatTimeoutMs / 8, 1000);
+
 export class Mesh {
   readonly #settings: ControlSettings;
   readonly #listener: MeshListener;
@@ -38,7 +41,7 @@ export class Mesh {
   constructor(settings: ControlSettings, listener: MeshListener) {
     this.#settings = settings;
     this.#listener = listener;
-    this.#beatMs = Math.min(settings.heartbeatTimeoutMs / 8, 1000);
+    this.#beatMs = beatMs(settings);
     setInterval(() => this.#beat(), this.#beatMs).unref();
   }
 
@@ -124,9 +127,12 @@ export class Mesh {
     const peer: Peer = { socket, silentMs: 0 };
     this.#peers.set(rank, peer);
     socket.on("data", () => (peer.silentMs = 0));
+    let writeError: Error | undefined;
+    outliveFailedWrites(socket, (error) => (writeError ??= error));
     socket.on("close", () => {
       // A network that gives up on a connection proves nothing about the process behind it.
-      const code = (socket.errored as NodeJS.ErrnoException | null)?.code ?? "";
+      const code =
+        ((socket.errored ?? writeError) as NodeJS.ErrnoException | undefined)?.code ?? "";
       this.#lose(rank, peer, /TIMEDOUT|UNREACH/.test(code) ? "silent" : "dead");
     });
     readFrames(socket, (value) => {

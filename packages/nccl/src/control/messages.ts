@@ -57,6 +57,10 @@ export type PeerMessage =
   | { readonly kind: "transfer"; readonly claim: TransferClaim }
   | { readonly kind: "wantLane"; readonly lane: number }
   | { readonly kind: "lane"; readonly lane: number; readonly id: Uint8Array }
+  /** Rank 0 asks whether all can use NCCL's shrink for the collective lane, and then says to. */
+  | { readonly kind: "askShrink" }
+  | { readonly kind: "canShrink"; readonly can: boolean }
+  | { readonly kind: "shrink" }
   | { readonly kind: "ask" }
   | { readonly kind: "answer"; readonly progress: Progress }
   | { readonly kind: "failed"; readonly failure: Failure; readonly silent: number | undefined }
@@ -67,6 +71,12 @@ export type PeerMessage =
   | { readonly kind: "left" }
   | { readonly kind: "survivor"; readonly bytes: Uint8Array };
 
+/** A failed group, of which a new one holds the survivors in their old order. */
+export interface Predecessor {
+  readonly handle: number;
+  readonly lostRanks: readonly number[];
+}
+
 export interface GroupSetup {
   readonly id: bigint;
   /** The addon's number for it. */
@@ -74,6 +84,7 @@ export interface GroupSetup {
   readonly rank: number;
   readonly worldRanks: readonly number[];
   readonly ledger: SharedArrayBuffer;
+  readonly predecessor: Predecessor | undefined;
 }
 
 /** From the calling thread, about one group. */

@@ -29,6 +29,12 @@ export class Roster {
     for (const peer of this.others) this.send(peer, message);
   }
 
+  /** This rank included. */
+  tellAll(message: PeerMessage): void {
+    this.tellOthers(message);
+    this.send(this.rank, message);
+  }
+
   lossOf(rank: number): Loss | undefined {
     return this.#mesh.lossOf(this.worldRank(rank));
   }

@@ -30,7 +30,7 @@ function deliver(from: number, group: bigint, message: PeerMessage): void {
   const watchdog = watchdogs.get(group);
   if (watchdog) {
     guarded(watchdog, () => watchdog.onMessage(watchdog.setup.worldRanks.indexOf(from), message));
-    if (message.kind === "leaving" || message.kind === "released") setImmediate(patrol);
+    if (/^(leaving|released|failed|left)$/.test(message.kind)) setImmediate(patrol);
   } else if (!ended.has(group)) {
     if (!early.has(group)) early.set(group, []);
     early.get(group)!.push([from, message]);
@@ -97,5 +97,9 @@ process.on("uncaughtException", (error) => {
   for (const watchdog of watchdogs.values()) watchdog.failWith(error);
 });
 port.on("message", serve);
-setInterval(patrol, PATROL_EVERY_MS);
+setInterval(() => {
+  // Only from this timer, since the sockets are read between any two of its turns.
+  for (const watchdog of watchdogs.values()) watchdog.renewLease();
+  patrol();
+}, PATROL_EVERY_MS);
 answer(mesh.listen());

@@ -1,9 +1,11 @@
 // One group's watchdog: it hears from the calling thread, the other members and the addon, and it
 // decides when the group has failed and when it may be freed.
+import { writeSync } from "node:fs";
 import { messageOf } from "../errors.js";
 import type { Failure } from "../errors.js";
 import { CLOSING_JOB, native } from "../native.js";
-import type { OverdueJob } from "../native.js";
+import type { LateJob } from "../native.js";
+import { CeaseFire } from "./cease-fire.js";
 import { Checker } from "./checker.js";
 import { Farewells } from "./farewells.js";
 import { Inquiry } from "./inquiry.js";
@@ -30,8 +32,11 @@ export class Watchdog {
   readonly #checker: Checker;
   readonly #lanes: LaneOpener;
   readonly #farewells: Farewells;
-  #inquiry: Inquiry | undefined;
+  readonly #ceaseFire: CeaseFire;
+  #intoTimeout: Inquiry | undefined;
+  #intoSlowness: Inquiry | undefined;
   #failed = false;
+  #aborted = false;
   #faultSeenAt: number | undefined;
   #closingSince: number | undefined;
   /** News for `shrink()`, kept until it asks. */
@@ -48,7 +53,8 @@ export class Watchdog {
     this.#settings = settings;
     this.#roster = roster;
     this.#emit = emit;
-    this.#lanes = new LaneOpener(roster, setup.handle);
+    this.#lanes = new LaneOpener(roster, setup);
+    this.#ceaseFire = new CeaseFire(roster, settings);
     this.#farewells = new Farewells(roster, this.ledger, setup.handle);
     this.#checker = new Checker(roster, {
       approve: (job, deliveries) => {
@@ -84,6 +90,7 @@ export class Watchdog {
 
   onMessage(from: number, message: PeerMessage): void {
     if (message.kind === "survivor") return this.#forSurvivors({ ...message, from });
+    if (message.kind === "failed" || message.kind === "left") this.#ceaseFire.onStopped(from);
     if (message.kind === "left") {
       this.#farewells.onLeft(from);
       return this.#forSurvivors({ kind: "lost", rank: from, dead: true });
@@ -98,12 +105,19 @@ export class Watchdog {
         return this.#lanes.need(message.lane);
       case "lane":
         return this.#lanes.join(message.lane, message.id);
+      case "askShrink":
+        return this.#lanes.onAskShrink();
+      case "canShrink":
+        return this.#lanes.onCanShrink(message.can);
+      case "shrink":
+        return this.#lanes.shrink();
       case "ask": {
         const progress = this.ledger.progressFor(from, this.#roster.rank);
         return this.#roster.send(from, { kind: "answer", progress });
       }
       case "answer":
-        return this.#inquiry?.onAnswer(from, message.progress);
+        this.#intoSlowness?.onAnswer(from, message.progress);
+        return this.#intoTimeout?.onAnswer(from, message.progress);
       case "failed":
         return this.fail(this.#withBothEnds(message.failure, from, message.silent));
       case "leaving":
@@ -126,13 +140,21 @@ export class Watchdog {
     this.#forSurvivors({ kind: "lost", rank, dead });
   }
 
-  /** The others are told first, so that they know the cause before NCCL shows them the effect. */
   fail(failure: Failure, silent?: number): void {
     if (this.#failed) return;
     this.#failed = true;
+    const mayLoseRanks =
+      failure.code === "ERR_DIST_PEER_LOST" || failure.code === "ERR_DIST_TIMEOUT";
+    // First, since the others take the message for a promise that no call succeeds here any more.
+    native().fail(this.setup.handle, JSON.stringify(failure), mayLoseRanks);
     this.#roster.tellOthers({ kind: "failed", failure, silent });
-    native().fail(this.setup.handle, JSON.stringify(failure));
+    this.#ceaseFire.onAnnounced();
     this.#emit({ kind: "failed" });
+    this.#abortIfSafe();
+  }
+
+  renewLease(): void {
+    if (!this.#failed) native().renewLease(this.setup.handle);
   }
 
   failWith(error: unknown): void {
@@ -143,10 +165,12 @@ export class Watchdog {
 
   /** Every announcement up to collective number `sequence` must have been handed over. */
   patrol(sequence: number): void {
-    if (this.#failed) return;
+    if (this.#failed) return this.#abortIfSafe();
+    this.#lanes.answerIfKnown();
     this.#checker.checkSkipped(sequence);
     this.#checkLeavers();
     this.#checkFault();
+    this.#warnOfSlowness();
     this.#checkDeadlines();
     if (!this.#failed) this.#farewells.releaseFinished();
   }
@@ -155,9 +179,15 @@ export class Watchdog {
   finishClosing(): boolean {
     if (this.#closingSince === undefined) return false;
     const isDone = this.#farewells.awaited.size === 0 && native().isIdle(this.setup.handle);
-    if (!this.#failed && !isDone) return false;
+    if (!(this.#failed ? this.#aborted : isDone)) return false;
     this.#roster.tellOthers({ kind: "left" });
     return true;
+  }
+
+  #abortIfSafe(): void {
+    if (this.#aborted || !this.#ceaseFire.holds()) return;
+    this.#aborted = true;
+    native().abortLanes(this.setup.handle);
   }
 
   #checkLeavers(): void {
@@ -179,25 +209,49 @@ export class Watchdog {
     if (performance.now() - this.#faultSeenAt >= FAULT_GRACE_MS) this.failWith(fault);
   }
 
+  #inquire(late: LateJob): Inquiry {
+    const { job } = late;
+    const unheard =
+      job === CLOSING_JOB ? [...this.#farewells.awaited] : this.#checker.awaitedBy(job);
+    const inquiry = new Inquiry(this.#roster, late, unheard);
+    inquiry.ask();
+    return inquiry;
+  }
+
+  #warnOfSlowness(): void {
+    const slow = this.#intoSlowness ? undefined : native().newlySlow(this.setup.handle);
+    if (slow) this.#intoSlowness = this.#inquire(slow);
+    const finding = this.#intoSlowness?.finding();
+    if (!finding) return;
+    this.#intoSlowness = undefined;
+    try {
+      // A worker's console goes through the calling thread, which may be blocked in that very call.
+      writeSync(2, `rankwise: ${finding.story}\n`);
+    } catch {
+      // A full or closed stderr is no reason to fail the group.
+    }
+  }
+
   #checkDeadlines(): void {
     const overdue = native().overdue(this.setup.handle) ?? this.#overdueClose();
     if (!overdue || this.#faultSeenAt !== undefined) return;
-    if (this.#inquiry?.job !== overdue.job) {
-      const { job } = overdue;
-      const unheard =
-        job === CLOSING_JOB ? [...this.#farewells.awaited] : this.#checker.awaitedBy(job);
-      this.#inquiry = new Inquiry(this.#roster, overdue, unheard);
-      this.#inquiry.ask();
-    }
-    const verdict = this.#inquiry.verdict();
-    if (verdict) this.fail(verdict);
+    if (this.#intoTimeout?.job !== overdue.job) this.#intoTimeout = this.#inquire(overdue);
+    const finding = this.#intoTimeout.finding();
+    if (!finding) return;
+    const { absent, story } = finding;
+    const advice =
+      absent.length > 0
+        ? "Make sure that the ranks make the same calls"
+        : "With checkCalls off, the ranks may disagree on a call. Otherwise run with NCCL_DEBUG=INFO";
+    const message = `${story}. ${advice}, or raise timeoutMs`;
+    this.fail(this.#roster.failure("ERR_DIST_TIMEOUT", message, absent));
   }
 
-  #overdueClose(): OverdueJob | undefined {
+  #overdueClose(): LateJob | undefined {
     const { timeoutMs } = this.#settings;
     if (this.#closingSince === undefined) return undefined;
     if (performance.now() - this.#closingSince < timeoutMs) return undefined;
-    return { job: CLOSING_JOB, sequence: 0, timeoutMs, lanes: [] };
+    return { job: CLOSING_JOB, sequence: 0, timeoutMs, ageMs: timeoutMs, lanes: [] };
   }
 
   /** A rank that hears both ends of a silence knows that it is the link that failed. */

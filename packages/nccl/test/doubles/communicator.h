@@ -35,6 +35,11 @@ struct rankwise::ncclComm {
   // Set by a kernel, which then waits to be aborted.
   std::atomic<ncclResult_t> kernelError = ncclSuccess;
   std::atomic<bool> isInUse = false;
+  bool isRevoked = false;
+  std::string id;
+  // The communicator that a shrink is making from this one.
+  std::atomic<ncclComm*> child = nullptr;
+  std::atomic<int> kernels = 0;
   std::shared_ptr<doubles::GroupJob> job;
   doubles::Network network;
   std::set<int> connected;
@@ -81,6 +86,9 @@ struct rankwise::ncclComm {
           kernelError ? kernelError.load() : ncclResult_t{doubles::injected("ncclKernel")};
       if (!kernelError) return doubles::runTasks(tasks, network, rank, size);
     } catch (const doubles::Interrupted& interrupted) {
+      // A real peer that aborts passes on whatever it has, and this kernel ends as if all were
+      // well.
+      if (interrupted.byPeer && doubles::injected("ncclGarbage")) return;
       if (interrupted.byPeer) kernelError = doubles::kRemoteError;
     }
     network.awaitAbort();

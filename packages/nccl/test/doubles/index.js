@@ -77,6 +77,7 @@ export async function doublesEnv() {
  * - `counter(name)`: the calls of a function so far; NCCL groups launched, as `launches`; or what is
  *   in use: `deviceBytes`, `pinnedBytes`, `communicators`, `streams`, `events`, `premulSums`.
  * - `inject(name, error)`: makes the next call of a function fail, or with `ncclKernel` the next kernel.
+ *   With `ncclGarbage`, the next kernel whose peer aborts ends with no error and no result.
  * - `foreignMemory(kind, device, bytes)`, of kind 0 (device), 1 (pinned) or 2 (managed), and
  *   `foreignStream(device)`: another library's.
  * - `fillSlowly(stream, address, bytes, value)`: sets the bytes after 100 ms on that stream.

@@ -80,7 +80,11 @@ ncclResult_t launch(std::map<ncclComm_t, Batch> batches) {
     for (const auto& [comm, batch] : batches) setLaunching(batch.stream, false);
     if (interruption) std::rethrow_exception(interruption);
     for (const auto& [comm, batch] : batches) {
-      enqueue(batch.stream, [comm, tasks = batch.tasks] { comm->runKernel(tasks); });
+      ++comm->kernels;
+      enqueue(batch.stream, [comm, tasks = batch.tasks] {
+        comm->runKernel(tasks);
+        --comm->kernels;
+      });
     }
     return ncclSuccess;
   });
@@ -89,6 +93,7 @@ ncclResult_t launch(std::map<ncclComm_t, Batch> batches) {
 ncclResult_t append(const char* name, Task task, ncclRedOp_t op, ncclComm_t comm, CUstream stream) {
   const Using guard(comm);
   if (const ncclResult_t error = ensureReady(comm)) return error;
+  if (comm->isRevoked) violation("a revoked communicator was given work");
   if (const int error = injected(name)) return comm->state = warn(ncclResult_t{error}, "injected");
   if (currentDevice() != comm->device || deviceOf(stream) != comm->device) {
     violation("a call is for another device than its communicator");
@@ -117,6 +122,7 @@ extern "C" {
 
 #define X(name, ...) std::type_identity_t<__VA_ARGS__> name;
 RANKWISE_NCCL_FUNCTIONS(X)
+RANKWISE_OPTIONAL_NCCL_FUNCTIONS(X)
 #undef X
 
 ncclResult_t ncclGetVersion(int* version) {
@@ -148,11 +154,11 @@ ncclResult_t ncclCommInitRankConfig(ncclComm_t* made, int size, ncclUniqueId id,
   if (config->blocking != 0) violation("a blocking communicator cannot be aborted safely");
   count("communicators");
   const ncclComm_t comm = *made =
-      new ncclComm{.rank = rank, .size = size, .device = currentDevice()};
+      new ncclComm{.rank = rank, .size = size, .device = currentDevice(), .id = id.internal};
   const char* host = std::getenv("NCCL_HOSTID");
   const int gpu = std::hash<std::string>{}(host ? host : "") + comm->device;
-  return inBackground({comm}, [comm, id, gpu] {
-    comm->network.join(id.internal, comm->rank, comm->size);
+  return inBackground({comm}, [comm, gpu] {
+    comm->network.join(comm->id, comm->rank, comm->size);
     const std::vector<int> gpus = comm->swapWithAll(gpu);
     const bool areDistinct = std::set(gpus.begin(), gpus.end()).size() == gpus.size();
     return areDistinct ? ncclSuccess : warn(kInvalidUsage, "Duplicate GPU detected");
@@ -172,10 +178,56 @@ ncclResult_t ncclCommCount(ncclComm_t comm, int* size) {
   return ensureReady(comm);
 }
 
+ncclResult_t ncclCommRevoke(ncclComm_t comm, int flags) {
+  const Using guard(comm);
+  if (const int error = injected(__func__)) return warn(ncclResult_t{error}, "injected");
+  if (flags || std::exchange(comm->isRevoked, true)) return kInvalidArgument;
+  comm->network.abort();
+  ensureReady(comm);
+  return inBackground({comm}, [comm] {
+    while (comm->kernels > 0) std::this_thread::sleep_for(std::chrono::milliseconds(1));
+    return ncclSuccess;
+  });
+}
+
+// As in NCCL, it is the parent that is in progress, and `made` is written later, even on failure.
+ncclResult_t ncclCommShrink(ncclComm_t parent, int* excluded, int excludedCount, ncclComm_t* made,
+                            ncclConfig_t* config, int flags) {
+  const Using guard(parent);
+  const std::set<int> lost(excluded, excluded + excludedCount);
+  if (lost.empty() || lost.contains(parent->rank)) return kInvalidArgument;
+  if (const ncclResult_t error = ensureReady(parent)) return error;
+  if (flags || !parent->isRevoked) violation("the double shrinks only what has been revoked");
+  if (config->blocking != 0) violation("a blocking communicator cannot be aborted safely");
+  if (const int error = injected(__func__)) return warn(ncclResult_t{error}, "injected");
+  count("communicators");
+  std::string name = parent->id;
+  for (const int rank : lost) name += " " + std::to_string(rank);
+  const int lostBelow = std::distance(lost.begin(), lost.lower_bound(parent->rank));
+  const ncclComm_t comm = parent->child =
+      new ncclComm{.rank = parent->rank - lostBelow,
+                   .size = parent->size - excludedCount,
+                   .device = parent->device,
+                   .id = "nccl-double-" + std::to_string(std::hash<std::string>{}(name))};
+  *made = nullptr;
+  return inBackground({parent}, [parent, comm, made] {
+    ncclResult_t result = ncclSuccess;
+    try {
+      comm->network.join(comm->id, comm->rank, comm->size);
+      parent->child = nullptr;
+    } catch (const Interrupted&) {
+      result = kRemoteError;
+    }
+    *made = comm;
+    return comm->state = result;
+  });
+}
+
 ncclResult_t ncclCommAbort(ncclComm_t comm) {
   {
     const Using guard(comm);
     comm->network.abort();
+    if (const ncclComm_t child = comm->child) child->network.abort();
     if (comm->job) comm->job->join();
     synchronizeDevice();
   }

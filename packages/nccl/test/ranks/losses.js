@@ -1,7 +1,8 @@
 // Ranks whose process is killed, frozen or busy.
 import { initProcessGroup } from "@rankwise/core";
 import { nccl } from "@rankwise/nccl";
-import { blockEventLoop, filled, outcome, valuesOf } from "./helpers.js";
+import { controls } from "../doubles/index.js";
+import { blockEventLoop, filled, outcome, until, valuesOf } from "./helpers.js";
 
 /** Reduces until the group fails, and then goes on with whoever is left. */
 export async function reduceAndShrink({ args: options, tell }) {
@@ -20,7 +21,28 @@ export async function reduceAndShrink({ args: options, tell }) {
     await survivors.close();
   });
   await world.close();
-  return { failure, shrinking, sum: valuesOf(y) };
+  return { failure, shrinking, sum: valuesOf(y), shrinks: controls().counter("ncclCommShrink") };
+}
+
+/** Rank 0 aborts, when told to, while rank 1's kernel waits for it. */
+export async function abortUnderAKernel({ rank, tell, heard }) {
+  const doubles = controls();
+  const world = await initProcessGroup({ backend: nccl({ checkCalls: false }) });
+  const x = filled(4, 1);
+  await world.allReduce(x);
+  if (rank === 0) return heard("abort").then(() => world.abort());
+  doubles.inject("ncclGarbage", 1);
+  const reducing = outcome(() => world.allReduce(x));
+  await until(() => doubles.counter("ncclKernel") === 2);
+  await tell("waiting");
+  return reducing.finally(() => world.abort());
+}
+
+/** Rank 1 never makes the call that rank 0 blocks in. */
+export async function neverCalls({ rank }) {
+  const world = await initProcessGroup({ backend: nccl() });
+  await outcome(() => (rank === 0 ? world.barrierSync({ timeoutMs: 1000 }) : world.recvObject(0)));
+  await world.close();
 }
 
 /** Rank 1's event loop never turns while a group and a link are set up, and heartbeats are due. */

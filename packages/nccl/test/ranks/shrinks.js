@@ -1,0 +1,51 @@
+// Scenarios in which rank 1 of three leaves, and the two others shrink the group.
+import { controls } from "../doubles/index.js";
+import { filled, growth, outcome, until, valuesOf } from "./helpers.js";
+
+const doubles = controls();
+
+/** Gives what `goOn` does, and how the survivors' communicators were made. */
+async function loseRankOne(group, goOn, injectedOnRankTwo) {
+  if (group.rank === 2 && injectedOnRankTwo) doubles.inject(injectedOnRankTwo, 2);
+  // The second has no kernel, so that none is left running when rank 1 goes.
+  await group.barrier();
+  await group.allGatherObject(null);
+  if (group.rank === 1) return void (await outcome(() => group.close()));
+  await outcome(() => group.recvObject(1));
+  let result;
+  const calls = await growth(doubles, ["ncclCommShrink", "ncclCommInitRankConfig"], async () => {
+    const survivors = await group.shrink();
+    result = await goOn(survivors);
+    await survivors.close();
+  });
+  await group.close();
+  // The world's alone.
+  await until(() => doubles.counter("communicators") === 1);
+  return { result, shrinks: calls.ncclCommShrink, inits: calls.ncclCommInitRankConfig };
+}
+
+async function gatherWorldRanks(group) {
+  const all = filled(2, -1);
+  await group.allGatherSingle(all, filled(1, group.ranks[group.rank]));
+  return valuesOf(all);
+}
+
+export const byNccl = (group) => loseRankOne(group, gatherWorldRanks);
+
+export const afterOldGroupCloses = (group) =>
+  loseRankOne(group, (survivors) => group.close().then(() => gatherWorldRanks(survivors)));
+
+export const neverUsed = (group) => loseRankOne(group, () => "unused");
+
+export const revokeFails = (group) => loseRankOne(group, gatherWorldRanks, "ncclCommRevoke");
+
+export const shrinkFails = (group) =>
+  loseRankOne(
+    group,
+    async (survivors) => {
+      const { code } = await outcome(() => survivors.barrier());
+      const again = await survivors.shrink();
+      return [code, await gatherWorldRanks(again).finally(() => again.close())];
+    },
+    "ncclCommShrink",
+  );
