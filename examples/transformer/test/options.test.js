@@ -1,0 +1,54 @@
+import { expect, test } from "vitest";
+import { microbatchesOf } from "../batches.js";
+import { readOptions, UsageError } from "../options.js";
+import { loadText } from "../text.js";
+
+const read = (flags, ranks) => readOptions(flags.split(" "), ranks);
+
+test.each([
+  [3, "--tp 2", "--tp 2 × --pp 1 × --dp 1 is 2 ranks, but the world has 3"],
+  [3, "--tp 3", "--tp 3 does not divide --heads 4"],
+  [1, "--hidden 30", "--heads 4 does not divide --hidden 30"],
+  [4, "--pp 4 --schedule interleaved", "--pp 4 × --chunks 2 is 8 stages, more than --layers 4"],
+  [2, "--pp 2 --chunks 2", "1f1b takes 1 stage per rank, not --chunks 2"],
+  [4, "--batch 3", "--dp 4 is more replicas than the samples of --batch 3"],
+  [2, "--tp 2 --sequence-parallel --sequence 7", "--tp 2 does not divide --sequence 7"],
+  [2, "--tp 2 --sequence-parallel --sequence 6 --model encdec", "the decoder's 3 characters"],
+  [2, "--tp 2 --sequence-parallel --scatter-gather", "cannot go together"],
+  [1, "--model encdec --layers 1", "needs 2 layers"],
+  [1, "--model t5", '--model must be one of gpt, bert, encdec, but is "t5"'],
+  [1, "--steps 1.5", '--steps must be a whole number of at least 0, but is "1.5"'],
+  [1, "--step 1", "Unknown option '--step'"],
+])("%i ranks refuse %s", (ranks, flags, message) => {
+  expect(() => read(flags, ranks)).toThrow(UsageError);
+  expect(() => read(flags, ranks)).toThrow(message);
+});
+
+test("replicas fill the world, and dropout is off", () => {
+  expect(read("--tp 2", 6)).toMatchObject({ dp: 3, dropout: 0 });
+});
+
+test.each([
+  ["--data /no/such/file", "cannot read /no/such/file"],
+  ["--data /dev/null", "the text has 0 characters, but a sample of --sequence 32 takes 33"],
+])("%s is refused", async (flags, message) => {
+  const alone = { rank: 0, broadcastObject: (value) => value };
+  await expect(loadText(alone, read(flags, 1))).rejects.toThrow(message);
+});
+
+test.each(["gpt", "bert", "encdec"])(
+  "the global batch of %s is the same at any layout",
+  (model) => {
+    const text = { ids: Int32Array.from({ length: 500 }, (_, index) => index), marker: 500 };
+    const rows = (dp, microbatches) => {
+      const options = read(`--model ${model} --microbatches ${microbatches}`, dp);
+      const replicas = Array.from({ length: dp }, (_, rank) =>
+        microbatchesOf(1, rank, text, options),
+      );
+      return replicas.flat().flatMap((batch) => batch.rows);
+    };
+    expect(new Set(rows(1, 1).map(({ tokens }) => tokens.join())).size).toBeGreaterThan(12);
+    expect(rows(3, 4)).toEqual(rows(1, 1));
+    expect(rows(16, 4)).toEqual(rows(1, 1));
+  },
+);

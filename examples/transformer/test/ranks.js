@@ -1,0 +1,34 @@
+// Makes many training runs in one set of processes, because starting a rank costs more than a run.
+import { initProcessGroup } from "@rankwise/core";
+import { glooTcp } from "@rankwise/gloo-tcp";
+import * as tf from "@tensorflow/tfjs";
+import { readOptions } from "../options.js";
+import { sampleText } from "../sample.js";
+import { setUp, train } from "../training.js";
+
+async function runOn(group, args) {
+  const options = readOptions(args, group.size);
+  const run = await setUp(group, options);
+  const [losses, tensors] = [[], []];
+  for await (const { loss } of train(run)) {
+    losses.push(loss);
+    tensors.push(tf.memory().numTensors);
+  }
+  const sample = options.model === "gpt" ? sampleText(run, 4) : undefined;
+  tf.disposeVariables();
+  return { losses, sample, leaked: tensors.at(-1) - tensors[0] };
+}
+
+/** Gives this rank's result of each run, or `null` where it took no part. */
+export default async function ({ args: runs }) {
+  const world = await initProcessGroup({ backend: glooTcp() });
+  const results = [];
+  for (const { ranks, args } of runs) {
+    const group = await world.newGroup([...Array(ranks).keys()]);
+    results.push(group && (await runOn(group, args)));
+    await group?.close();
+  }
+  await world.barrier();
+  await world.close();
+  return results;
+}
