@@ -474,8 +474,7 @@ export class ProcessGroup implements AsyncDisposable {
         const isOwnLeaving = failure?.worldRanks.every((rank) => rank === worldRank);
         if (isOwnLeaving && failure?.code === "ERR_DIST_PEER_LOST") world.seen(failure, true);
       }
-      for (const { failure, world } of family)
-        if (failure && world.isUnseen(failure)) throw failure;
+      for (const { unreportedFailure } of family) if (unreportedFailure) throw unreportedFailure;
     });
   }
 

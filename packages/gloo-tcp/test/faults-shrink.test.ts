@@ -35,7 +35,7 @@ test("one rank goes on if all the others are proven dead", async () => {
 });
 
 test("the lowest survivor dies during the shrink", async () => {
-  const ranks = await working("survive", 4, { late: [3] });
+  const ranks = await working("survive", 4, { late: [3], child: [1, 2, 3] });
   ranks[0].kill();
   await allSay(ranks.slice(1, 3), "asked");
   ranks[1].kill();

@@ -31,6 +31,7 @@ export class Membership implements Place {
   readonly #abortion = new AbortController();
   readonly #children = new Set<Membership>();
   #parent: Membership | undefined;
+  #expectsLosses = false;
   #closing: Pending[] | undefined;
   #ended: Promise<void> | undefined;
 
@@ -51,6 +52,14 @@ export class Membership implements Place {
   /** Why no new call may start, if none may. */
   get obstacle(): DistError | undefined {
     return this.closure ?? this.failure;
+  }
+
+  /** The failure, if the program has yet to be told of it. */
+  get unreportedFailure(): DistError | undefined {
+    const { failure } = this;
+    return failure && !this.#isExpected(failure) && this.world.isUnseen(failure)
+      ? failure
+      : undefined;
   }
 
   /** Fires at `abort()`. */
@@ -99,9 +108,15 @@ export class Membership implements Place {
             worldRanks: [this.worldRank],
             cause: error,
           });
-    this.world.raise(this.failure);
+    if (!this.#isExpected(this.failure)) this.world.raise(this.failure);
     for (const { communicator } of this.lanes) communicator.fail(this.failure);
     return this.failure;
+  }
+
+  /** From now on a lost rank is no news: a call still throws it, but `close()` and the exit do not. */
+  expectLosses(): void {
+    this.#expectsLosses = true;
+    if (this.failure && this.#isExpected(this.failure)) this.world.seen(this.failure, false);
   }
 
   abortion(reason: unknown): DistError {
@@ -147,6 +162,10 @@ export class Membership implements Place {
         this.fail(error);
       }
     }
+  }
+
+  #isExpected({ code }: DistError): boolean {
+    return this.#expectsLosses && code === "ERR_DIST_PEER_LOST";
   }
 
   #closeLanes(): Pending[] {

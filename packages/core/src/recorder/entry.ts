@@ -7,7 +7,7 @@ import type { DType } from "../tensor/dtype.js";
 import type { View } from "../tensor/view.js";
 import type { CallRecord, CallState } from "./call-record.js";
 
-// oxlint-disable-next-line typescript/unbound-method -- it takes no `this`, and `process` is slow to look into
+// `process` is slow to look into.
 const { hrtime } = process;
 
 /** Quicker to read than `performance.now()`. */

@@ -82,6 +82,8 @@ export async function shrink(
 ): Promise<Successor> {
   // Members that wait in a call for this rank must come out of it to ask too.
   group.world.seen(group.fail(group.abortion("it called shrink()")), true);
+  // The new group tells who is lost, and closing the old ones must not interrupt the recovery.
+  for (const member of group.family()) member.expectLosses();
   await Promise.allSettled([...group.pending].map(({ done }) => done));
 
   const signal = AbortSignal.any([group.aborted, options.signal ?? group.aborted]);

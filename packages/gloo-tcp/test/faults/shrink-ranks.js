@@ -24,6 +24,8 @@ async function workUntilFailure(group, { tell }, topic = "working") {
 
 export async function survive(context) {
   const world = await connectAll(context);
+  // Never used: that it fails too must spoil neither `close()` nor the exit code.
+  if (context.args.child) await world.newGroup(context.args.child);
   await workUntilFailure(world, context);
   if (context.args.late?.includes(world.rank)) await context.heard("ask");
   const result = shrinkAndGoOn(world, { timeoutMs: context.args.timeoutMs });
