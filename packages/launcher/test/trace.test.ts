@@ -24,10 +24,10 @@ const runTraced = (scenario) =>
 const merge = (...dirs) => withTrace((file) => [process.execPath, BIN, "trace", file, ...dirs]);
 
 /** One rank's file, with a call for each `[start, duration, fields]`. */
-function part(rank, calls, { version = 1, tail = "" } = {}) {
+function part(rank, calls, { version = 1, job = "j", tail = "" } = {}) {
   const dir = tempDir();
   const lines = [
-    { format: "rankwise-trace", version, job: "j", rank, size: 2, host: "h", pid: 9, part: 0 },
+    { format: "rankwise-trace", version, job, rank, size: 2, host: "h", pid: 9, part: 0 },
     { group: "0", ranks: [0, 1] },
     ...calls.map(([start, durationMs, fields], position) => ({
       group: "0",
@@ -123,6 +123,33 @@ test("calls in flight together get separate tracks, which are used again", async
   const [first, second, third] = slicesOf(0).toSorted((a, b) => a.ts - b.ts);
   expect(second.tid).not.toBe(first.tid);
   expect(third.tid).toBe(first.tid);
+});
+
+test("the attempts of a job that restarted are worlds of their own, oldest first", async () => {
+  const { events } = await merge(part(1, [[9, 1]], { job: "a" }), part(0, [[0, 1]], { job: "b" }));
+  const names = events.filter(({ name }) => name === "process_name").map(({ args }) => args.name);
+  expect(names).toEqual(["world 1, rank 0 (h, pid 9)", "world 2, rank 1 (h, pid 9)"]);
+});
+
+test.each([
+  [
+    "null",
+    () => part(0, [], { tail: "null\n" }),
+    /line 3 of .*jsonl is neither a group nor a call/,
+  ],
+  ["a stray call", () => part(0, [[0, 1, { group: "7" }]]), /line 3 of .*jsonl is neither/],
+  ["no file", tempDir, /no rank has left a file in /],
+])("a folder with %s is refused, and no trace is written", async (_, folder, message) => {
+  const { status, report, file } = await merge(folder());
+  expect([status, existsSync(file)]).toEqual([1, false]);
+  expect(report).toMatch(message);
+});
+
+test("a job that cannot start leaves no folder", async () => {
+  const { status, file } = await withTrace((path) =>
+    runCommand(`--trace ${path} --log-dir ${BIN}/logs`, "true"),
+  );
+  expect([status, readdirSync(join(file, ".."))]).toEqual([1, []]);
 });
 
 test("refuses a newer format, and a trace that cannot be written before the job starts", async () => {

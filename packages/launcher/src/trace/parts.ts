@@ -68,6 +68,17 @@ export function groupBy<T, K>(items: Iterable<T>, keyOf: (item: T) => K): Map<K,
   return groups;
 }
 
+function checkLines(lines: readonly (Partial<GroupLine & CallLine> | null)[], path: string): void {
+  const groups = new Set<unknown>();
+  for (const [index, line] of lines.entries()) {
+    const isCall = typeof line?.method === "string" && Number.isFinite(line.startedAt);
+    if (Array.isArray(line?.ranks)) groups.add(line.group);
+    else if (!isCall || !groups.has(line.group)) {
+      throw new LaunchError(`line ${index + 2} of ${path} is neither a group nor a call of one`);
+    }
+  }
+}
+
 function readPart(path: string): Part[] {
   // What follows the last newline was cut short by the rank's death.
   const texts = readFileSync(path, "utf8").split("\n").slice(0, -1);
@@ -86,6 +97,7 @@ function readPart(path: string): Part[] {
         `version ${VERSION}. Upgrade @rankwise/${header.version > VERSION ? "launcher" : "core"}`,
     );
   }
+  checkLines(lines, path);
   return [{ header, lines }];
 }
 

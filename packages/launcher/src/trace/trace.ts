@@ -15,6 +15,10 @@ const partsIn = (dir: string): string[] =>
     .filter((name) => name.endsWith(".jsonl"))
     .map((name) => join(dir, name));
 
+function removeIfEmpty(dir: string): void {
+  if (readdirSync(dir).length === 0) rmSync(dir, { recursive: true });
+}
+
 /** In pieces, since a long trace would not fit in one string. */
 function* traceText(jobs: readonly Job[]): Generator<string> {
   let text = '{"displayTimeUnit":"ms","traceEvents":[';
@@ -48,7 +52,9 @@ const cannotWrite = (file: string, error: unknown): LaunchError =>
 /** Merges the files that ranks left in `dirs`. */
 export async function mergeTrace(file: string, dirs: readonly string[]): Promise<void> {
   try {
-    await writeTrace(file, readJobs(dirs.flatMap(partsIn)));
+    const parts = dirs.flatMap(partsIn);
+    if (parts.length === 0) throw new Error(`no rank has left a file in ${dirs.join(", ")}`);
+    await writeTrace(file, readJobs(parts));
   } catch (error) {
     throw cannotWrite(file, error);
   }
@@ -71,14 +77,17 @@ export async function traced(
   const earlier = new Set(partsIn(dir));
   // The workers inherit it.
   process.env["RANKWISE_TRACE_DIR"] = dir;
-  const status = await runJob();
+  const status = await runJob().catch((error: unknown) => {
+    if (isOneNode) removeIfEmpty(dir);
+    throw error;
+  });
   try {
     const parts = partsIn(dir).filter((path) => !earlier.has(path));
     await writeTrace(file, readJobs(parts, Date.now()));
     // Other nodes may still need the folder, or the user to merge it with theirs.
     if (!isOneNode) return status;
     for (const path of parts) rmSync(path);
-    if (readdirSync(dir).length === 0) rmSync(dir, { recursive: true });
+    removeIfEmpty(dir);
     return status;
   } catch (error) {
     say(`${cannotWrite(file, error).message}. The ranks' own files are in ${dir}`);
