@@ -4,6 +4,7 @@
 import { cpus } from "node:os";
 import { parseArgs } from "node:util";
 import { spawn } from "@rankwise/launcher";
+import { median } from "./statistics.js";
 
 const TARGET = { ranks: 2, speedUp: 1.7 };
 const DEFAULTS = { ranks: "2", batch: "4096", steps: "5", runs: "3" };
@@ -35,11 +36,6 @@ for (let run = 0; run < runs; run++) {
     contender.loss = first.loss;
     parameters = first.parameters;
   }
-}
-
-function median(times) {
-  const sorted = times.toSorted((a, b) => a - b);
-  return (sorted[(times.length - 1) >> 1] + sorted[times.length >> 1]) / 2;
 }
 
 const [baseline, distributed] = contenders;
