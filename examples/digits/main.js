@@ -29,7 +29,7 @@ function newModel() {
     tf.layers.dense({ kernelInitializer: tf.initializers.heNormal({ seed }), ...options });
   const model = tf.sequential({
     layers: [
-      dense(1, { inputShape: [PIXELS], units: 128, activation: "relu" }),
+      dense(1, { inputShape: [PIXELS], units: 256, activation: "relu" }),
       dense(2, { units: CLASSES, activation: "softmax" }),
     ],
   });
