@@ -1,0 +1,22 @@
+// The ways in which ranks are put on this host's GPUs.
+
+const ON_LOOPBACK = { NCCL_SOCKET_IFNAME: "lo" };
+
+const LAYOUTS = [
+  { title: "1 rank", gpus: 1, size: 1, env: () => ON_LOOPBACK },
+  {
+    title: "2 ranks sharing a GPU",
+    gpus: 1,
+    size: 2,
+    // NCCL refuses two ranks on one GPU unless it takes them for two hosts, and then uses sockets.
+    env: (rank) => ({
+      ...ON_LOOPBACK,
+      LOCAL_RANK: "0",
+      NCCL_HOSTID: `rankwise-${rank}`,
+      NCCL_NET: "Socket",
+    }),
+  },
+  { title: "2 ranks on 2 GPUs", gpus: 2, size: 2, env: () => ON_LOOPBACK },
+];
+
+export const layoutsFor = (devices) => LAYOUTS.filter(({ gpus }) => gpus <= devices);

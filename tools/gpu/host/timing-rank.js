@@ -1,0 +1,41 @@
+// One rank of Rankwise's timing. timing_rank.py does the same with PyTorch.
+import { initProcessGroup } from "@rankwise/core";
+import { CudaTensor, nccl } from "@rankwise/nccl";
+
+const ones = (count) => CudaTensor.from(new Float32Array(count).fill(1));
+
+/** Each gives a call, its tensors with the output first, and that one's elements after one call. */
+const OPS = {
+  allReduce(world, count) {
+    const x = ones(count);
+    return { call: () => world.allReduceSync(x), tensors: [x], expected: world.size };
+  },
+  allGather(world, count) {
+    const tensors = [CudaTensor.zeros("float32", count * world.size), ones(count)];
+    return { call: () => world.allGatherSingleSync(...tensors), tensors, expected: 1 };
+  },
+};
+
+function secondsPerCall(world, call, calls) {
+  world.barrierSync();
+  const start = performance.now();
+  for (let i = 0; i < calls; i++) call();
+  return (performance.now() - start) / 1000 / calls;
+}
+
+export default async function ({ args: { plan, checkCalls } }) {
+  const world = await initProcessGroup({ backend: nccl({ checkCalls }) });
+  const samples = plan.map(({ op, count, calls, rounds }) => {
+    const { call, tensors, expected } = OPS[op](world, count);
+    call();
+    if (tensors[0].download().some((value) => value !== expected)) {
+      throw new Error(`${op} of ${count} elements gave a wrong result`);
+    }
+    secondsPerCall(world, call, calls);
+    const seconds = Array.from({ length: rounds }, () => secondsPerCall(world, call, calls));
+    for (const tensor of tensors) tensor.dispose();
+    return seconds;
+  });
+  await world.close();
+  return samples;
+}
