@@ -24,10 +24,10 @@ async function listeningJob(size, portFor = async ({ port }) => port) {
   const job = await start("listening", size, { RANKWISE_TOKEN: TOKEN });
   const endpoints = await Promise.all(job.ranks.map((rank) => rank.heard<any>("listening")));
   for (const [index, rank] of job.ranks.entries())
-    await rank.tell("port", await portFor(endpoints[index]));
+    rank.tell("port", await portFor(endpoints[index]));
   await Promise.all(job.ranks.map((rank) => rank.heard("joined")));
   const finish = async () => {
-    for (const rank of job.ranks) await rank.tell("work");
+    for (const rank of job.ranks) rank.tell("work");
     return job.results();
   };
   return { endpoints, finish };
@@ -84,7 +84,7 @@ test.each([
 test("rank 0, which hosts the store, is done and gone before a slow rank 3 makes a call", async () => {
   const job = await start("straggler", 4, await rank0Hosts());
   await job.ranks[0].outcome;
-  await job.ranks[3].tell("rank 0 is gone");
+  job.ranks[3].tell("rank 0 is gone");
   expect(await job.results()).toEqual([42, 0, 0, 42]);
 });
 
