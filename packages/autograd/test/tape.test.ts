@@ -2,7 +2,7 @@
 import * as tf from "@tensorflow/tfjs";
 import "@tensorflow/tfjs-backend-wasm";
 import { patchWasmBackend } from "@rankwise/autograd/tfjs";
-import { afterEach, beforeAll, beforeEach, describe, expect, test } from "vitest";
+import { afterEach, beforeAll, beforeEach, describe, expect, onTestFinished, test } from "vitest";
 import { isRecording, record, untaped, vjp } from "../dist/tfjs/tape.js";
 
 beforeAll(async () => {
@@ -88,6 +88,14 @@ describe("vjp", () => {
     });
     pass.stream([one()], [first, last, unread], (i, dx) => events.push([i, dx?.arraySync()]));
     expect(events).toEqual([[2, undefined], [1, 2], "step got 0", [0, 2]]);
+  });
+
+  test("a path through complex numbers is refused, as TensorFlow.js refuses it", async () => {
+    await tf.setBackend("cpu");
+    onTestFinished(() => tf.setBackend("wasm").then(() => {}));
+    const x = tf.scalar(2);
+    const pass = vjp(() => tf.real(tf.complex(x, x)).add(x));
+    expect(() => pass.pullback([one()], [x])).toThrow(/Real has no gradient/);
   });
 
   test("an error in either pass leaves no tape and no tensor behind", () => {

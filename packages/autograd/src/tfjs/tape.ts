@@ -68,7 +68,9 @@ function wantedTensors(tape: readonly TapeNode[], inputs: readonly tf.Tensor[]):
   const wanted = new Set(inputs.map(({ id }) => id));
   for (const node of tape) {
     if (!node.isCollective && !inputsOf(node).some(({ id }) => wanted.has(id))) continue;
-    for (const { id, dtype } of node.outputs) if (dtype === "float32") wanted.add(id);
+    // Complex numbers have no gradients, which must be an error and not a silent zero.
+    for (const { id, dtype } of node.outputs)
+      if (dtype === "float32" || dtype === "complex64") wanted.add(id);
   }
   return wanted;
 }
