@@ -20,9 +20,9 @@ function surroundings() {
   ]);
   for (const entry of ENTRY_POINTS) {
     const { staticExports } = parseSync(entry.types, readFileSync(entry.types, "utf8")).module;
-    for (const { isType, exportName } of staticExports.flatMap(({ entries }) => entries)) {
+    for (const { exportName } of staticExports.flatMap(({ entries }) => entries)) {
       const { name } = exportName;
-      if (name && !isType) types.set(name, `typeof import("@rankwise/${entry.name}").${name}`);
+      if (name) types.set(name, `typeof import("@rankwise/${entry.name}").${name}`);
     }
   }
   return [...types].map(([name, type]) => `declare const ${name}: ${type};\n`).join("");

@@ -35,7 +35,7 @@ export interface Meeting {
    * Gives every rank's `value`, by rank. All ranks call it with the same `key`, once per key. It
    * rejects with `ERR_DIST_RENDEZVOUS` at the timeout, or as soon as another rank gives up.
    */
-  exchange(key: string, value: string): Promise<string[]>;
+  readonly exchange: (key: string, value: string) => Promise<string[]>;
 }
 
 export interface Rendezvous extends Meeting {
