@@ -26,8 +26,12 @@ interface Settings {
   readonly heartbeatTimeoutMs: number;
 }
 
+/** Raise it when the control messages change, or the NCCL calls that an operation turns into. */
+const WIRE_VERSION = 1;
+
 /** What a rank tells the others through the store. */
 interface Card extends Address {
+  readonly wireVersion: number;
   /** What all ranks must have alike. */
   readonly terms: string;
 }
@@ -62,9 +66,17 @@ function checkEnvironment({ NCCL_COMM_BLOCKING, NCCL_COMM_ID }: NodeJS.ProcessEn
 }
 
 async function meet(context: ConnectContext, control: Control, terms: string): Promise<void> {
-  const card: Card = { host: context.localAddress, port: await control.listening, terms };
+  const port = await control.listening;
+  const card: Card = { wireVersion: WIRE_VERSION, host: context.localAddress, port, terms };
   const texts = await context.exchange("control", JSON.stringify(card));
   const cards = texts.map((text) => JSON.parse(text) as Card);
+  const alien = cards.findIndex((other) => other.wireVersion !== cards[0]!.wireVersion);
+  if (alien >= 0) {
+    const message =
+      `rank 0 speaks version ${cards[0]!.wireVersion} of the NCCL backend's protocol, but rank ${alien} ` +
+      `speaks version ${cards[alien]!.wireVersion}. Install the same version of @rankwise/nccl everywhere`;
+    throw new DistError("ERR_DIST_RENDEZVOUS", message, { ranks: [alien] });
+  }
   const odd = cards.findIndex((other) => other.terms !== cards[0]!.terms);
   if (odd >= 0) {
     const message = `rank 0 has ${cards[0]!.terms}, but rank ${odd} has ${cards[odd]!.terms}. They must be the same`;

@@ -125,6 +125,12 @@ describe("starting", () => {
     expect(init).toEqual(failed("BACKEND", new RegExp(`${name}.* Unset it`)));
   });
 
+  test("the ranks must speak the same wire version", async () => {
+    const results = await run("lifecycle", { size: 2, name: "startBesideAnotherRelease" });
+    const refusal = failed("RENDEZVOUS", /rank 1 speaks version 99. Install the same version/);
+    expect(results).toEqual([refusal, refusal]);
+  });
+
   test("the ranks must agree on checkCalls", async () => {
     const results = await tryToStart({ size: 2, args: [{}, { checkCalls: false }] });
     for (const { init } of results) {

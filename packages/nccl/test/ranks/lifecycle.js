@@ -60,4 +60,17 @@ export async function tryToStart({ rank, args }) {
   return { info: ncclInfo(), init, tensor: await outcome(() => filled(1, 0)) };
 }
 
+export function startBesideAnotherRelease({ rank }) {
+  const backend = nccl();
+  const connect = (context) => {
+    const exchange = (key, text) =>
+      context.exchange(
+        key,
+        JSON.stringify({ ...JSON.parse(text), ...(rank && { wireVersion: 99 }) }),
+      );
+    return backend.connect({ ...context, exchange });
+  };
+  return outcome(() => initProcessGroup({ backend: { ...backend, connect } }));
+}
+
 export const describeHost = () => ncclInfo();
