@@ -1,6 +1,13 @@
 // Every model at every layout trains as it does in one process.
-import { beforeAll, describe, expect, test } from "vitest";
-import { expectSameLosses, expectSameRun, launch, launchForLosses, runAll, TINY } from "./runs.js";
+import { describe, expect, test } from "vitest";
+import {
+  expectSameLosses,
+  expectSameRun,
+  launch,
+  launchForLosses,
+  TINY,
+  useRanks,
+} from "./runs.js";
 
 const LAYOUTS = [
   "--tp 2",
@@ -18,24 +25,17 @@ const MATRIX = { gpt: LAYOUTS, bert: LAYOUTS, encdec: [...LAYOUTS, "--tp 2 --pp 
 
 const flagsOf = (model, layout = "") => `--model ${model} --steps 20 ${layout}`.trim();
 
-let results;
-beforeAll(async () => {
-  results = await runAll(
-    Object.entries(MATRIX).flatMap(([model, layouts]) =>
-      ["", ...layouts].map((layout) => flagsOf(model, layout)),
-    ),
-  );
-}, 600_000);
+const run = useRanks(8);
 
 describe.each(Object.keys(MATRIX))("%s", (model) => {
-  test("learns in one process", () => {
-    const [{ losses }] = results.get(flagsOf(model));
+  test("learns in one process", async () => {
+    const [{ losses }] = await run(flagsOf(model));
     expect(losses).toHaveLength(20);
     expect(Math.min(...losses.slice(-3))).toBeLessThan(losses[0] - 0.3);
   });
 
-  test.each(MATRIX[model])("%s", (layout) => {
-    expectSameRun(results.get(flagsOf(model, layout)), results.get(flagsOf(model)));
+  test.each(MATRIX[model])("%s", async (layout) => {
+    expectSameRun(await run(flagsOf(model, layout)), await run(flagsOf(model)));
   });
 });
 
@@ -44,7 +44,7 @@ describe("through rankwise run", () => {
     const layout =
       "--tp 2 --pp 2 --dp 1 --sequence-parallel --schedule interleaved --checkpoint-activations";
     const losses = await launchForLosses(4, [...TINY, ...flagsOf("encdec", layout).split(" ")]);
-    expectSameLosses(losses, results.get(flagsOf("encdec"))[0].losses);
+    expectSameLosses(losses, (await run(flagsOf("encdec")))[0].losses);
   });
 
   test("the default model trains on the docs, and writes text", async () => {

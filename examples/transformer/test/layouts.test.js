@@ -2,42 +2,34 @@
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { afterAll, beforeAll, expect, test } from "vitest";
-import { expectSameLosses, expectSameRun, runAll } from "./runs.js";
+import { expect, onTestFinished, test } from "vitest";
+import { expectSameLosses, expectSameRun, useRanks } from "./runs.js";
 
 const GPT = "--model gpt --steps 3 --dropout 0.2";
 const BERT = "--model bert --steps 3";
 const ENCDEC = "--model encdec --steps 3 --dropout 0.2";
-const LAYOUTS = [
+
+const run = useRanks(4);
+const lossesOf = async (...args) => (await run(...args))[0].losses;
+
+test.each([
   [GPT, "--tp 2 --pp 2 --sequence-parallel --checkpoint-activations"],
   [BERT, "--pp 3 --microbatches 3 --schedule gpipe"],
   [ENCDEC, "--tp 2 --pp 2 --scatter-gather --schedule interleaved --checkpoint-activations"],
   [ENCDEC, "--dp 3 --microbatches 2"],
-];
-const NO_DROPOUT = "--model gpt --steps 1";
-const SAVING = `${ENCDEC} --steps 1 --tp 2 --pp 2 --save-every 1`;
-const RESUMING = `${ENCDEC} --pp 3 --save-every 1`;
-
-const folder = mkdtempSync(join(tmpdir(), "rankwise-transformer-"));
-afterAll(() => rmSync(folder, { recursive: true }));
-
-let results;
-beforeAll(async () => {
-  const layouts = LAYOUTS.map((flags) => flags.join(" "));
-  results = await runAll([GPT, BERT, ENCDEC, NO_DROPOUT, ...layouts, SAVING, RESUMING], (flags) =>
-    flags.includes("--save-every") ? ["--checkpoint-dir", folder] : [],
-  );
-});
-const lossesOf = (flags) => results.get(flags)[0].losses;
-
-test.each(LAYOUTS)("%s %s is as in one process", (model, layout) => {
-  expectSameRun(results.get(`${model} ${layout}`), results.get(model));
+])("%s %s is as in one process", async (model, layout) => {
+  expectSameRun(await run(`${model} ${layout}`), await run(model));
 });
 
-test("dropout changes the loss", () => {
-  expect(lossesOf(GPT)[0]).not.toBe(lossesOf(NO_DROPOUT)[0]);
+test("dropout changes the loss", async () => {
+  const [without] = await lossesOf("--model gpt --steps 1");
+  expect(await lossesOf(GPT)).not.toContain(without);
 });
 
-test("a run resumes at another layout", () => {
-  expectSameLosses([...lossesOf(SAVING), ...lossesOf(RESUMING)], lossesOf(ENCDEC));
+test("a run resumes at another layout", async () => {
+  const folder = mkdtempSync(join(tmpdir(), "rankwise-transformer-"));
+  onTestFinished(() => rmSync(folder, { recursive: true }));
+  const before = await lossesOf(`${ENCDEC} --steps 1 --tp 2 --pp 2`, "--checkpoint-dir", folder);
+  const after = await lossesOf(`${ENCDEC} --pp 3`, "--checkpoint-dir", folder);
+  expectSameLosses([...before, ...after], await lossesOf(ENCDEC));
 });

@@ -19,16 +19,14 @@ async function runOn(group, args) {
   return { losses, sample, leaked: tensors.at(-1) - tensors[0] };
 }
 
-/** Gives this rank's result of each run, or `null` where it took no part. */
-export default async function ({ args: runs }) {
+/** Takes the test's requests in turn, until it is killed. */
+export default async function ({ heard, tell }) {
   const world = await initProcessGroup({ backend: glooTcp() });
-  const results = [];
-  for (const { ranks, args } of runs) {
-    const group = await world.newGroup([...Array(ranks).keys()]);
-    results.push(group && (await runOn(group, args)));
-    await group?.close();
+  for (let turn = 0; ; turn++) {
+    const { size, args } = await heard(`run ${turn}`);
+    const group = await world.newGroup([...Array(size).keys()]);
+    const result = await runOn(group, args);
+    await group.close();
+    await tell(`run ${turn}`, result);
   }
-  await world.barrier();
-  await world.close();
-  return results;
 }

@@ -1,8 +1,8 @@
 // Runs the example, in shared processes or through the command line, and compares runs.
 import { execFile } from "node:child_process";
 import { fileURLToPath } from "node:url";
-import { runRanks } from "@rankwise/core/testing";
-import { expect } from "vitest";
+import { startRanks } from "@rankwise/core/testing";
+import { afterAll, beforeAll, expect } from "vitest";
 
 const path = (relative) => fileURLToPath(new URL(relative, import.meta.url));
 const LAUNCHER = path("../../node_modules/@rankwise/launcher/bin/rankwise.js");
@@ -13,19 +13,35 @@ export const TINY = [
   path("../../../LICENSE"),
 ];
 
-export const ranksOf = (flags) =>
+const sizeOf = (flags) =>
   [...flags.matchAll(/--[tpd]p (\d+)/g)].reduce((product, [, size]) => product * size, 1);
 
-/** Runs a tiny model with each string of flags, in order. Maps each to the results of its ranks. */
-export async function runAll(flagsList, extra = () => []) {
-  const runs = flagsList.map((flags) => ({
-    ranks: ranksOf(flags),
-    args: [...TINY, ...flags.split(" "), ...extra(flags)],
-  }));
-  const size = Math.max(...runs.map(({ ranks }) => ranks));
-  const options = { size, args: runs, timeoutMs: 600_000 };
-  const byRank = await runRanks(new URL("ranks.js", import.meta.url), options);
-  return new Map(flagsList.map((flags, run) => [flags, byRank.flatMap((own) => own[run] ?? [])]));
+/**
+ * Keeps `size` ranks for a test file. The result runs a tiny model with the given flags on as many of
+ * them as those need, once, and gives the result of each.
+ */
+export function useRanks(size) {
+  let job;
+  beforeAll(async () => {
+    job = await startRanks(new URL("ranks.js", import.meta.url), { size, timeoutMs: 900_000 });
+  });
+  afterAll(() => job.stop());
+
+  const turns = Array(size).fill(0);
+  const results = new Map();
+  function start(flags, moreArgs) {
+    const request = { size: sizeOf(flags), args: [...TINY, ...flags.split(" "), ...moreArgs] };
+    const answers = job.ranks.slice(0, request.size).map((rank, index) => {
+      const topic = `run ${turns[index]++}`;
+      rank.tell(topic, request);
+      return rank.heard(topic);
+    });
+    return Promise.all(answers);
+  }
+  return (flags, ...moreArgs) => {
+    if (!results.has(flags)) results.set(flags, start(flags, moreArgs));
+    return results.get(flags);
+  };
 }
 
 export function expectSameLosses(losses, reference) {
@@ -43,8 +59,8 @@ export function expectSameRun(results, [reference]) {
   }
 }
 
-export function launch(ranks, args, script = "../train.js") {
-  const command = [LAUNCHER, "run", "--nproc-per-node", `${ranks}`, path(script), ...args];
+export function launch(ranks, args) {
+  const command = [LAUNCHER, "run", "--nproc-per-node", `${ranks}`, path("../train.js"), ...args];
   return new Promise((resolve) => {
     execFile(process.execPath, command, { timeout: 110_000 }, (error, stdout, stderr) =>
       resolve({ failed: error !== null, stdout, stderr }),

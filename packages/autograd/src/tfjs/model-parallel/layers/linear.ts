@@ -120,7 +120,9 @@ export class RowShardedLinear extends Linear {
     const ops = differentiable(this.group);
     const call = { label: this.name };
     return tf.tidy(() => {
-      const batches = ops.allToAll(tf.split(x, this.group.size, x.rank - 1), call);
+      // TensorFlow.js has no gradient for a split into one part.
+      const columns = this.group.size > 1 ? tf.split(x, this.group.size, x.rank - 1) : [x];
+      const batches = ops.allToAll(columns, call);
       const products = batches.map((batch) => project(batch, this.weight.variable));
       return this.addSharedBias(ops.reduceScatter(products, call));
     });
