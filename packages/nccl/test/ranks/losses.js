@@ -30,7 +30,12 @@ export async function abortUnderAKernel({ rank, tell, heard }) {
   const world = await initProcessGroup({ backend: nccl({ checkCalls: false }) });
   const x = filled(4, 1);
   await world.allReduce(x);
-  if (rank === 0) return heard("abort").then(() => world.abort());
+  if (rank === 0) {
+    await heard("abort");
+    // Rank 1 must read these before the news, so its kernel ends first.
+    for (let i = 0; i < 400; i++) world.sendObjectSync(i, 1);
+    return world.abort();
+  }
   doubles.inject("ncclGarbage", 1);
   const reducing = outcome(() => world.allReduce(x));
   await until(() => doubles.counter("ncclKernel") === 2);
