@@ -79,7 +79,7 @@ export async function snapshot() {
 
 /** The README's first example averages rank + 1. `prefix` stands for the packages' scope. */
 export async function checkReadmeExample(project, prefix = "@rankwise/") {
-  const [{ code }] = codeBlocks(new Repository().read("packages/core/README.md"));
+  const [{ code }] = codeBlocks(new Repository().read("README.md"));
   const report = "console.log(`average ${x[0]}`);\n";
   project.write("main.js", code.replaceAll("@rankwise/", prefix) + report);
   const job = [project.at("node_modules/.bin/rankwise"), "run", "--nproc-per-node", "3", "main.js"];
