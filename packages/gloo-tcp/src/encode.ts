@@ -42,12 +42,17 @@ const METHODS = numbered<Method | Ceremony["method"]>(
 const BYTE = DTYPES.get("uint8")!;
 const NO_BYTES = new Uint8Array(0);
 const NONE: readonly never[] = [];
+/** The fields that every record has, with each list empty. */
+const FIXED_FIELDS = 15;
 
+/** A `put` that takes a position to write at gives the next one. */
 export class Encoder {
   readonly #session: NativeSession;
   #record = new Float64Array(256);
-  #length = 0;
-  #arrays: unknown[] = [];
+  // The arrays of the call being written. Most calls have two at most, and need no list.
+  #first: unknown;
+  #second: unknown;
+  #extras: unknown[] | undefined;
 
   constructor(session: NativeSession) {
     this.#session = session;
@@ -55,106 +60,126 @@ export class Encoder {
   }
 
   submit(submit: Submit, group: GroupKey, operation: Operation | Ceremony): number | undefined {
-    const arrays: unknown[] = (this.#arrays = []);
-    this.#length = 0;
-    this.#put(group.low);
-    this.#put(group.high);
-    this.#put(METHODS.get(operation.method)!);
-    this.#put(operation.sequence);
-    this.#put(operation.timeoutMs);
-    this.#put(operation.label.length);
+    const { label } = operation;
+    const record = this.#record;
+    record[0] = group.low;
+    record[1] = group.high;
+    record[2] = METHODS.get(operation.method)!;
+    record[3] = operation.sequence;
+    record[4] = operation.timeoutMs;
+    record[5] = label.length;
+    if (label.length > 0) this.#extras = [label];
     if (operation.kind === "collective") this.#putCollective(operation);
     else this.#putParcels(operation);
+
+    const first = this.#first;
+    const second = this.#second;
+    const extras = this.#extras;
     // The encoder must not keep the last call's tensors from being collected.
-    this.#arrays = NONE as never[];
-    return submit(arrays[0], arrays[1], operation.label, arrays);
+    this.#first = this.#second = this.#extras = undefined;
+    return submit(first, second, extras);
   }
 
   #putCollective(operation: Operation & { kind: "collective" }): void {
     const { method, inputs, outputs } = operation;
     const dtype = DTYPES.get(operation.dtype)!;
-    this.#put(operation.root);
-    this.#put(dtype);
-    this.#put(operation.op === "sum" ? 0 : OPS.get(operation.op)!);
-    this.#put(operation.factor);
-    this.#putViews(inputs, dtype);
-    this.#putViews(
-      method === "allReduce" || method === "allReduceCoalesced" ? NONE : outputs,
-      dtype,
-    );
-    this.#putNumbers(operation.inputSplits ?? NONE);
-    this.#putNumbers(operation.outputSplits ?? NONE);
-    this.#put(0);
+    const record = this.#record;
+    record[6] = operation.root;
+    record[7] = dtype;
+    record[8] = operation.op === "sum" ? 0 : OPS.get(operation.op)!;
+    record[9] = operation.factor;
+    const inPlace = method === "allReduce" || method === "allReduceCoalesced";
+    let at = this.#putViews(10, inputs, dtype);
+    at = this.#putViews(at, inPlace ? NONE : outputs, dtype);
+    at = this.#putNumbers(at, operation.inputSplits);
+    at = this.#putNumbers(at, operation.outputSplits);
+    this.#record[at] = 0;
   }
 
   #putParcels(operation: Exclude<Operation | Ceremony, { kind: "collective" }>): void {
-    this.#put(operation.kind === "objects" ? operation.root : 0);
-    this.#put(BYTE);
+    const record = this.#record;
+    record[6] = operation.kind === "objects" ? operation.root : 0;
+    record[7] = BYTE;
     // No op, factor, inputs, outputs or splits.
-    for (let field = 0; field < 6; field++) this.#put(0);
-    switch (operation.kind) {
-      case "pointToPoint":
-        this.#put(operation.transfers.length);
-        for (const { direction, peer, tag, view } of operation.transfers) {
-          this.#putAddress(direction === "send", peer, tag);
-          this.#putView(view, DTYPES.get(view.dtype)!);
-        }
-        return;
-      case "objects":
-        this.#put(operation.receives.length + operation.sends.length);
-        for (const { peer } of operation.receives) this.#putObject(false, peer, NO_BYTES);
-        for (const { peer, bytes } of operation.sends) this.#putObject(true, peer, bytes);
-        return;
-      case "ceremony":
-        this.#put(0);
+    record[8] = record[9] = record[10] = record[11] = record[12] = record[13] = record[14] = 0;
+    let at = FIXED_FIELDS;
+    if (operation.kind === "pointToPoint") {
+      const { transfers } = operation;
+      record[14] = transfers.length;
+      for (let i = 0; i < transfers.length; i++) {
+        const { direction, peer, tag, view } = transfers[i]!;
+        at = this.#putParcel(at, direction === "send", peer, tag, view);
+      }
+    } else if (operation.kind === "objects") {
+      record[14] = operation.receives.length + operation.sends.length;
+      for (const { peer } of operation.receives)
+        at = this.#putParcel(at, false, peer, 0, viewOfBytes(NO_BYTES));
+      for (const { peer, bytes } of operation.sends)
+        at = this.#putParcel(at, true, peer, 0, viewOfBytes(bytes));
     }
   }
 
-  #putAddress(sending: boolean, peer: number, tag: number): void {
-    this.#put(sending ? 1 : 0);
-    this.#put(peer);
-    this.#put(tag);
+  #putParcel(at: number, sending: boolean, peer: number, tag: number, view: View): number {
+    const record = this.#room(at + 3);
+    record[at] = sending ? 1 : 0;
+    record[at + 1] = peer;
+    record[at + 2] = tag;
+    return this.#putView(at + 3, view, DTYPES.get(view.dtype)!);
   }
 
-  #putObject(sending: boolean, peer: number, data: Uint8Array): void {
-    this.#putAddress(sending, peer, 0);
-    this.#putView(
-      { data, device: "cpu", dtype: "uint8", count: data.length, offset: 0, layout: undefined },
-      BYTE,
-    );
+  #putViews(at: number, views: readonly View[], dtype: number): number {
+    this.#record[at++] = views.length;
+    for (let i = 0; i < views.length; i++) at = this.#putView(at, views[i]!, dtype);
+    return at;
   }
 
-  #putViews(views: readonly View[], dtype: number): void {
-    this.#put(views.length);
-    for (let i = 0; i < views.length; i++) this.#putView(views[i]!, dtype);
+  #putView(at: number, { data, count, offset, layout }: View, dtype: number): number {
+    if (count > 0) this.#addArray(data);
+    const record = this.#room(at + 4);
+    record[at] = dtype;
+    record[at + 1] = count;
+    record[at + 2] = offset;
+    record[at + 3] = 0;
+    return layout ? this.#putLayout(at + 3, layout) : at + 4;
   }
 
-  #putView({ data, count, offset, layout }: View, dtype: number): void {
-    if (count > 0) this.#arrays.push(data);
-    this.#put(dtype);
-    this.#put(count);
-    this.#put(offset);
-    this.#put(layout ? layout.shape.length : 0);
-    layout?.shape.forEach((length, axis) => {
-      this.#put(length);
-      this.#put(layout.strides[axis]!);
-    });
+  #putLayout(at: number, { shape, strides }: NonNullable<View["layout"]>): number {
+    const record = this.#room(at + 1 + 2 * shape.length);
+    record[at++] = shape.length;
+    for (const [axis, length] of shape.entries()) {
+      record[at++] = length;
+      record[at++] = strides[axis]!;
+    }
+    return at;
   }
 
-  #putNumbers(numbers: readonly number[]): void {
-    this.#put(numbers.length);
-    for (let i = 0; i < numbers.length; i++) this.#put(numbers[i]!);
+  #putNumbers(at: number, numbers: readonly number[] | undefined): number {
+    const length = numbers ? numbers.length : 0;
+    this.#record[at++] = length;
+    if (numbers) this.#room(at + length).set(numbers, at);
+    return at + length;
   }
 
-  #put(value: number): void {
-    if (this.#length === this.#record.length) this.#grow();
-    this.#record[this.#length++] = value;
+  #addArray(data: unknown): void {
+    if (this.#first === undefined) this.#first = data;
+    else if (this.#second === undefined) this.#second = data;
+    else (this.#extras ??= [""]).push(data);
   }
 
-  #grow(): void {
-    const larger = new Float64Array(2 * this.#record.length);
+  /** The record, with room up to `end` and for any fixed fields after that. */
+  #room(end: number): Float64Array {
+    if (end + FIXED_FIELDS > this.#record.length) this.#grow(2 * (end + FIXED_FIELDS));
+    return this.#record;
+  }
+
+  #grow(length: number): void {
+    const larger = new Float64Array(length);
     larger.set(this.#record);
     this.#session.setRecord(larger);
     this.#record = larger;
   }
+}
+
+function viewOfBytes(data: Uint8Array): View {
+  return { data, device: "cpu", dtype: "uint8", count: data.length, offset: 0, layout: undefined };
 }

@@ -57,8 +57,8 @@ export const ENDED_WITH_OUTCOME = -1;
 export type Submit = (
   first: unknown,
   second: unknown,
-  label: string,
-  arrays: readonly unknown[],
+  /** The label, and then any further arrays. */
+  extras: readonly unknown[] | undefined,
 ) => number | undefined;
 
 export interface NativeSession {

@@ -3,7 +3,7 @@ import type { Collective, CollectiveMethod } from "../backend/operation.js";
 import { invalidArgument } from "../errors.js";
 import { checkReduceOp } from "../reduce-op.js";
 import { show } from "../show.js";
-import { hasOverlap, isSlotOf } from "../tensor/overlap.js";
+import { arePlainlyApart, hasOverlap, isSlotOf } from "../tensor/overlap.js";
 import type { View } from "../tensor/view.js";
 import { checkOnePerRank, checkRank, checkSameDevice, tensorArgument } from "./request.js";
 import type { Request as AnyRequest } from "./request.js";
@@ -14,7 +14,9 @@ type Writable<T> = { -readonly [K in keyof T]: T[K] };
 const NONE: readonly View[] = [];
 
 function checkAlike(first: View, views: readonly View[]): void {
-  for (const view of views) {
+  for (let index = 0; index < views.length; index++) {
+    const view = views[index]!;
+    if (view === first) continue;
     checkSameDevice(first, view);
     if (view.dtype !== first.dtype) {
       throw invalidArgument(
@@ -163,6 +165,7 @@ export function allGatherSingle(request: Request, y: unknown, x: unknown): Colle
   const input = tensorArgument(request, x, "input");
   const operation = collective(request, [output], [input]);
   checkWholeOfParts(request.size, output, "output", input);
+  if (arePlainlyApart(output, input)) return operation;
   const inPlace = isSlotOf(input, output, request.rank * input.count);
   checkDisjoint(operation.outputs, inPlace ? NONE : operation.inputs);
   return operation;
@@ -204,6 +207,7 @@ export function reduceScatterSingle(request: Request, y: unknown, x: unknown): C
   const input = tensorArgument(request, x, "input");
   const operation = collective(request, [output], [input]);
   checkWholeOfParts(request.size, input, "input", output);
+  if (arePlainlyApart(output, input)) return reducing(request, operation);
   // In place the input is partly written, so it too must not overlap itself.
   if (isSlotOf(output, input, request.rank * output.count)) checkDisjoint(operation.inputs, NONE);
   else checkDisjoint(operation.outputs, operation.inputs);

@@ -12,7 +12,7 @@ const CAPACITY = 256;
 // close together, calls share a reading for their starts and take none for their ends.
 const BURST_GAP_MS = 0.02;
 const BURST_READINGS = 16;
-const CALLS_PER_READING = 4;
+const CALLS_PER_READING = 8;
 
 export class Recorder {
   readonly #group: CallEvent["group"];

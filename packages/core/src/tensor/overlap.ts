@@ -83,12 +83,22 @@ function spaceConflicts(spans: Span[]): boolean {
   return clusterConflicts(cluster);
 }
 
+/** The usual case, told quickly: a contiguous output, in other memory than the input. */
+export function arePlainlyApart(output: View, input: View): boolean {
+  return !output.layout && spaceOf(output) !== spaceOf(input);
+}
+
 /** Whether any element is written twice, or both read and written. Inputs may overlap freely. */
 export function hasOverlap(outputs: readonly View[], inputs: readonly View[]): boolean {
   if (outputs.length === 0) return false;
-  if (outputs.length === 1 && inputs.length <= 1 && !outputs[0]!.layout) {
-    if (inputs.length === 0 || spaceOf(inputs[0]!) !== spaceOf(outputs[0]!)) return false;
+  if (outputs.length === 1) {
+    if (inputs.length === 0 && !outputs[0]!.layout) return false;
+    if (inputs.length === 1 && arePlainlyApart(outputs[0]!, inputs[0]!)) return false;
   }
+  return searchForOverlap(outputs, inputs);
+}
+
+function searchForOverlap(outputs: readonly View[], inputs: readonly View[]): boolean {
   const spaces = new Map<unknown, Span[]>();
   const add = (view: View, written: boolean): void => {
     if (view.count === 0) return;

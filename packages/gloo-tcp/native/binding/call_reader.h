@@ -4,6 +4,7 @@
 
 #include <napi.h>
 
+#include <array>
 #include <stdexcept>
 
 #include "engine/call.h"
@@ -12,18 +13,20 @@ namespace rankwise::binding {
 
 class CallReader {
  public:
-  /// The arguments are the first array, the second, the label, and a list of all the arrays.
-  CallReader(const Napi::CallbackInfo& info, std::span<const double> record)
-      : info_(info), record_(record) {}
+  /// The first array, the second, and if there is more, a list of the label and the other arrays.
+  using Arguments = std::array<napi_value, 3>;
 
-  void read(Call& call) {
+  CallReader(napi_env env, const Arguments& arguments, std::span<const double> record)
+      : env_(env), arguments_(arguments), next_(record.data()), end_(next_ + record.size()) {}
+
+  [[gnu::flatten]] void read(Call& call) {
     call.group = next<uint32_t>();
     call.group |= GroupId{next<uint32_t>()} << 32;
     call.method = static_cast<Method>(next<uint8_t>());
     call.sequence = next<uint64_t>();
     call.timeout_ms = next<double>();
     if (next<bool>()) {
-      call.label = info_[2].As<Napi::String>().Utf8Value();
+      call.label = label();
     } else {
       call.label.clear();
     }
@@ -41,13 +44,25 @@ class CallReader {
  private:
   template <class T>
   T next() {
-    if (position_ == record_.size()) throw std::out_of_range("the call's record ends early");
-    return static_cast<T>(record_[position_++]);
+    if (next_ == end_) throw std::out_of_range("the call's record ends early");
+    // A signed conversion is one instruction, and an unsigned one several.
+    using Through = std::conditional_t<std::is_integral_v<T>, int64_t, T>;
+    return static_cast<T>(static_cast<Through>(*next_++));
+  }
+
+  [[gnu::noinline]] Napi::Value extra(uint32_t index) const {
+    return Napi::Array(env_, arguments_[2]).Get(index);
+  }
+  [[gnu::noinline]] std::string label() const { return extra(0).As<Napi::String>().Utf8Value(); }
+
+  template <class T>
+  [[gnu::noinline]] static void resize(std::vector<T>& list, size_t size) {
+    list.resize(size);
   }
 
   template <class T>
   void read_list(std::vector<T>& list) {
-    list.resize(next<size_t>());
+    if (const auto size = next<size_t>(); size != list.size()) resize(list, size);
     for (T& item : list) read_item(item);
   }
 
@@ -75,10 +90,10 @@ class CallReader {
 
   std::byte* next_array() {
     const napi_value array =
-        arrays_read_ < 2 ? info_[arrays_read_] : info_[3].As<Napi::Array>().Get(arrays_read_);
+        arrays_read_ < 2 ? arguments_[arrays_read_] : napi_value{extra(arrays_read_ - 1)};
     arrays_read_++;
     void* data = nullptr;
-    if (napi_get_typedarray_info(info_.Env(), array, nullptr, nullptr, &data, nullptr, nullptr) !=
+    if (napi_get_typedarray_info(env_, array, nullptr, nullptr, &data, nullptr, nullptr) !=
             napi_ok ||
         !data) {
       throw std::invalid_argument("a tensor's memory is gone");
@@ -86,9 +101,9 @@ class CallReader {
     return static_cast<std::byte*>(data);
   }
 
-  const Napi::CallbackInfo& info_;
-  std::span<const double> record_;
-  size_t position_ = 0;
+  napi_env env_;
+  const Arguments& arguments_;
+  const double *next_, *end_;
   uint32_t arrays_read_ = 0;
 };
 

@@ -1,7 +1,5 @@
 #include "binding/session.h"
 
-#include "binding/call_reader.h"
-
 namespace rankwise::binding {
 namespace {
 
@@ -99,8 +97,6 @@ Napi::Value Session::create(const Napi::CallbackInfo& info) {
   expose("launch", &Session::launch);
   expose("setRecord", &Session::set_record);
   expose("openGroup", &Session::open_group);
-  expose("start", &Session::start);
-  expose("run", &Session::run);
   expose("wait", &Session::wait);
   expose("takeEvents", &Session::take_events);
   expose("lastOutcome", &Session::last_outcome);
@@ -111,6 +107,18 @@ Napi::Value Session::create(const Napi::CallbackInfo& info) {
   expose("keepAlive", &Session::keep_alive);
   expose("announceExit", &Session::announce_exit);
   expose("stop", &Session::stop);
+  // These two go without the wrapper's conveniences, which cost as much as a small call's own work.
+  for (const auto& [name, callback] :
+       {std::pair{"start", &on_submit<false>}, std::pair{"run", &on_submit<true>}}) {
+    napi_value function = nullptr;
+    NAPI_THROW_IF_FAILED(info.Env(),
+                         napi_create_function(info.Env(), name, NAPI_AUTO_LENGTH, callback,
+                                              session.get(), &function),
+                         {});
+    Napi::Object(info.Env(), function)
+        .AddFinalizer([](Napi::Env, auto* owner) { delete owner; }, new std::shared_ptr(session));
+    object[name] = function;
+  }
   return object;
 }
 
@@ -170,23 +178,33 @@ void Session::set_record(Info info) {
 
 void Session::open_group(Info info) { engine().open_group(group_id(info[0]), ranks_from(info[1])); }
 
-Napi::Value Session::start(Info info) { return submit(info, false); }
-Napi::Value Session::run(Info info) { return submit(info, true); }
+template <bool kBlocking>
+napi_value Session::on_submit(napi_env env, napi_callback_info info) {
+  CallReader::Arguments arguments;
+  size_t count = arguments.size();
+  void* session = nullptr;
+  napi_get_cb_info(env, info, &count, arguments.data(), nullptr, &session);
+  try {
+    return static_cast<Session*>(session)->submit(arguments, kBlocking);
+  } catch (const std::exception& error) {
+    napi_throw_error(env, nullptr, error.what());
+    return nullptr;
+  }
+}
 
-Napi::Value Session::submit(Info info, bool blocking) {
+napi_value Session::submit(const CallReader::Arguments& arguments, bool blocking) {
   if (!spare_) spare_ = std::make_unique<Operation>();
   Operation& operation = *spare_;
-  CallReader(info, record_).read(operation.call);
-  const bool has_results = carries_objects(operation.call.method) ||
-                           std::ranges::find(operation.call.parcels, kAnyRank, &Parcel::peer) !=
-                               operation.call.parcels.end();
+  CallReader(env_, arguments, record_).read(operation.call);
+  bool has_results = carries_objects(operation.call.method);
+  for (const Parcel& parcel : operation.call.parcels) has_results |= parcel.peer == kAnyRank;
   if (engine().start(operation, blocking)) {
-    return has_results || operation.failure ? Napi::Number::New(info.Env(), kEndedWithOutcome)
-                                            : Napi::Value();
+    if (!has_results && !operation.failure) return nullptr;
+    return Napi::Number::New(env_, kEndedWithOutcome);
   }
   by_ticket_[++tickets_] = &operation;
   background_[&operation] = {tickets_, std::move(spare_)};
-  return Napi::Number::New(info.Env(), tickets_);
+  return Napi::Number::New(env_, tickets_);
 }
 
 Napi::Value Session::last_outcome(Info info) { return outcome_of(info.Env(), *spare_); }

@@ -7,6 +7,7 @@
 #include <memory>
 #include <unordered_map>
 
+#include "binding/call_reader.h"
 #include "engine/engine.h"
 
 namespace rankwise::binding {
@@ -29,8 +30,6 @@ class Session {
   void launch(Info info);
   void set_record(Info info);
   void open_group(Info info);
-  Napi::Value start(Info info);
-  Napi::Value run(Info info);
   Napi::Value wait(Info info);
   Napi::Value take_events(Info info);
   Napi::Value last_outcome(Info info);
@@ -43,7 +42,9 @@ class Session {
   void stop(Info) { shut_down(); }
 
   Engine& engine();
-  Napi::Value submit(Info info, bool blocking);
+  template <bool kBlocking>
+  static napi_value on_submit(napi_env env, napi_callback_info info);
+  napi_value submit(const CallReader::Arguments& arguments, bool blocking);
   void shut_down();
   static void on_teardown(void* session);
 

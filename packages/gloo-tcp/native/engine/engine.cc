@@ -1,8 +1,6 @@
 // The owner's side of the engine. The progress loop and its thread are in engine_progress.cc.
 #include "engine/engine.h"
 
-#include "engine/transport/shm_transport.h"
-
 namespace rankwise {
 namespace {
 
@@ -56,10 +54,15 @@ Group& Engine::open_group(GroupId id) {
 bool Engine::start(Operation& operation, bool blocking) {
   const std::lock_guard lock(baton_);
   Group& group = open_group(operation.call.group);
-  operation.ended = operation.detached = operation.warned = false;
-  operation.waiting_since = kNever;
-  pending_++;
+  operation.prepare();
   caller_was_here_ = true;
+  if (pending_ == 0) {
+    Patience patience(spin_, blocking ? tuning::kShortcutPatience : tuning::kInlinePatience);
+    const bool done = group.try_shortcut(operation, patience, baton_);
+    if (patience.has_yielded()) make_room();
+    if (done) return true;
+  }
+  pending_++;
   try {
     if (operation.call.method == Method::kClose) {
       closes_.push_back(&operation);
@@ -123,8 +126,24 @@ void Engine::drive(const Operation& operation, Duration limit, bool renewable) {
     baton_.offer();
   }
   callers_operation_ = nullptr;
+  if (patience.has_yielded()) make_room();
   // Other calls may have moved too, and a background thread that sleeps on them would not know.
   if (operation.ended && pending_ > 0 && !background_napping_) doorbell_.ring();
+}
+
+// Of two ranks that wait for each other on one core although each could have its own, one moves.
+void Engine::make_room() {
+  const int core = spin_ > Duration::zero() ? platform::current_core() : -1;
+  if (core < 0) return;
+  const Time now = Clock::now();
+  bool crowded = false;
+  for (const Peer* peer : network_.peers()) {
+    Transport* const transport = peer->link.transport();
+    crowded |= transport && transport->shares_core(core, now) && peer->rank < config_.rank;
+  }
+  if (!crowded || now < next_move_) return;
+  next_move_ = now + tuning::kMoveInterval;
+  platform::leave_core(core);
 }
 
 void Engine::hand_over(Operation& operation) {
@@ -170,9 +189,9 @@ std::pair<std::vector<int>, std::vector<int>> Engine::connections() {
   const std::lock_guard lock(baton_);
   std::vector<int> shared, tcp;
   for (const Peer* peer : network_.peers()) {
-    Transport* const transport = peer->link.transport();
-    if (!transport || peer->rank == config_.rank) continue;
-    (dynamic_cast<ShmTransport*>(transport) ? shared : tcp).push_back(peer->rank);
+    const Medium medium = peer->link.medium();
+    if (medium == Medium::kNone || peer->rank == config_.rank) continue;
+    (medium == Medium::kTcp ? tcp : shared).push_back(peer->rank);
   }
   return {shared, tcp};
 }

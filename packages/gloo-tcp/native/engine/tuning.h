@@ -30,6 +30,13 @@ inline constexpr size_t kCoalesceBytes = 256 * KiB;
 /// Local copies pause after this much, so that messages and heartbeats keep moving.
 inline constexpr size_t kCopySliceBytes = 1 * MiB;
 
+/// A copy of this much would only flush the cache, and so writes past it.
+inline constexpr size_t kPastCacheBytes = 8 * MiB;
+/// A reduction's message of this size is folded straight out of the ring.
+inline constexpr size_t kFoldInPlaceBytes = 4 * KiB;
+/// The largest message of a call that may take the shortcut.
+inline constexpr size_t kShortcutBytes = 32 * KiB;
+
 // Channels.
 
 /// A message up to this size goes without waiting for its receive.
@@ -45,7 +52,7 @@ inline constexpr size_t kChunkBytes = 1 * MiB;
 inline constexpr size_t kRingCells = 512;
 inline constexpr size_t kRingBytes = 512 * KiB;
 /// A ring's reader may start on a message once this much of it is in.
-inline constexpr size_t kRingStepBytes = 32 * KiB;
+inline constexpr size_t kRingStepBytes = 16 * KiB;
 /// Reading ahead saves a system call per small message.
 inline constexpr size_t kSocketReadAheadBytes = 16 * KiB;
 /// Scratch memory that is kept for reuse.
@@ -58,12 +65,16 @@ inline constexpr auto kSpin = 20us;
 /// With nothing moving, a blocked caller and the background thread sleep after these.
 inline constexpr auto kCallerPatience = 2ms;
 inline constexpr auto kBackgroundPatience = 100us;
+/// After this, a blocked caller leaves the shortcut, where it looks at no other traffic.
+inline constexpr auto kShortcutPatience = 100us;
 /// An async call up to this size is first tried on the calling thread.
 inline constexpr size_t kInlineBytes = 256 * KiB;
 inline constexpr auto kInlinePatience = 3us;
 /// Long enough for a peer to come back from a hop through its own background thread.
 inline constexpr auto kLongInlinePatience = 200us;
 inline constexpr auto kNap = 1ms;
+/// A rank changes cores at most this often, as the others may all be busy.
+inline constexpr auto kMoveInterval = 5ms;
 
 // Supervision.
 

@@ -13,12 +13,13 @@ Task exchange(Channel& channel, const Reduction& reduction, const Level& level, 
   for (size_t i = 1; i < level.team.size(); i++) {
     sends.send(level.team[(level.index + i) % level.team.size()], in, step);
   }
-  TeamFold fold(channel, reduction, level.team, in, form);
+  TeamFold fold(channel, reduction, level.team, in, form, out.data(), Form::kStored);
   Batch receives(channel);
-  fold.receive(receives, step);
+  // The result replaces what is still being sent.
+  fold.receive(receives, step, /*hold_back=*/true);
   co_await receives;
   co_await sends;
-  fold.finish(out.data(), Form::kStored);
+  fold.finish();
 }
 
 Task reduce_from(Channel& channel, const Reduction& reduction, const Level* level, ConstBytes in,
@@ -46,16 +47,17 @@ Task scatter_then_gather(Channel& channel, const Reduction& reduction, const Lev
 
   if (index < lanes) {
     const Bytes result = share(out, Form::kStored, index);
-    TeamFold fold(channel, reduction, team, share(in, form, index), form);
+    const size_t elements = result.size() / reduction.width(Form::kStored);
+    const Buffer partial =
+        level->top ? Buffer() : channel.scratch(elements * reduction.width(Form::kPartial));
+    TeamFold fold(channel, reduction, team, share(in, form, index), form,
+                  level->top ? result.data() : partial.data(),
+                  level->top ? Form::kStored : Form::kPartial);
     Batch own(channel);
     fold.receive(own, step);
     co_await own;
-    if (level->top) {
-      fold.finish(result.data(), Form::kStored);
-    } else {
-      const Buffer partial = channel.scratch(result.size() / reduction.width(Form::kStored) *
-                                             reduction.width(Form::kPartial));
-      fold.finish(partial.data(), Form::kPartial);
+    fold.finish();
+    if (!level->top) {
       co_await reduce_from(channel, reduction, level + 1, partial.bytes(), Form::kPartial, result,
                            step + 2);
     }

@@ -17,19 +17,17 @@ Task reduce_segment(Channel& channel, const Reduction& reduction, const Plan& pl
       co_await batch;
       break;
     }
-    TeamFold fold(channel, reduction, level.team, so_far, form);
-    Batch batch(channel);
-    fold.receive(batch, step);
-    co_await batch;
-    if (level.top) {
-      fold.finish(data.data(), Form::kStored);
-      break;
-    }
-    if (form == Form::kStored) {
+    if (!level.top && form == Form::kStored) {
       partial =
           channel.scratch(data.size() / reduction.width(form) * reduction.width(Form::kPartial));
     }
-    fold.finish(partial.data(), Form::kPartial);
+    TeamFold fold(channel, reduction, level.team, so_far, form,
+                  level.top ? data.data() : partial.data(),
+                  level.top ? Form::kStored : Form::kPartial);
+    Batch batch(channel);
+    fold.receive(batch, step);
+    co_await batch;
+    fold.finish();
     so_far = partial.bytes();
     form = Form::kPartial;
   }

@@ -27,11 +27,11 @@ Task scatter_directly(Channel& channel, const Reduction& reduction, Bytes output
     std::array<int, tuning::kTeamSize> ranks;
     std::iota(ranks.begin(), ranks.end(), 0);
     TeamFold fold(channel, reduction, std::span(ranks).first(size), range.of(inputs[rank]),
-                  Form::kStored);
+                  Form::kStored, range.of(output).data(), Form::kStored);
     Batch receives(channel);
     fold.receive(receives, step);
     co_await receives;
-    fold.finish(range.of(output).data(), Form::kStored);
+    fold.finish();
   }
   co_await sends;
 }

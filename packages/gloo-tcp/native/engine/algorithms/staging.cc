@@ -53,9 +53,8 @@ Task walk(Channel& channel, const View& view, std::byte* packed, bool packing) {
 }
 
 Task copy_in_slices(Channel& channel, Bytes to, ConstBytes from) {
-  while (!from.empty()) {
-    Bytes room = slice(to, 0, tuning::kCopySliceBytes);
-    to = to.subspan(pour(from, room));
+  for (size_t at = 0; at < from.size(); at += tuning::kCopySliceBytes) {
+    copy_part(to.data() + at, slice(from, at, tuning::kCopySliceBytes), from.size());
     co_await channel.pause();
   }
 }
@@ -65,7 +64,7 @@ Task copy_in_slices(Channel& channel, Bytes to, ConstBytes from) {
 Task copy(Channel& channel, Bytes to, ConstBytes from) {
   if (to.data() == from.data()) return {};
   if (from.size() > tuning::kCopySliceBytes) return copy_in_slices(channel, to, from);
-  pour(from, to);
+  copy_bytes(to.data(), from);
   return {};
 }
 

@@ -4,8 +4,9 @@
 #include <array>
 #include <vector>
 
-#include "engine/channel/frame.h"
+#include "engine/channel/transfer.h"
 #include "engine/system/bytes.h"
+#include "engine/transport/ring.h"
 #include "engine/transport/transport.h"
 #include "engine/tuning.h"
 
@@ -77,8 +78,10 @@ class FrameReader {
   }
 
   const FrameHead& head() const { return head_; }
-  void land(std::byte* destination) { destination_ = destination; }
-  void drop() { destination_ = nullptr; }
+  bool between_frames() const { return head_read_ == 0 && !in_payload_; }
+  /// The payload goes after what has `moved` already. Null drops the rest of it.
+  void land(Transfer* destination) { destination_ = destination; }
+  Transfer* destination() const { return destination_; }
 
  private:
   Step read_head(Transport& transport) {
@@ -104,14 +107,29 @@ class FrameReader {
 
   Step read_payload(Transport& transport) {
     if (payload_left_ > 0) {
-      const size_t count =
-          destination_ ? transport.read({destination_, payload_left_}) : discard(transport);
-      if (destination_) destination_ += count;
+      const size_t count = destination_ ? deliver(transport, *destination_) : discard(transport);
       payload_left_ -= count;
       if (payload_left_ > 0) return count > 0 ? Step::kPart : Step::kNothing;
     }
     in_payload_ = false;
     return Step::kEnd;
+  }
+
+  size_t deliver(Transport& transport, Transfer& transfer) const {
+    Rings* const rings = transport.rings();
+    if (!rings) {
+      const size_t count = transport.read(transfer.data.subspan(transfer.moved, payload_left_));
+      transfer.moved += count;
+      return count;
+    }
+    return rings->in.read(payload_left_, [&transfer](ConstBytes run) {
+      if (transfer.absorber) {
+        transfer.absorber->absorb(transfer.moved, run);
+      } else {
+        copy_part(transfer.data.data() + transfer.moved, run, transfer.data.size());
+      }
+      transfer.moved += run.size();
+    });
   }
 
   size_t discard(Transport& transport) const {
@@ -130,7 +148,7 @@ class FrameReader {
   FrameHead head_;
   size_t head_read_ = 0, payload_left_ = 0;
   bool in_payload_ = false;
-  std::byte* destination_ = nullptr;
+  Transfer* destination_ = nullptr;
 };
 
 }  // namespace rankwise

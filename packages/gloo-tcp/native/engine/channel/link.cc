@@ -30,16 +30,13 @@ void Link::forget(GroupId group) {
   std::erase_if(queue_, queued);
   std::erase_if(streams_, queued);
   std::erase_if(pulls_, queued);
-  std::erase_if(accepted_, keyed);
+  std::erase_if(accepted_, [&](const auto& entry) { return queued(entry.second); });
   if (std::erase_if(offered_, keyed) > 0 && transport_) transport_->recall_loans();
   if (ours(writing_)) {
     writer_.detach();
     writing_ = nullptr;
   }
-  if (ours(reading_)) {
-    reader_.drop();
-    reading_ = nullptr;
-  }
+  if (ours(reader_.destination())) reader_.land(nullptr);
 }
 
 // Sending.
@@ -89,7 +86,7 @@ bool Link::begin_next_frame() {
 void Link::begin_message(Transfer& transfer) {
   FrameHeader header{.envelope = transfer.envelope, .group = transfer.group};
   const size_t size = transfer.data.size();
-  if (size <= tuning::kEagerBytes && cost(size) <= credit_) {
+  if (size <= tuning::kEagerBytes && has_credit(size)) {
     credit_ -= cost(size);
     transfer.moved = size;
     writing_ = &transfer;
@@ -101,6 +98,22 @@ void Link::begin_message(Transfer& transfer) {
   nudge_ |= size <= tuning::kEagerBytes;
   header.type = FrameType::kOffer;
   writer_.begin(header, transfer.label, {}, &offer);
+}
+
+bool Link::has_credit(size_t size) {
+  // A rank that only sends has had no other reason to read.
+  if (cost(size) > credit_) collect_credit();
+  return cost(size) <= credit_;
+}
+
+void Link::collect_credit() {
+  if (!rings_ || !reader_.between_frames()) return;
+  for (FrameHeader next; rings_->in.peek().first.size() == sizeof next;) {
+    std::memcpy(&next, rings_->in.peek().first.data(), sizeof next);
+    if (next.type != FrameType::kCredit) return;
+    credit_ += next.value();
+    rings_->in.consume(sizeof next);
+  }
 }
 
 // Streams take turns, so that a short one is not stuck behind a long one.
@@ -143,10 +156,8 @@ void Link::on_head(const FrameHead& head) {
   switch (header.type) {
     case FrameType::kMessage:
       credit_owed_ += cost(header.payload_size);
-      reading_ = listener_.on_message(
-          *this, {header.group, header.envelope, head.label(), header.payload_size, {}});
-      if (reading_) reader_.land(reading_->data.data());
-      return;
+      return reader_.land(listener_.on_message(
+          *this, {header.group, header.envelope, head.label(), header.payload_size, {}}));
     case FrameType::kOffer: {
       const Offer offer = head.offer();
       Transfer* const transfer = listener_.on_message(
@@ -172,27 +183,43 @@ void Link::on_head(const FrameHead& head) {
 void Link::on_chunk_head(const FrameHeader& header) {
   const auto entry = accepted_.find(header.value());
   if (entry == accepted_.end()) return;
-  Transfer& transfer = *entry->second;
+  Transfer& transfer = *entry->second.transfer;
   if (header.payload_size > transfer.data.size() - transfer.moved) {
     malformed_ = true;
     return;
   }
-  reading_ = &transfer;
-  reader_.land(transfer.data.data() + transfer.moved);
+  reader_.land(&transfer);
 }
 
 void Link::on_end(const FrameHeader& header) {
-  if (Transfer* const transfer = std::exchange(reading_, nullptr)) {
-    transfer->moved += header.payload_size;
-    if (transfer->moved == transfer->data.size()) {
-      if (header.type == FrameType::kChunk) accepted_.erase(header.value());
-      transfer->finish();
+  Transfer* const transfer = reader_.destination();
+  reader_.land(nullptr);
+  if (transfer && transfer->moved == transfer->data.size()) {
+    if (header.type == FrameType::kChunk) {
+      const Time since = accepted_.extract(header.value()).mapped().since;
+      routes_.record(transfer->moved, Route::kStream, Clock::now() - since);
     }
+    transfer->finish();
   }
   return_credit();
 }
 
-void Link::fetch(const Offer& offer, Transfer& transfer) { pulls_.push_back({offer, &transfer}); }
+void Link::fetch(const Offer& offer, Transfer& transfer) {
+  const Large fetch{offer, &transfer, Clock::now()};
+  // A small message is offered for want of credit, by a sender that may be far from its engine.
+  const bool small = offer.size <= tuning::kEagerBytes;
+  if (rings_ && (small || routes_.choose(offer.size) == Route::kPull)) {
+    pulls_.push_back(fetch);
+  } else {
+    accept(fetch);
+  }
+}
+
+void Link::accept(const Large& fetch) {
+  fetch.transfer->moved = 0;
+  accepted_.emplace(fetch.offer.id, fetch);
+  notify(FrameType::kAccept, fetch.transfer->group, fetch.offer.id);
+}
 
 bool Link::pull_chunk() {
   const Large pull = pulls_.front();
@@ -200,15 +227,14 @@ bool Link::pull_chunk() {
   Transfer& transfer = *pull.transfer;
   const Bytes chunk = slice(transfer.data, transfer.moved, tuning::kChunkBytes);
   if (!transport_->pull(pull.offer.address + transfer.moved, pull.offer.epoch, chunk)) {
-    transfer.moved = 0;
-    accepted_.emplace(pull.offer.id, &transfer);
-    notify(FrameType::kAccept, transfer.group, pull.offer.id);
+    accept(pull);
     return true;
   }
   transfer.moved += chunk.size();
   if (transfer.moved < transfer.data.size()) {
     pulls_.push_back(pull);
   } else {
+    routes_.record(transfer.moved, Route::kPull, Clock::now() - pull.since);
     notify(FrameType::kPulled, transfer.group, pull.offer.id);
     transfer.finish();
   }
@@ -223,6 +249,41 @@ void Link::release(size_t size) {
 void Link::return_credit() {
   if (credit_owed_ < held_ + tuning::kEagerCredit / 4) return;
   notify(FrameType::kCredit, 0, std::exchange(credit_owed_, held_) - held_);
+}
+
+// The shortcut.
+
+Attempt Link::send_whole(const FrameHeader& header, ConstBytes payload) {
+  if (!rings_ || backlogged() || payload.size() > rings_->out.bulk_before_wrap() ||
+      !has_credit(payload.size())) {
+    return Attempt::kImpossible;
+  }
+  if (!rings_->out.write_whole(header, payload)) return Attempt::kNotYet;
+  credit_ -= cost(payload.size());
+  wake_if_asked();
+  return Attempt::kDone;
+}
+
+Attempt Link::peek_whole(const FrameHeader& expected, const std::byte*& payload) {
+  // With a backlog, the peer may be waiting for what this rank has yet to write.
+  if (!rings_ || malformed_ || !reader_.between_frames() || backlogged())
+    return Attempt::kImpossible;
+  const auto [first, second] = rings_->in.peek();
+  if (first.empty()) return Attempt::kNotYet;
+  if (first.size() != sizeof expected + (second.empty() ? expected.payload_size : 0) ||
+      (!second.empty() && second.size() != expected.payload_size) ||
+      std::memcmp(first.data(), &expected, sizeof expected) != 0) {
+    return Attempt::kImpossible;
+  }
+  payload = second.empty() ? first.data() + sizeof expected : second.data();
+  return Attempt::kDone;
+}
+
+void Link::drop_peeked(size_t payload_size) {
+  rings_->in.consume(sizeof(FrameHeader) + payload_size);
+  credit_owed_ += cost(payload_size);
+  return_credit();
+  wake_if_asked();
 }
 
 }  // namespace rankwise

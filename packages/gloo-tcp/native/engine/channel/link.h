@@ -9,7 +9,7 @@
 #include <unordered_map>
 
 #include "engine/channel/framing.h"
-#include "engine/channel/transfer.h"
+#include "engine/channel/route_chooser.h"
 
 namespace rankwise {
 
@@ -28,13 +28,22 @@ class LinkListener {
   ~LinkListener() = default;
 };
 
+enum class Medium { kNone, kSharedMemory, kTcp };
+enum class Attempt { kDone, kNotYet, kImpossible };
+
 class Link {
  public:
   Link(int peer, LinkListener& listener) : peer_(peer), listener_(listener) {}
 
   int peer() const { return peer_; }
   /// Whatever is sent before there is a transport waits for one.
-  void attach(std::unique_ptr<Transport> transport) { transport_ = std::move(transport); }
+  void attach(std::unique_ptr<Transport> transport) {
+    transport_ = std::move(transport);
+    rings_ = transport_ ? transport_->rings() : nullptr;
+    if (transport_) medium_ = rings_ ? Medium::kSharedMemory : Medium::kTcp;
+  }
+  /// Still known after the peer has gone.
+  Medium medium() const { return medium_; }
   Transport* transport() const { return transport_.get(); }
   bool broken() const { return malformed_ || (transport_ && transport_->broken()); }
   bool backlogged() const { return writer_.busy() || !queue_.empty() || !streams_.empty(); }
@@ -47,6 +56,12 @@ class Link {
   void notify(FrameType type, GroupId group, uint64_t value);
   /// Lets go of all the group's transfers and their memory, without finishing them.
   void forget(GroupId group);
+
+  // For the shortcut: an unlabelled message as one cell of a ring.
+  Attempt send_whole(const FrameHeader& header, ConstBytes payload);
+  /// Finds the payload of the next frame, provided that it has this very header.
+  Attempt peek_whole(const FrameHeader& expected, const std::byte*& payload);
+  void drop_peeked(size_t payload_size);
 
   /// A message that is held for its receive delays the return of its credit.
   bool has_room(size_t size) const { return held_ + cost(size) <= tuning::kEagerCredit; }
@@ -68,6 +83,7 @@ class Link {
   struct Large {
     Offer offer;
     Transfer* transfer;
+    Time since{};  ///< When its receiver began to fetch it.
   };
 
   static size_t cost(size_t size) { return size + tuning::kMessageOverhead; }
@@ -81,13 +97,18 @@ class Link {
   void on_chunk_head(const FrameHeader& header);
   void on_answer(const FrameHeader& header);
   void on_end(const FrameHeader& header);
+  void accept(const Large& fetch);
   bool pull_chunk();
+  bool has_credit(size_t size);
+  void collect_credit();
   void return_credit();
   void wake_if_asked();
 
   const int peer_;
   LinkListener& listener_;
   std::unique_ptr<Transport> transport_;
+  Rings* rings_ = nullptr;
+  Medium medium_ = Medium::kNone;
   bool malformed_ = false;
   bool nudge_ = false;
 
@@ -100,9 +121,9 @@ class Link {
   size_t credit_ = tuning::kEagerCredit;
 
   FrameReader reader_;
-  Transfer* reading_ = nullptr;
-  std::unordered_map<uint64_t, Transfer*> accepted_;
+  std::unordered_map<uint64_t, Large> accepted_;
   std::deque<Large> pulls_;
+  RouteChooser routes_;
   size_t credit_owed_ = 0, held_ = 0;
 };
 

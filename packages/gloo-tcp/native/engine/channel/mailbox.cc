@@ -102,7 +102,7 @@ bool Mailbox::post(Transfer& receive) {
 
 void Mailbox::hand_over(Arrival& arrival) {
   Transfer& receive = *arrival.claimant;
-  std::ranges::copy(arrival.buffer.bytes(), receive.data.begin());
+  copy_bytes(receive.data.data(), arrival.buffer.bytes());
   claimed_.erase(std::ranges::find(claimed_, &arrival, [](const Arrival& each) { return &each; }));
   receive.finish();
 }

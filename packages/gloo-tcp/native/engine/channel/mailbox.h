@@ -30,6 +30,7 @@ class Mailbox {
   /// The links must have forgotten the group first.
   void clear();
 
+  bool empty() const { return early_count_ == 0 && tagged_.empty(); }
   bool holds_from(int peer) const;
   /// Visits each peer's oldest unreceived message of a collective, until `visit` returns false.
   void for_each_oldest(auto visit) const {

@@ -20,6 +20,16 @@ class TransferOwner {
   ~TransferOwner() = default;
 };
 
+/// Uses a message where it lies in a ring, in place of its being copied.
+class Absorber {
+ public:
+  /// Either all of a message comes this way, in runs of whole elements, or none of it.
+  virtual void absorb(size_t offset, ConstBytes run) = 0;
+
+ protected:
+  ~Absorber() = default;
+};
+
 struct Transfer {
   TransferOwner* owner = nullptr;
   GroupId group = 0;
@@ -30,6 +40,7 @@ struct Transfer {
   size_t moved = 0;
   /// A receive that takes a message of any size makes room for it here.
   std::vector<std::byte>* growable = nullptr;
+  Absorber* absorber = nullptr;
 
   void finish() { owner->on_done(*this); }
 };

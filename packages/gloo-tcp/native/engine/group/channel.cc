@@ -32,6 +32,7 @@ Channel::Slot& Channel::acquire(Batch& batch, int peer, Bytes data, uint32_t tag
   slot.data = data;
   slot.moved = 0;
   slot.growable = nullptr;
+  slot.absorber = nullptr;
   slot.sender = nullptr;
   if (peer != kAnyRank) {
     slot.link = &group_->runtime().network.peer(slot.peer).link;
@@ -71,13 +72,19 @@ Batch::~Batch() {
 }
 
 void Batch::send(int to, ConstBytes data, uint32_t step) {
+  if (channel_.sent_ahead > 0) {
+    channel_.sent_ahead--;
+    return;
+  }
   const Bytes read_only(const_cast<std::byte*>(data.data()), data.size());
   Channel::Slot& slot = channel_.acquire(*this, to, read_only, step);
   channel_.group_->send(slot, *slot.link);
 }
 
-void Batch::receive(int from, Bytes data, uint32_t step) {
-  channel_.group_->receive(channel_.acquire(*this, from, data, step));
+void Batch::receive(int from, Bytes data, uint32_t step, Absorber* absorber) {
+  Channel::Slot& slot = channel_.acquire(*this, from, data, step);
+  slot.absorber = absorber;
+  channel_.group_->receive(slot);
 }
 
 void Batch::post(Parcel& parcel, Bytes data) {

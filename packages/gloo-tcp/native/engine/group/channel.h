@@ -43,6 +43,9 @@ class Channel {
   /// After a failure, when links and mailbox have forgotten the transfers.
   void reset();
 
+  /// How many of the algorithm's first sends an abandoned shortcut has made already.
+  int sent_ahead = 0;
+
  private:
   friend Batch;
   friend void abandon(Channel&) noexcept;
@@ -73,7 +76,7 @@ class Batch final : TransferOwner {
   ~Batch();
 
   void send(int to, ConstBytes data, uint32_t step = 0);
-  void receive(int from, Bytes data, uint32_t step = 0);
+  void receive(int from, Bytes data, uint32_t step = 0, Absorber* absorber = nullptr);
   /// `data` is the parcel's elements, made contiguous.
   void post(Parcel& parcel, Bytes data);
 

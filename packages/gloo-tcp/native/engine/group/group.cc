@@ -31,7 +31,6 @@ int Group::rank_of(int peer) const {
 
 void Group::submit(Operation& operation) {
   const Call& call = operation.call;
-  operation.envelope = envelope_of(call);
   operation.channel.bind(*this);
   history_.record(operation.envelope, call.label);
   if (failure_) return end(operation);

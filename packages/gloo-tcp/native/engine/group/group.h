@@ -10,6 +10,7 @@
 #include "engine/group/departures.h"
 #include "engine/group/history.h"
 #include "engine/group/operation.h"
+#include "engine/system/baton.h"
 
 namespace rankwise {
 
@@ -56,6 +57,8 @@ class Group final : MailboxListener {
   const History& history() const { return history_; }
   Departures& departures() { return departures_; }
 
+  /// With nothing pending in the engine, runs the whole of a small call if that proves easy.
+  bool try_shortcut(Operation& operation, Patience& patience, const Baton& baton);
   void submit(Operation& operation);
   void skip(uint64_t sequence, std::string_view reason);
   void resume(std::coroutine_handle<> coroutine, Operation& operation);

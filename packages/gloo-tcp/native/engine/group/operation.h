@@ -3,6 +3,7 @@
 
 #include <memory>
 
+#include "engine/channel/signature.h"
 #include "engine/failure.h"
 #include "engine/group/channel.h"
 #include "engine/system/clock.h"
@@ -15,6 +16,14 @@ struct Operation {
   std::shared_ptr<const Failure> failure;
 
   // The rest is the engine's.
+
+  void prepare() {
+    failure = nullptr;
+    envelope = envelope_of(call);
+    channel.sent_ahead = 0;
+    ended = detached = warned = false;
+    waiting_since = kNever;
+  }
 
   Envelope envelope;
   Channel channel{*this};

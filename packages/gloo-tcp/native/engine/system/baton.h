@@ -30,9 +30,9 @@ class Baton {
     lock();
   }
 
- private:
   bool wanted() const { return asked_.load(std::memory_order_relaxed); }
 
+ private:
   static void back_off(int attempt) {
     if (attempt < 16) {
       platform::cpu_relax();
@@ -61,12 +61,15 @@ class Patience {
   bool wait() {
     if (spin_ == Duration::zero()) yielding_ = true;
     if (yielding_) {
+      has_yielded_ = true;
       std::this_thread::yield();
     } else {
       platform::cpu_relax();
     }
     return lasts();
   }
+
+  bool has_yielded() const { return has_yielded_; }
 
   /// The same, without waiting.
   bool lasts() {
@@ -84,7 +87,7 @@ class Patience {
   Duration spin_, limit_;
   Time since_ = kNever;
   unsigned rounds_ = 0;
-  bool yielding_ = false;
+  bool yielding_ = false, has_yielded_ = false;
 };
 
 }  // namespace rankwise

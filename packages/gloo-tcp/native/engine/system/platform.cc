@@ -129,6 +129,24 @@ bool read_process([[maybe_unused]] int pid, [[maybe_unused]] RemoteRead first,
   return false;
 }
 
+int current_core() {
+#ifdef __linux__
+  if (kLinux) return ::sched_getcpu();
+#endif
+  return -1;
+}
+
+void leave_core([[maybe_unused]] int core) {
+#ifdef __linux__
+  cpu_set_t allowed;
+  if (::sched_getaffinity(0, sizeof allowed, &allowed) != 0) return;
+  cpu_set_t others = allowed;
+  CPU_CLR(core, &others);
+  if (::sched_setaffinity(0, sizeof others, &others) == 0)
+    ::sched_setaffinity(0, sizeof allowed, &allowed);
+#endif
+}
+
 int usable_cores() {
 #ifdef __linux__
   cpu_set_t cores;

@@ -49,6 +49,10 @@ struct RemoteRead {
 bool read_process(int pid, RemoteRead first, RemoteRead second);
 
 int usable_cores();
+/// Negative if the system does not say.
+int current_core();
+/// Has the calling thread moved to another of its cores, and leaves it free to come back.
+void leave_core(int core);
 
 inline void cpu_relax() {
 #if defined(__x86_64__)

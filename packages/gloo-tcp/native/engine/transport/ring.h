@@ -7,6 +7,7 @@
 #include <atomic>
 #include <cstdint>
 
+#include "engine/kernels/copy.h"
 #include "engine/system/bytes.h"
 #include "engine/tuning.h"
 
@@ -42,35 +43,56 @@ class RingWriter {
       size_t bulk_size = 0;
       // The bulk goes first: the reader is polling the cell, and would keep taking its line back.
       if (head.size() <= sizeof cell.data && head.size() + body.size() > sizeof cell.data) {
-        Bytes room = bulk_room(body.size());
-        if (room.empty() && head.empty()) break;
-        bulk_size = pour(body, room);
-        bulk_ += Ring::whole_lines(bulk_size);
+        bulk_size = std::min({body.size(), tuning::kRingStepBytes, bulk_before_wrap()});
+        if (!put_bulk(body.first(bulk_size))) bulk_size = 0;
+        if (bulk_size == 0 && head.empty()) break;
+        body = body.subspan(bulk_size);
       }
       Bytes room = cell.data;
       pour(head, room);
       if (bulk_size == 0 && body.size() <= room.size()) pour(body, room);
-      cell.inline_size = static_cast<uint8_t>(sizeof cell.data - room.size());
-      cell.bulk_size = bulk_size & 0xffffff;
-      cell.stamp.store(static_cast<uint32_t>(++cells_), std::memory_order_release);
+      publish(cell, sizeof cell.data - room.size(), bulk_size);
     }
     return total - head.size() - body.size();
   }
 
+  /// Writes both as one cell, or nothing if there is no room for that now.
+  template <class Head>
+  bool write_whole(const Head& head, ConstBytes body) {
+    Ring::Cell& cell = ring_.cells[cells_ % tuning::kRingCells];
+    static_assert(sizeof head <= sizeof cell.data);
+    const bool fits_cell = sizeof head + body.size() <= sizeof cell.data;
+    if (!has_free_cell() || !(fits_cell || put_bulk(body))) return false;
+    std::memcpy(cell.data, &head, sizeof head);
+    if (fits_cell) copy_bytes(cell.data + sizeof head, body);
+    publish(cell, sizeof head + (fits_cell ? body.size() : 0), fits_cell ? 0 : body.size());
+    return true;
+  }
+
+  /// The most that one cell can announce.
+  size_t bulk_before_wrap() const { return tuning::kRingBytes - bulk_ % tuning::kRingBytes; }
+
  private:
+  void publish(Ring::Cell& cell, size_t inline_size, size_t bulk_size) {
+    cell.inline_size = inline_size & 0xff;
+    cell.bulk_size = bulk_size & 0xffffff;
+    cell.stamp.store(static_cast<uint32_t>(++cells_), std::memory_order_release);
+  }
+
   bool has_free_cell() {
     if (cells_ < cells_limit_) return true;
     cells_limit_ = ring_.cells_read.load(std::memory_order_acquire) + tuning::kRingCells;
     return cells_ < cells_limit_;
   }
 
-  Bytes bulk_room(size_t wanted) {
-    const Bytes room = slice(Bytes(ring_.bulk), bulk_ % tuning::kRingBytes,
-                             std::min(wanted, tuning::kRingStepBytes));
-    if (bulk_ + room.size() > bulk_limit_) {
+  bool put_bulk(ConstBytes bytes) {
+    if (bulk_ + bytes.size() > bulk_limit_) {
       bulk_limit_ = ring_.bulk_read.load(std::memory_order_acquire) + tuning::kRingBytes;
+      if (bulk_ + bytes.size() > bulk_limit_) return false;
     }
-    return bulk_ + room.size() <= bulk_limit_ ? room : Bytes();
+    copy_bytes(ring_.bulk + bulk_ % tuning::kRingBytes, bytes);
+    bulk_ += Ring::whole_lines(bytes.size());
+    return true;
   }
 
   Ring& ring_;
@@ -82,17 +104,35 @@ class RingReader {
  public:
   explicit RingReader(Ring& ring) : ring_(ring) {}
 
-  size_t read(Bytes into) {
-    const size_t wanted = into.size();
-    while (!into.empty() && (!inline_.empty() || !bulk_part_.empty() || open_next_cell())) {
-      pour(inline_, into);
-      pour(bulk_part_, into);
-      if (inline_.empty() && bulk_part_.empty()) {
-        ring_.bulk_read.store(bulk_, std::memory_order_release);
-        ring_.cells_read.store(cells_, std::memory_order_release);
-      }
+  /// The next bytes of the stream, where they lie. Both parts are empty if none have come.
+  struct Parts {
+    ConstBytes first, second;
+  };
+
+  Parts peek() {
+    if (inline_.empty() && bulk_part_.empty() && !open_next_cell()) return {};
+    return inline_.empty() ? Parts{bulk_part_, {}} : Parts{inline_, bulk_part_};
+  }
+
+  /// At most what `peek` gave. The writer may then reuse it.
+  void consume(size_t count) {
+    const size_t of_inline = std::min(count, inline_.size());
+    inline_ = inline_.subspan(of_inline);
+    bulk_part_ = bulk_part_.subspan(count - of_inline);
+    if (!inline_.empty() || !bulk_part_.empty()) return;
+    ring_.bulk_read.store(bulk_, std::memory_order_release);
+    ring_.cells_read.store(cells_, std::memory_order_release);
+  }
+
+  /// Shows `use` each run of the next bytes, `most` at most, and says how many there were.
+  size_t read(size_t most, auto use) {
+    size_t count = 0;
+    for (ConstBytes run; count < most && !(run = slice(peek().first, 0, most - count)).empty();) {
+      use(run);
+      consume(run.size());
+      count += run.size();
     }
-    return wanted - into.size();
+    return count;
   }
 
  private:
@@ -110,6 +150,11 @@ class RingReader {
   Ring& ring_;
   uint64_t cells_ = 0, bulk_ = 0;
   ConstBytes inline_, bulk_part_;  ///< What is left of the open cell.
+};
+
+struct Rings {
+  RingWriter out;
+  RingReader in;
 };
 
 }  // namespace rankwise

@@ -4,6 +4,8 @@
 
 #include <random>
 
+#include "engine/transport/seat.h"
+
 namespace rankwise {
 
 struct ShmTransport::Side {
@@ -12,6 +14,7 @@ struct ShmTransport::Side {
   /// A pull also reads the cookie at its owner's address, which proves whose memory it has read.
   uint64_t cookie, cookie_address;
   int pid;
+  alignas(Ring::kLine) Seat seat;
   Ring outgoing;
 };
 
@@ -44,8 +47,7 @@ ShmTransport::ShmTransport(int fd, int own_side, int other_side)
     : segment_(Segment::map(fd)),
       own_(segment_->sides[own_side]),
       other_(segment_->sides[other_side]),
-      writer_(own_.outgoing),
-      reader_(other_.outgoing) {
+      rings_{RingWriter(own_.outgoing), RingReader(other_.outgoing)} {
   std::random_device random;
   own_.cookie = uint64_t{random()} << 32 | random();
   own_.cookie_address = reinterpret_cast<uint64_t>(&own_.cookie);
@@ -65,6 +67,11 @@ void ShmTransport::unwatch() { own_.asleep.store(false, std::memory_order_relaxe
 // message's time. A request made in that instant is missed, so the sleeper's first nap is short.
 bool ShmTransport::take_wake_request() {
   return other_.asleep.load(std::memory_order_relaxed) && other_.asleep.exchange(false);
+}
+
+bool ShmTransport::shares_core(int core, Time now) {
+  own_.seat.take(core, now);
+  return other_.seat.was_just_on(core, now);
 }
 
 uint64_t ShmTransport::lending_epoch() const {

@@ -21,13 +21,17 @@ class ShmTransport final : public Transport {
   ShmTransport(int fd, int own_side, int other_side);
   ~ShmTransport() override;
 
-  size_t write(ConstBytes head, ConstBytes body) override { return writer_.write(head, body); }
-  size_t read(Bytes into) override { return reader_.read(into); }
+  size_t write(ConstBytes head, ConstBytes body) override { return rings_.out.write(head, body); }
+  size_t read(Bytes into) override {
+    return rings_.in.read(into.size(), [&](ConstBytes run) { pour(run, into); });
+  }
+  Rings* rings() override { return &rings_; }
   bool cheap_to_poll() const override { return true; }
 
   bool watch(Poller& poller, bool also_writable) override;
   void unwatch() override;
   bool take_wake_request() override;
+  bool shares_core(int core, Time now) override;
 
   uint64_t lending_epoch() const override;
   void recall_loans() override;
@@ -39,8 +43,7 @@ class ShmTransport final : public Transport {
 
   Segment* segment_;
   Side &own_, &other_;
-  RingWriter writer_;
-  RingReader reader_;
+  Rings rings_;
   bool can_pull_ = true;
 };
 

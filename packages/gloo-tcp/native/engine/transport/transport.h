@@ -8,6 +8,8 @@
 
 namespace rankwise {
 
+struct Rings;
+
 class Transport {
  public:
   virtual ~Transport() = default;
@@ -15,6 +17,8 @@ class Transport {
   /// Takes what fits of `head` and then `body`, and says how much that was.
   virtual size_t write(ConstBytes head, ConstBytes body) = 0;
   virtual size_t read(Bytes into) = 0;
+  /// If the stream lies in memory, the way to use it in place.
+  virtual Rings* rings() { return nullptr; }
   virtual bool broken() const { return false; }
   /// Whether a `read` that finds nothing costs next to nothing.
   virtual bool cheap_to_poll() const = 0;
@@ -24,6 +28,9 @@ class Transport {
   virtual void unwatch() {}
   /// True, once, if the peer is asleep and has asked to be told of traffic.
   virtual bool take_wake_request() { return false; }
+
+  /// Tells a peer on this host that this rank has had to wait on `core`. True if so has the peer.
+  virtual bool shares_core(int /*core*/, Time /*now*/) { return false; }
 
   /// Single copy: a sender lends its memory for an epoch, and the receiver pulls from it.
   virtual uint64_t lending_epoch() const { return 0; }

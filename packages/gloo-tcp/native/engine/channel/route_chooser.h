@@ -1,0 +1,58 @@
+// Whether to pull a large message from its sender's memory or have it streamed through the ring.
+// Streaming is up to twice as quick between cores that share a cache, and several times slower
+// between others or from a sender that is not running. That changes by the second, so both are
+// timed.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <bit>
+
+#include "engine/system/clock.h"
+
+namespace rankwise {
+
+enum class Route : uint8_t { kPull, kStream };
+
+class RouteChooser {
+ public:
+  Route choose(size_t size) {
+    SizeClass& known = class_of(size);
+    const auto [pull, stream] = known.cost;
+    const bool probe = ++known.since_probe > probe_interval(known);
+    if (probe) {
+      known.since_probe = 0;
+      known.probes++;
+    }
+    return (pull <= stream) != probe ? Route::kPull : Route::kStream;
+  }
+
+  void record(size_t size, Route route, Duration took) {
+    double& cost = class_of(size).cost[static_cast<size_t>(route)];
+    const double sample = static_cast<double>(took.count()) / static_cast<double>(size + 1);
+    // One interrupted transfer must not condemn its route.
+    cost = cost == 0 ? sample : std::min(sample, cost * kMostGrowth);
+  }
+
+ private:
+  static constexpr double kMostGrowth = 1.5;
+
+  struct SizeClass {
+    std::array<double, 2> cost{};  ///< Time per byte by route, and 0 until it has been tried.
+    double since_probe = 0, probes = 0;
+  };
+
+  SizeClass& class_of(size_t size) { return classes_[std::bit_width(size) / 2]; }
+
+  /// Tries of the slower route take 3% of the time. At first they come sooner, because the first
+  /// timings include the faults of fresh pages.
+  static double probe_interval(const SizeClass& known) {
+    const auto [low, high] = std::ranges::minmax(known.cost);
+    const double handicap = high < 8 * low ? high / low - 1 : 7;
+    return std::min(4 + 32 * handicap, 3 + known.probes * known.probes);
+  }
+
+  std::array<SizeClass, 33> classes_;
+};
+
+}  // namespace rankwise

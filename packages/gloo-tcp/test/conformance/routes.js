@@ -1,0 +1,49 @@
+// Rank functions for the engine's alternative ways of moving the same message.
+import { runExchange } from "@rankwise/core/testing";
+import { onEachTransport } from "./ranks.js";
+
+const METHODS = [
+  "allReduce",
+  "broadcast",
+  "allGatherSingle",
+  "reduceScatterSingle",
+  "allToAllSingle",
+];
+const onSharedMemory = async (run) => (await onEachTransport(run, ["shm"])).shm;
+
+/** A pending receive keeps one rank after another off the shortcut, while the rest may take it. */
+export const mixed = () =>
+  onSharedMemory(async (world) => {
+    const faults = [];
+    for (let plodder = 0; plodder < world.size; plodder++) {
+      const helper = (plodder + 1) % world.size;
+      const pending = world.rank === plodder && world.recv(new Uint8Array(1), helper);
+      for (const [seed, count] of [0, 1, 2, 3, 255, 4097, 8192].entries()) {
+        for (const method of METHODS) {
+          const exchange = { method, count, seed, root: seed % world.size, inPlace: seed % 2 > 0 };
+          faults.push(...(await runExchange(world, exchange, { sync: true })));
+        }
+      }
+      world.barrierSync();
+      if (world.rank === helper) world.sendSync(new Uint8Array(1), plodder);
+      await pending;
+    }
+    return faults;
+  });
+
+/** Gives how many of the messages, each filled with its own number, rank 1 got whole. */
+export const oneWay = ({ args: { messages, lengths } }) =>
+  onSharedMemory((world) => {
+    const room = new Uint32Array(Math.max(...lengths) + 1);
+    let whole = 0;
+    for (let number = 1; number <= messages; number++) {
+      // Off the cache line, so that a copy has both a head and a tail.
+      const x = room.subarray(1, 1 + lengths[number % lengths.length]);
+      if (world.rank === 0) x.fill(number);
+      if (number % 3 === 0) world.broadcastSync(x, 0);
+      else if (world.rank === 0) world.sendSync(x, 1);
+      else world.recvSync(x, 0);
+      if (x.every((value) => value === number)) whole++;
+    }
+    return whole;
+  });
