@@ -6,8 +6,6 @@ import { glooTcp } from "@rankwise/gloo-tcp";
 
 const LIMIT = 2_000_000;
 const BATCH = 100_000;
-/** What a survivor gets: the loss itself, or word that another survivor has begun to shrink. */
-const RECOVERABLE = ["ERR_DIST_PEER_LOST", "ERR_DIST_ABORTED"];
 
 function isPrime(n) {
   for (let divisor = 2; divisor * divisor <= n; divisor++) if (n % divisor === 0) return false;
@@ -34,7 +32,7 @@ while (states.at(-1).next < LIMIT) {
     const state = await countBatch(group, states.at(-1));
     states[group.sequence] = state;
   } catch (error) {
-    if (!RECOVERABLE.includes(error.code)) throw error;
+    if (error.code !== "ERR_DIST_PEER_LOST") throw error;
     const failed = group;
     group = await failed.shrink();
     await failed.close();

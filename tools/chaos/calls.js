@@ -99,13 +99,29 @@ export const METHODS = Object.keys(CALLS);
 /** Those in which every rank hears from every other, so that none may overlook a mismatch. */
 export const ALL_HEAR = /^(all|reduceScatter|barrier)/;
 
-/** Makes this rank's call for the step, if it has one. Resolves to whether the result was right. */
-export async function perform(group, step, salt) {
+const POISON = 111;
+
+function arraysIn(value) {
+  if (ArrayBuffer.isView(value)) return [value];
+  return typeof value === "object" && value ? Object.values(value).flatMap(arraysIn) : [];
+}
+
+export const isUntouched = (array) => array.every((element) => element === POISON);
+
+/**
+ * Makes this rank's call for the step, if it has one. Resolves to whether the result was right.
+ * Once the call has settled its buffers are overwritten, which no peer may see, and put in `spent`.
+ */
+export async function perform(group, step, salt, spent = []) {
   const { rank, size } = group;
   const call = CALLS[step.method]({ ...step, ...tensors(step, size, salt), rank, size });
   if (!call) return undefined;
   const { method = step.method, args, options, expected, result } = call;
   const name = step.mode === "sync" ? `${method}Sync` : method;
-  const value = await group[name](...args, { ...options, label: step.label });
-  return result ? isDeepStrictEqual(value, result) : isDeepStrictEqual(args[0], expected());
+  try {
+    const value = await group[name](...args, { ...options, label: step.label });
+    return result ? isDeepStrictEqual(value, result) : isDeepStrictEqual(args[0], expected());
+  } finally {
+    for (const array of arraysIn(args)) spent.push(array.fill(POISON));
+  }
 }

@@ -15,10 +15,15 @@ const isAcross = ({ side }, a, b) => side.includes(a) !== side.includes(b);
 function entitlement({ fault, groups, steps }, group, rank) {
   const { kind, victim, otherEnd, diesInShrink } = fault;
   const holds = (member) => groups[group].includes(member);
-  if (kind === "mismatch") {
+  if (kind === "mismatch" || kind === "abort") {
     const must = steps[fault.at].group === group;
     const blames = (ranks) => ranks.includes(victim);
-    return { must, may: must, code: "ERR_DIST_MISMATCH", blames };
+    return {
+      must,
+      may: must,
+      code: kind === "abort" ? "ERR_DIST_ABORTED" : "ERR_DIST_MISMATCH",
+      blames,
+    };
   }
   const code = "ERR_DIST_PEER_LOST";
   const among = (suspects) => (ranks) =>
@@ -81,7 +86,7 @@ function* judgeCauses({ size, fault, groups, steps }, reports) {
 /** Each list of members that the last group may have. */
 function allowedSurvivors({ size, fault: { kind, victim, otherEnd, side, diesInShrink } }) {
   const without = (...ranks) => range(size).filter((rank) => !ranks.includes(rank));
-  if (kind === "mismatch") return [range(size)];
+  if (kind === "mismatch" || kind === "abort") return [range(size)];
   if (kind === "kill" || kind === "exit") return [without(victim, diesInShrink)];
   const majority = (...sides) => sides.find(({ length }) => 2 * length > size) ?? [];
   if (kind === "partition") return [majority(side, without(...side))];
@@ -139,6 +144,8 @@ export function* judge(plan, { endings, hung, leftFiles }) {
     if (!report) continue;
     reports.set(rank, report);
     if (report.leaked.length > 0) yield ["leak", `rank ${rank} still holds ${report.leaked}`];
+    if (report.wroteLate)
+      yield ["wrong result", `rank ${rank}: a settled call wrote to its buffer`];
     yield* judgeCalls(plan, rank, report.calls);
   }
   yield* judgeCauses(plan, reports);

@@ -6,7 +6,16 @@ import { seeded } from "./random.js";
 const SHORT_HEARTBEAT_TIMEOUT_MS = 1_500;
 const LONG_HEARTBEAT_TIMEOUT_MS = 60_000;
 
-const FAULTS = { none: 2, kill: 6, exit: 1, freeze: 2, mismatch: 6, cut: 2, partition: 1 };
+const FAULTS = {
+  none: 2,
+  kill: 6,
+  exit: 1,
+  freeze: 2,
+  mismatch: 5,
+  abort: 2,
+  cut: 2,
+  partition: 1,
+};
 const HOST_COUNTS = { "shared memory": 1, tcp: 1, "two hosts": 2 };
 const MAX_COUNTS = { 8: 10, 2_000: 6, 40_000: 3, 400_000: 1 };
 

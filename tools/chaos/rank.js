@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { initProcessGroup } from "@rankwise/core";
 import { glooTcp } from "@rankwise/gloo-tcp";
-import { perform } from "./calls.js";
+import { isUntouched, perform } from "./calls.js";
 import { resources } from "./resources.js";
 
 const tell = (topic, value) => new Promise((resolve) => process.send([topic, value], resolve));
@@ -20,18 +20,27 @@ const describeError = ({ code, worldRanks, message, cause }) => ({
   cause: cause?.message,
 });
 
-async function strike({ layout, fault }) {
+/** Fails the group, but leaves this rank alive to use its buffers again. */
+function abortCall(group) {
+  const controller = new AbortController();
+  const options = { tag: 99, signal: controller.signal };
+  group.recv(new Int8Array(1), "any", options).catch(() => {});
+  controller.abort("chaos");
+}
+
+async function strike({ layout, fault }, group) {
   for (const end = performance.now() + fault.delayMs; performance.now() < end;);
   if (fault.kind === "kill") process.kill(process.pid, "SIGKILL");
   if (fault.kind === "exit") process.exit(1);
   if (fault.kind === "freeze") process.kill(process.pid, "SIGSTOP");
+  if (fault.kind === "abort") abortCall(group);
   if (layout === "namespaces") await ask("cut");
 }
 
-async function runStep(group, step, index) {
+async function runStep(group, step, index, spent) {
   const before = group.sequence;
   const start = performance.now();
-  const performed = perform(group, step, index);
+  const performed = perform(group, step, index, spent);
   const sequence = group.sequence > before ? group.sequence : undefined;
   try {
     return { index, sequence, isRight: await performed };
@@ -40,7 +49,7 @@ async function runStep(group, step, index) {
   }
 }
 
-async function runProgram(plan, groups) {
+async function runProgram(plan, groups, spent) {
   const { steps, fault } = plan;
   const calls = [];
   for (const [index, planned] of steps.entries()) {
@@ -49,8 +58,8 @@ async function runProgram(plan, groups) {
     const isStruck = index === fault.at && groups[0].rank === fault.victim;
     // The victim's call is in flight when the fault strikes.
     const step = isStruck ? { ...planned, ...(fault.twist ?? { mode: "background" }) } : planned;
-    calls.push(runStep(group, step, index));
-    if (isStruck) await strike(plan);
+    calls.push(runStep(group, step, index, spent));
+    if (isStruck) await strike(plan, group);
     if (step.mode !== "background") await calls.at(-1);
   }
   return Promise.all(calls);
@@ -89,11 +98,13 @@ async function playRound(plan) {
   // No fault may strike a rank that is still starting up.
   await ask("ready");
 
-  const calls = await runProgram(plan, groups);
+  const spent = [];
+  const calls = await runProgram(plan, groups, spent);
   const hasWorldFailed = calls.some(({ index, error }) => error && steps[index].group === 0);
   const attempts = hasWorldFailed ? await recover(plan, world) : await world.close();
   const held = resources();
-  return { calls, attempts, leaked: held.length > heldBefore.length ? held : [] };
+  const leaked = held.length > heldBefore.length ? held : [];
+  return { calls, attempts, leaked, wroteLate: !spent.every(isUntouched) };
 }
 
 for (let [order] = await once(process, "message"); ;) {

@@ -15,6 +15,7 @@ const GRACE_MS = 500;
  */
 class Watch {
   readonly signal: NodeJS.Signals;
+  #isStarted = false;
   #delivered = 0;
 
   constructor(signal: NodeJS.Signals) {
@@ -26,12 +27,14 @@ class Watch {
   }
 
   start(): void {
+    this.#isStarted = true;
     process.on("newListener", this.#onAdded).on("removeListener", this.#onRemoved);
     this.#delivered = this.#arrived;
     this.#resume();
   }
 
   stop(): void {
+    this.#isStarted = false;
     process.off("newListener", this.#onAdded).off("removeListener", this.#onRemoved);
     process.off(this.signal, this.#onDelivery);
   }
@@ -41,7 +44,7 @@ class Watch {
   }
 
   get #isListening(): boolean {
-    return process.listenerCount(this.signal, this.#onDelivery) > 0;
+    return process.listeners(this.signal).includes(this.#onDelivery);
   }
 
   #listen(): void {
@@ -51,8 +54,7 @@ class Watch {
   }
 
   #resume(): void {
-    const isStarted = process.listenerCount("newListener", this.#onAdded) > 0;
-    if (isStarted && process.listenerCount(this.signal) > 0) this.#listen();
+    if (this.#isStarted && process.listenerCount(this.signal) > 0) this.#listen();
   }
 
   readonly #onDelivery = (): void => {

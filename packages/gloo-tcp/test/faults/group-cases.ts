@@ -151,6 +151,13 @@ const CASES = {
   "a rank aborts the group": (setting) => expectAbortion(setting, "abort"),
   "a call's signal fires": (setting) => expectAbortion(setting, "signal"),
 
+  async "a rank runs out of memory"(setting) {
+    const result = await meet(setting, { scenario: "outOfMemory" });
+    expectFailure(result.all, "ERR_DIST_BACKEND", [/alloc/]);
+    expectBlame(result);
+    expectContained(result);
+  },
+
   async "a call is refused on every rank"(setting) {
     expectNoFailure(await meet(setting, { scenario: "refusal", everywhere: true }));
   },

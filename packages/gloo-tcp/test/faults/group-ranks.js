@@ -1,4 +1,5 @@
 // Ranks that meet one fault in a group. Rank 1 of the group is the one at fault.
+import { tensor } from "@rankwise/core";
 import { block, connectAll, failureOf } from "./common.js";
 
 const floats = (count) => new Float32Array(count).fill(1);
@@ -40,6 +41,11 @@ const SCENARIOS = {
     const receiving = group.recv(floats(1), 0, { signal: controller.signal });
     controller.abort(new Error("out of patience"));
     return receiving;
+  },
+  outOfMemory({ odd, call }) {
+    // One element many times over, whose copy would fit in no address space.
+    const vast = tensor(floats(1), { shape: [2 ** 50], strides: [0] });
+    return odd && call("send", vast, 0);
   },
   mismatch: ({ odd, call, args }) => call(...MISMATCHES[args.mismatch](odd)),
   async wrongBuffer({ odd, group, call, args }) {
