@@ -2,6 +2,7 @@
 import { loadCheckpoint, patchWasmBackend, saveCheckpoint } from "@rankwise/autograd/tfjs";
 import * as tf from "@tensorflow/tfjs";
 import "@tensorflow/tfjs-backend-wasm";
+import { Adam } from "./adam.js";
 import { microbatchesOf } from "./batches.js";
 import { buildTransformer } from "./model/transformer.js";
 import { loadText } from "./text.js";
@@ -23,7 +24,7 @@ export async function setUp(world, options) {
   const text = await loadText(world, options);
   const mesh = await world.mesh({ pp: options.pp, dp: options.dp, tp: options.tp });
   const pipeline = buildTransformer(mesh, options, text.vocabularySize);
-  const state = { parameters: pipeline.parameters, optimizer: tf.train.adam(options.learningRate) };
+  const state = { parameters: pipeline.parameters, optimizer: new Adam(options.learningRate) };
   const stepsDone = options.checkpointDir ? await resume(world, options.checkpointDir, state) : 0;
   return { world, options, text, mesh, pipeline, state, stepsDone };
 }

@@ -23,7 +23,9 @@ const LAYOUTS = [
 ];
 const MATRIX = { gpt: LAYOUTS, bert: LAYOUTS, encdec: [...LAYOUTS, "--tp 2 --pp 4"] };
 
-const flagsOf = (model, layout = "") => `--model ${model} --steps 20 ${layout}`.trim();
+/** A tiny model's time goes by the operation, so ranks that share layers get fewer microbatches. */
+const flagsOf = (model, layout = "") =>
+  `--model ${model} --steps 20 --microbatches ${layout.includes("--tp") ? 2 : 4} ${layout}`.trim();
 
 const run = useRanks(8);
 
