@@ -8,6 +8,13 @@ import { range } from "./calls.js";
 
 const HANG_MS = 60_000;
 
+const folders = new Set();
+function remove(folder) {
+  folders.delete(folder);
+  rmSync(folder, { recursive: true });
+}
+process.on("exit", () => folders.forEach(remove));
+
 /** `ended` resolves at the rank's report, or at its exit if it dies or is to leave. */
 function startRank(child, plan, rank, variables) {
   const env = { ...variables, RANK: `${rank}`, RANKWISE_HOST_ID: `host${plan.hosts[rank]}` };
@@ -83,6 +90,7 @@ export async function runRound(plan, crew) {
   // The namespaces have a /dev/shm each, in which this folder would not be.
   const parent = !network && existsSync("/dev/shm") ? "/dev/shm" : tmpdir();
   const sharedDir = mkdtempSync(join(parent, "chaos-"));
+  folders.add(sharedDir);
   // In the namespaces rank 0 hosts the store.
   const store = network ? undefined : await TcpStore.listen({ host: "127.0.0.1", port: 0 });
   const variables = {
@@ -100,6 +108,6 @@ export async function runRound(plan, crew) {
   } finally {
     if (network) for (const link of linksToCut(plan)) network.heal(...link);
     await store?.close();
-    rmSync(sharedDir, { recursive: true });
+    remove(sharedDir);
   }
 }

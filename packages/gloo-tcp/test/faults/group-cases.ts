@@ -153,7 +153,7 @@ const CASES = {
 
   async "a rank runs out of memory"(setting) {
     const result = await meet(setting, { scenario: "outOfMemory" });
-    expectFailure(result.all, "ERR_DIST_BACKEND", [/alloc/]);
+    expectFailure(result.all, "ERR_DIST_BACKEND", [/could not allocate/]);
     expectBlame(result);
     expectContained(result);
   },

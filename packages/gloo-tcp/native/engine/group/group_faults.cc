@@ -89,17 +89,19 @@ void Group::complain(Failure failure, uint64_t sequence, const Operation* about)
 }
 
 void Group::abandon() noexcept {
+  std::string what;
   try {
     throw;
+  } catch (const std::bad_alloc&) {
+    what = "could not allocate the memory for a call. Free some, or send less at once";
   } catch (const std::exception& error) {
-    const Config& config = runtime_.config;
-    const Failure failure{
-        FailureCode::kBackend,
-        {config.rank},
-        "the engine of " + config.name(config.rank) + " could not run a call: " + error.what()};
-    runtime_.complaints.push_back({id_, {failure, 0, {}}});
-    halt();
+    what = std::string("could not run a call: ") + error.what();
   }
+  const Config& config = runtime_.config;
+  const Failure failure{
+      FailureCode::kBackend, {config.rank}, config.name(config.rank) + " " + what};
+  runtime_.complaints.push_back({id_, {failure, 0, {}}});
+  halt();
 }
 
 void Group::halt() {
