@@ -2,14 +2,24 @@
 import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { casesOf, showSize } from "./cases.js";
+import { KiB, casesOf, showSize } from "./cases.js";
 import { Job } from "./job.js";
 
 const SAMPLE_SECONDS = 0.02;
 const MAX_CALLS = 50_000;
+/** V8 takes thousands of calls to optimise a path, and longer still to get a core to do it on. */
+const WARM_UP = { seconds: 1.5, belowBytes: 64 * KiB };
+
+async function warmUp(job, verb, testCase) {
+  const until = performance.now() + 1000 * WARM_UP.seconds;
+  for (let made = 0, calls = 50; made < MAX_CALLS && performance.now() < until; made += calls) {
+    const seconds = await job.ask(verb, testCase, calls);
+    calls = Math.min(Math.ceil((5 * SAMPLE_SECONDS) / seconds), 2 * calls);
+  }
+}
 
 /**
- * How many calls fill a sample. Finding out warms up connections, caches and the JIT. It goes by the
+ * How many calls fill a sample. Finding out warms up connections and caches. It goes by the
  * best of at least two tries, or one hiccup would leave a contender with too few calls in every round.
  */
 async function calibrate(job, verb, testCase) {
@@ -32,6 +42,7 @@ async function measureCase(jobs, testCase, { rewrite, rounds }) {
         `${job.name}: ${wrong} wrong in ${testCase.op} of ${showSize(testCase.bytes)}`,
       );
     }
+    if (testCase.bytes < WARM_UP.belowBytes) await warmUp(job, verb, testCase);
     turns.push({ job, calls: await calibrate(job, verb, testCase) });
   }
   const seconds = Object.fromEntries(jobs.map(({ name }) => [name, []]));

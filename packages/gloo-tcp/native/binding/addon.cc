@@ -13,8 +13,8 @@ namespace {
 /// Throws the reason if no connection could use shared memory in this folder.
 void probe_shared_memory(const Napi::CallbackInfo& info) {
   const platform::SharedFile file(info[0].As<Napi::String>().Utf8Value(),
-                                  ShmTransport::segment_bytes());
-  ShmTransport::attach(file.name());
+                                  ShmTransport::segment_bytes(tuning::ring_bytes(2)));
+  ShmTransport::attach(file.name(), tuning::ring_bytes(2));
 }
 
 /// Whether the system call exists and is allowed at all. Each pair of ranks still tries for itself.

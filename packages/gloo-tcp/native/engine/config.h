@@ -1,6 +1,7 @@
 // What an engine is told of its job when it starts.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <chrono>
 #include <cstdint>
@@ -29,6 +30,9 @@ struct Config {
   std::function<void(const std::string&)> warn;
 
   int size() const { return static_cast<int>(members.size()); }
+  int ranks_on_host() const {
+    return static_cast<int>(std::ranges::count(members, members[rank].host, &Member::host));
+  }
 
   std::string name(int member) const {
     return "rank " + std::to_string(member) + " (" + members[member].whereabouts + ")";

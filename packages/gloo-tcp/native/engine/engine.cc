@@ -6,9 +6,8 @@ namespace {
 
 /// Spinning helps only if the awaited rank is running meanwhile.
 Duration spin_for(const Config& config) {
-  const auto neighbours =
-      std::ranges::count(config.members, config.members[config.rank].host, &Member::host);
-  return neighbours <= platform::usable_cores() ? Duration(tuning::kSpin) : Duration::zero();
+  return config.ranks_on_host() <= platform::usable_cores() ? Duration(tuning::kSpin)
+                                                            : Duration::zero();
 }
 
 }  // namespace

@@ -22,6 +22,8 @@ inline constexpr size_t kExchangeBytes = 32 * KiB;
 inline constexpr size_t kSmallBytes = 8 * KiB;
 /// Pipelined algorithms send pieces of this size, which stay in the cache between copy and reduce.
 inline constexpr size_t kPieceBytes = 128 * KiB;
+/// On one host an allReduce's pieces shrink as the ranks grow, to stay this large together.
+inline constexpr size_t kLocalSegmentBytes = 256 * KiB;
 /// Pieces in flight to each peer: few on one host to spare the cache, more to fill a network.
 inline constexpr int kLocalWindow = 2;
 inline constexpr int kNetworkWindow = 16;
@@ -50,7 +52,10 @@ inline constexpr size_t kChunkBytes = 1 * MiB;
 // Transports.
 
 inline constexpr size_t kRingCells = 512;
-inline constexpr size_t kRingBytes = 512 * KiB;
+/// A ring's bulk area is a power of two. Those of a host should all fit its cache together.
+constexpr size_t ring_bytes(int ranks_on_host) {
+  return ranks_on_host <= 3 ? 512 * KiB : 128 * KiB;
+}
 /// A ring's reader may start on a message once this much of it is in.
 inline constexpr size_t kRingStepBytes = 16 * KiB;
 /// Reading ahead saves a system call per small message.

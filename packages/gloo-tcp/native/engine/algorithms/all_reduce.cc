@@ -86,7 +86,8 @@ Task all_reduce(Channel& channel, const Reduction& reduction, Bytes data) {
     const Bytes part = data.subspan(first, length);
     return reduce_from(channel, reduction, bottom, part, Form::kStored, part, step);
   };
-  const size_t segment_bytes = bottom->lanes * tuning::kPieceBytes;
+  const size_t segment_bytes =
+      topology.spans_hosts() ? bottom->lanes * tuning::kPieceBytes : tuning::kLocalSegmentBytes;
   if (data.size() <= segment_bytes) return segment(0, data.size(), 0);
   return pipeline(channel, data.size(), segment_bytes, segment);
 }

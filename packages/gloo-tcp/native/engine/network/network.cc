@@ -106,11 +106,11 @@ void Network::dial(Peer& peer) {
   if (peer.control.socket) {
     handshakes_.emplace_back(config_, peer.rank, Handshake::Purpose::kData, nullptr);
   } else {
-    handshakes_.emplace_back(config_, peer.rank, Handshake::Purpose::kControl,
-                             try_shared_memory(peer.rank, [&] {
-                               return std::make_unique<platform::SharedFile>(
-                                   config_.shared_memory_folder, ShmTransport::segment_bytes());
-                             }));
+    handshakes_.emplace_back(
+        config_, peer.rank, Handshake::Purpose::kControl, try_shared_memory(peer.rank, [&] {
+          return std::make_unique<platform::SharedFile>(config_.shared_memory_folder,
+                                                        ShmTransport::segment_bytes(ring_bytes()));
+        }));
   }
   peer.dialing = true;
   if (handshakes_.back().socket.error()) advance(std::prev(handshakes_.end()));
@@ -129,7 +129,8 @@ void Network::advance(Handshakes::iterator position) {
   other.dialing = false;
   if (state == Handshake::State::kDone) {
     const bool shared = handshake.verdict() == Handshake::Verdict::kSharedMemory;
-    complete(handshake, shared ? ShmTransport::create(*handshake.own_file()) : nullptr);
+    complete(handshake,
+             shared ? ShmTransport::create(*handshake.own_file(), ring_bytes()) : nullptr);
     return;
   }
   // Any other failure may pass. If it does not, the peer's silence runs into the heartbeat timeout.
@@ -153,7 +154,8 @@ void Network::admit(Handshake& handshake) {
   }
   std::unique_ptr<Transport> shared;
   if (const auto* file = handshake.offered_file()) {
-    shared = try_shared_memory(other.rank, [&] { return ShmTransport::attach(*file); });
+    shared =
+        try_shared_memory(other.rank, [&] { return ShmTransport::attach(*file, ring_bytes()); });
   }
   if (handshake.conclude(shared ? Verdict::kSharedMemory : Verdict::kTcp))
     complete(handshake, std::move(shared));

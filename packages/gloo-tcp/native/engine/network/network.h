@@ -68,6 +68,7 @@ class Network {
  private:
   using Handshakes = std::list<Handshake>;
 
+  size_t ring_bytes() const { return tuning::ring_bytes(config_.ranks_on_host()); }
   Peer& add_peer(int rank);
   bool needs_dial(const Peer& peer) const;
   void dial(Peer& peer);

@@ -1,7 +1,8 @@
 // A one-way stream of bytes in memory that two processes share.
 //
 // Each cell is one cache line that holds both its own "ready" stamp and up to 56 bytes, so a small
-// message crosses between cores as a single line. A cell may also announce bytes in the bulk area.
+// message crosses between cores as a single line. A cell may also announce bytes in the bulk area,
+// which lies elsewhere and is a power of two in size.
 #pragma once
 
 #include <atomic>
@@ -27,14 +28,13 @@ struct Ring {
   alignas(2 * kLine) std::atomic<uint64_t> cells_read;
   std::atomic<uint64_t> bulk_read;
   alignas(2 * kLine) Cell cells[tuning::kRingCells];
-  std::byte bulk[tuning::kRingBytes];
 
   static constexpr size_t whole_lines(size_t size) { return (size + kLine - 1) / kLine * kLine; }
 };
 
 class RingWriter {
  public:
-  explicit RingWriter(Ring& ring) : ring_(ring) {}
+  RingWriter(Ring& ring, Bytes bulk_area) : ring_(ring), area_(bulk_area) {}
 
   size_t write(ConstBytes head, ConstBytes body) {
     const size_t total = head.size() + body.size();
@@ -70,7 +70,7 @@ class RingWriter {
   }
 
   /// The most that one cell can announce.
-  size_t bulk_before_wrap() const { return tuning::kRingBytes - bulk_ % tuning::kRingBytes; }
+  size_t bulk_before_wrap() const { return area_.size() - (bulk_ & (area_.size() - 1)); }
 
  private:
   void publish(Ring::Cell& cell, size_t inline_size, size_t bulk_size) {
@@ -87,22 +87,23 @@ class RingWriter {
 
   bool put_bulk(ConstBytes bytes) {
     if (bulk_ + bytes.size() > bulk_limit_) {
-      bulk_limit_ = ring_.bulk_read.load(std::memory_order_acquire) + tuning::kRingBytes;
+      bulk_limit_ = ring_.bulk_read.load(std::memory_order_acquire) + area_.size();
       if (bulk_ + bytes.size() > bulk_limit_) return false;
     }
-    copy_bytes(ring_.bulk + bulk_ % tuning::kRingBytes, bytes);
+    copy_bytes(area_.data() + (bulk_ & (area_.size() - 1)), bytes);
     bulk_ += Ring::whole_lines(bytes.size());
     return true;
   }
 
   Ring& ring_;
+  Bytes area_;
   uint64_t cells_ = 0, cells_limit_ = 0;
   uint64_t bulk_ = 0, bulk_limit_ = 0;
 };
 
 class RingReader {
  public:
-  explicit RingReader(Ring& ring) : ring_(ring) {}
+  RingReader(Ring& ring, ConstBytes bulk_area) : ring_(ring), area_(bulk_area) {}
 
   /// The next bytes of the stream, where they lie. Both parts are empty if none have come.
   struct Parts {
@@ -142,12 +143,13 @@ class RingReader {
       return false;
     cells_++;
     inline_ = slice(ConstBytes(cell.data), 0, cell.inline_size);
-    bulk_part_ = slice(ConstBytes(ring_.bulk), bulk_ % tuning::kRingBytes, cell.bulk_size);
+    bulk_part_ = slice(area_, bulk_ & (area_.size() - 1), cell.bulk_size);
     bulk_ += Ring::whole_lines(bulk_part_.size());
     return true;
   }
 
   Ring& ring_;
+  ConstBytes area_;
   uint64_t cells_ = 0, bulk_ = 0;
   ConstBytes inline_, bulk_part_;  ///< What is left of the open cell.
 };

@@ -18,36 +18,45 @@ struct ShmTransport::Side {
   Ring outgoing;
 };
 
+/// The two rings' bulk areas follow it.
 struct ShmTransport::Segment {
   Side sides[2];
 
-  static Segment* map(int fd) {
+  Bytes bulk_area(int side, size_t bytes) {
+    return {reinterpret_cast<std::byte*>(this + 1) + side * bytes, bytes};
+  }
+
+  static Segment* map(int fd, size_t bytes) {
     const int flags = fd < 0 ? MAP_PRIVATE | MAP_ANONYMOUS : MAP_SHARED;
-    void* memory = ::mmap(nullptr, sizeof(Segment), PROT_READ | PROT_WRITE, flags, fd, 0);
+    void* memory = ::mmap(nullptr, bytes, PROT_READ | PROT_WRITE, flags, fd, 0);
     if (memory == MAP_FAILED) throw_errno("cannot map shared memory");
     return static_cast<Segment*>(memory);
   }
 };
 
-size_t ShmTransport::segment_bytes() { return sizeof(Segment); }
+size_t ShmTransport::segment_bytes(size_t ring_bytes) { return sizeof(Segment) + 2 * ring_bytes; }
 
-std::unique_ptr<ShmTransport> ShmTransport::create(const platform::SharedFile& file) {
-  return std::make_unique<ShmTransport>(file.fd(), 0, 1);
+std::unique_ptr<ShmTransport> ShmTransport::create(const platform::SharedFile& file,
+                                                   size_t ring_bytes) {
+  return std::make_unique<ShmTransport>(file.fd(), ring_bytes, 0, 1);
 }
 
-std::unique_ptr<ShmTransport> ShmTransport::attach(const platform::SharedFileName& name) {
-  return std::make_unique<ShmTransport>(platform::SharedFile::open(name).get(), 1, 0);
+std::unique_ptr<ShmTransport> ShmTransport::attach(const platform::SharedFileName& name,
+                                                   size_t ring_bytes) {
+  return std::make_unique<ShmTransport>(platform::SharedFile::open(name).get(), ring_bytes, 1, 0);
 }
 
 std::unique_ptr<ShmTransport> ShmTransport::loopback() {
-  return std::make_unique<ShmTransport>(-1, 0, 0);
+  return std::make_unique<ShmTransport>(-1, tuning::ring_bytes(1), 0, 0);
 }
 
-ShmTransport::ShmTransport(int fd, int own_side, int other_side)
-    : segment_(Segment::map(fd)),
+ShmTransport::ShmTransport(int fd, size_t ring_bytes, int own_side, int other_side)
+    : ring_bytes_(ring_bytes),
+      segment_(Segment::map(fd, segment_bytes(ring_bytes))),
       own_(segment_->sides[own_side]),
       other_(segment_->sides[other_side]),
-      rings_{RingWriter(own_.outgoing), RingReader(other_.outgoing)} {
+      rings_{RingWriter(own_.outgoing, segment_->bulk_area(own_side, ring_bytes)),
+             RingReader(other_.outgoing, segment_->bulk_area(other_side, ring_bytes))} {
   std::random_device random;
   own_.cookie = uint64_t{random()} << 32 | random();
   own_.cookie_address = reinterpret_cast<uint64_t>(&own_.cookie);
@@ -56,7 +65,7 @@ ShmTransport::ShmTransport(int fd, int own_side, int other_side)
 
 ShmTransport::~ShmTransport() {
   recall_loans();
-  ::munmap(segment_, sizeof(Segment));
+  ::munmap(segment_, segment_bytes(ring_bytes_));
 }
 
 bool ShmTransport::watch(Poller&, bool) { return &own_ != &other_ && !own_.asleep.exchange(true); }

@@ -11,14 +11,16 @@ namespace rankwise {
 
 class ShmTransport final : public Transport {
  public:
-  static size_t segment_bytes();
+  /// Both ends must give the same `ring_bytes`.
+  static size_t segment_bytes(size_t ring_bytes);
 
-  static std::unique_ptr<ShmTransport> create(const platform::SharedFile& file);
-  static std::unique_ptr<ShmTransport> attach(const platform::SharedFileName& name);
+  static std::unique_ptr<ShmTransport> create(const platform::SharedFile& file, size_t ring_bytes);
+  static std::unique_ptr<ShmTransport> attach(const platform::SharedFileName& name,
+                                              size_t ring_bytes);
   /// Reads what it writes, for a rank's messages to itself.
   static std::unique_ptr<ShmTransport> loopback();
 
-  ShmTransport(int fd, int own_side, int other_side);
+  ShmTransport(int fd, size_t ring_bytes, int own_side, int other_side);
   ~ShmTransport() override;
 
   size_t write(ConstBytes head, ConstBytes body) override { return rings_.out.write(head, body); }
@@ -41,6 +43,7 @@ class ShmTransport final : public Transport {
   struct Side;
   struct Segment;
 
+  size_t ring_bytes_;
   Segment* segment_;
   Side &own_, &other_;
   Rings rings_;
