@@ -20,13 +20,14 @@ bool Group::submit(const std::shared_ptr<Job>& job) {
   return true;
 }
 
-bool Group::wait(uint64_t id) {
+Job::Outcome Group::wait(uint64_t id) {
   const auto job = find(id);
   if (!job) throw std::logic_error("a job was waited for twice");
-  settled_.await([&] { return job->outcome != Job::Outcome::kPending; });
+  const auto isSettled = [&] { return job->outcome != Job::Outcome::kPending; };
+  if (!settled_.awaitFor(std::chrono::milliseconds(100), isSettled)) return Job::Outcome::kPending;
   const std::lock_guard lock(mutex_);
   jobs_.erase(id);
-  return job->outcome == Job::Outcome::kSucceeded;
+  return job->outcome;
 }
 
 void Group::approve(uint64_t id) {

@@ -18,8 +18,8 @@ class Group {
 
   // False if the group has failed.
   bool submit(const std::shared_ptr<Job>& job);
-  // Blocks until the job has settled, forgets it, and gives whether it succeeded.
-  bool wait(uint64_t id);
+  // Blocks for a short while at most. A job that has settled by then is forgotten.
+  Job::Outcome wait(uint64_t id);
   void approve(uint64_t id);
   void open(int laneId, Lane::Membership membership);
   void renewLease() { lease_.renew(); }

@@ -85,7 +85,9 @@ Napi::Value submit(Arguments in) {
 }
 
 Napi::Value wait(Arguments in) {
-  return Napi::Boolean::New(in.Env(), groupOf(in)->wait(integer(in[1])));
+  const Job::Outcome outcome = groupOf(in)->wait(integer(in[1]));
+  if (outcome == Job::Outcome::kPending) return in.Env().Undefined();
+  return Napi::Boolean::New(in.Env(), outcome == Job::Outcome::kSucceeded);
 }
 
 void approve(Arguments in) { groupOf(in)->approve(integer(in[1])); }

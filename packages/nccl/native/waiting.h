@@ -58,12 +58,17 @@ class Bell {
   }
 
   template <typename Condition>
-  void await(Condition holds) {
+  bool awaitFor(Clock::duration patience, Condition holds) {
     for (const Backoff backoff; backoff.nextSleep().count() == 0; std::this_thread::yield()) {
-      if (holds()) return;
+      if (holds()) return true;
     }
     std::unique_lock lock(mutex_);
-    rung_.wait(lock, holds);
+    return rung_.wait_for(lock, patience, holds);
+  }
+
+  template <typename Condition>
+  void await(Condition holds) {
+    while (!awaitFor(std::chrono::hours(1), holds)) continue;
   }
 
  private:

@@ -83,7 +83,7 @@ export class NcclCommunicator implements Communicator {
 
   run(operation: Operation): void {
     const job = this.#submit(operation, false);
-    this.#conclude(job, native().wait(this.#jobs.handle, job));
+    this.#conclude(job, this.#jobs.wait(job));
   }
 
   start(operation: Operation): Pending {

@@ -17,6 +17,14 @@ export class Jobs {
     this.handle = native().createGroup(device, (job) => this.#followed.get(job)?.settle());
   }
 
+  /** Gives whether the job succeeded. It waits in slices, between which a worker can be terminated. */
+  wait(job: number): boolean {
+    for (;;) {
+      const succeeded = native().wait(this.handle, job);
+      if (succeeded !== undefined) return succeeded;
+    }
+  }
+
   /** `conclude` runs once, when the job has settled. What it throws is the outcome. */
   follow(job: number, conclude: (succeeded: boolean) => void, retained?: unknown): Pending {
     let failure: { readonly error: unknown } | undefined;
@@ -26,7 +34,7 @@ export class Jobs {
         if (!this.#followed.delete(job)) return;
         if (this.#followed.size === 0) native().keepAlive(this.handle, false);
         try {
-          resolve(conclude(native().wait(this.handle, job)));
+          resolve(conclude(this.wait(job)));
         } catch (error) {
           failure = { error };
           reject(error);

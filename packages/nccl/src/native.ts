@@ -46,8 +46,8 @@ interface Addon {
   keepAlive(group: number, alive: boolean): void;
   /** False if the group has failed. Host arrays must stay alive and attached until it settles. */
   submit(group: number, program: Float64Array, regions: readonly object[]): boolean;
-  /** Blocks until the job has settled, and gives whether it succeeded. Called once per job. */
-  wait(group: number, job: number): boolean;
+  /** Blocks for a short while at most. Once the job has settled, it says once whether it succeeded. */
+  wait(group: number, job: number): boolean | undefined;
   /** Lets a gated job succeed. */
   approve(group: number, job: number): void;
   openLane(group: number, lane: number, id: Uint8Array, rank: number, size: number): void;

@@ -118,3 +118,12 @@ test("rounds of init and close leak no descriptor, thread, memory or communicato
 test("a process that never closes its group still delivers, and exits", async () => {
   expect(await run("lifecycle", { size: 2, name: "exitWithoutClosing" })).toEqual([null, [5]]);
 });
+
+test("a worker thread that blocks in a call can be terminated, and is then a lost rank", async () => {
+  const [communicators, failure] = await run("lifecycle", {
+    size: 2,
+    name: "terminatedWhileBlocked",
+  });
+  expect(communicators).toBe(0);
+  expect(failure).toMatchObject({ code: "ERR_DIST_PEER_LOST", ranks: [0] });
+});

@@ -51,11 +51,14 @@ describe.each([true, false])("with checkCalls %s", (checkCalls) => {
     expect(await resultsOf("neverSends")).toEqual([timeout, timeout, timeout]);
   });
 
-  test.each(["closesEarly", "closesWithoutReceiving"])("a rank that %s is lost", async (name) => {
-    const [first, , third] = await resultsOf(name);
-    const lost = failed("PEER_LOST", [1], /rank 1 .* closed the group without its part/);
-    expect([first, third]).toEqual([lost, lost]);
-  });
+  test.each(["closesEarly", "closesWithoutReceiving", "closesWithoutReceivingAgain"])(
+    "a rank that %s is lost",
+    async (name) => {
+      const [first, , third] = await resultsOf(name);
+      const lost = failed("PEER_LOST", [1], /rank 1 .* closed the group without its part/);
+      expect([first, third]).toEqual([lost, lost]);
+    },
+  );
 
   test("an abort ends the others' blocking calls", async () => {
     const aborted = failed("ABORTED", [1], /aborted the group: enough/);

@@ -71,7 +71,9 @@ test.each(["sm_50", "sm_80", "sm_90", "sm_120"])(
   "ptxas assembles the copy kernel for %s",
   (gpu) => {
     const { status, stderr } = execute(outsideProgram("ptxas", "nccl"), [
-      ...["--warning-as-error", `--gpu-name=${gpu}`, "-o", join(scratch, "copy.cubin")],
+      "--warning-as-error",
+      `--gpu-name=${gpu}`,
+      `--output-file=${join(scratch, "copy.cubin")}`,
       here("../native/copy.ptx"),
     ]);
     expect([status, stderr]).toEqual([0, ""]);

@@ -61,7 +61,9 @@ export class Mesh {
       [...addresses.keys()].filter((peer) => peer !== rank && !this.#peers.has(peer));
     let timer: NodeJS.Timeout | undefined;
     const joined = new Promise<void>((resolve, reject) => {
-      this.#onJoined = () => void (this.#peers.size === addresses.length - 1 && resolve());
+      this.#onJoined = () => {
+        if (this.#peers.size === addresses.length - 1) resolve();
+      };
       this.#onJoined();
       const giveUp = () =>
         reject(new Error(`rank ${missing().join(", ")} did not connect in ${timeoutMs} ms`));

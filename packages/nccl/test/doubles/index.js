@@ -20,7 +20,7 @@ const HERE = dirname(fileURLToPath(import.meta.url));
 const CACHE = join(HERE, "..", "..", ".cache");
 
 const compilerFlags = () => [
-  ...["-std=c++20", "-O1", "-shared", "-fPIC", "-pthread", "-Wall", "-Werror"],
+  ..."-std=c++20 -O1 -shared -fPIC -pthread -Wall -Werror".split(" "),
   ...(process.env.CXXFLAGS?.split(" ").filter(Boolean) ?? []),
 ];
 
@@ -39,7 +39,8 @@ async function compile(folder) {
       ...compilerFlags(),
       join(HERE, source),
       `-Wl,-soname,${name},-z,nodelete`,
-      ...["-o", join(folder, name), ...more],
+      `-o${join(folder, name)}`,
+      ...more,
     ]);
   await build("libcuda.cc", "libcuda.so.1", "-isystem", include_dir);
   await build("libnccl.cc", "libnccl.so.2", join(folder, "libcuda.so.1"), "-Wl,-rpath,$ORIGIN");

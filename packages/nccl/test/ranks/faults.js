@@ -32,6 +32,9 @@ export const closesWithoutReceiving = (group) =>
     await (group.rank === 2 ? group.recvObject(2) : group.close());
   });
 
+// A failure that reads like an earlier group's must still be reported.
+export const closesWithoutReceivingAgain = closesWithoutReceiving;
+
 export async function aborts(group) {
   await group.barrier();
   if (group.rank !== 1) await group.sendObject("ready", 1);

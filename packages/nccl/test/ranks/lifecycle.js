@@ -1,11 +1,12 @@
 // Ranks that start and end their groups in various ways.
 import { readdirSync } from "node:fs";
 import { setTimeout } from "node:timers/promises";
+import { Worker } from "node:worker_threads";
 import { initProcessGroup, tensor } from "@rankwise/core";
 import { CudaTensor, nccl, ncclInfo } from "@rankwise/nccl";
 import { FileStore } from "@rankwise/store";
 import { controls } from "../doubles/index.js";
-import { filled, outcome, valuesOf } from "./helpers.js";
+import { filled, outcome, until, valuesOf } from "./helpers.js";
 
 export async function gatherOnes({ args: path }) {
   const store = await FileStore.open(path);
@@ -47,6 +48,19 @@ export async function exitWithoutClosing({ rank }) {
   const x = filled(4, 0);
   await world.recv(x, 0);
   return valuesOf(x);
+}
+
+/** Rank 0 is a worker thread, which is terminated while it blocks in a call that rank 1 never makes. */
+export async function terminatedWhileBlocked({ rank }) {
+  if (rank === 1) {
+    const world = await initProcessGroup({ backend: nccl() });
+    return outcome(() => world.recvObject(0)).finally(() => world.close());
+  }
+  const doubles = controls();
+  const worker = new Worker(new URL("blocked-worker.js", import.meta.url));
+  await until(() => doubles.counter("ncclAllReduce") > 0);
+  await worker.terminate();
+  return doubles.counter("communicators");
 }
 
 /** What the host offers, and how starting goes with this rank's entry of `args`. */

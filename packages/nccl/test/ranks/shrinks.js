@@ -7,11 +7,14 @@ const doubles = controls();
 /** Gives what `goOn` does, and how the survivors' communicators were made. */
 async function loseRankOne(group, goOn, injectedOnRankTwo) {
   if (group.rank === 2 && injectedOnRankTwo) doubles.inject(injectedOnRankTwo, 2);
-  // The second has no kernel, so that none is left running when rank 1 goes.
   await group.barrier();
-  await group.allGatherObject(null);
-  if (group.rank === 1) return void (await outcome(() => group.close()));
-  await outcome(() => group.recvObject(1));
+  if (group.rank === 1) {
+    await Promise.all([group.recvObject(0), group.recvObject(2)]);
+    await outcome(() => group.close());
+    return undefined;
+  }
+  // Objects have no kernel, which rank 1's going could give an error of NCCL's own.
+  await outcome(() => group.sendObject("ready", 1).then(() => group.recvObject(1)));
   let result;
   const calls = await growth(doubles, ["ncclCommShrink", "ncclCommInitRankConfig"], async () => {
     const survivors = await group.shrink();
