@@ -29,6 +29,9 @@ export function pinBuffers(operation: Operation): void {
   for (const { data } of viewsOf(operation)) markAsUntransferable((data as TypedArray).buffer);
 }
 
+/** Not a closure, which would keep a call's tensors until microtasks next run. */
+const ignore = (): void => {};
+
 export class BackgroundCall implements Pending {
   readonly done: Promise<void>;
   settled = false;
@@ -47,7 +50,7 @@ export class BackgroundCall implements Pending {
       this.#reject = reject;
     });
     // Whoever uses `waitSync` instead never looks at it.
-    this.done.catch(() => {});
+    this.done.catch(ignore);
   }
 
   settle(outcome: Outcome): void {

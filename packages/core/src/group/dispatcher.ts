@@ -18,6 +18,13 @@ type Describe<M extends Method, O extends Operation> = (request: Request<M>) => 
 
 const NO_OPTIONS: AnyOptions = {};
 
+/** Gives a way to let go of `listener`, which a loop of `waitSync` would keep, with its tensors. */
+function whenSettled(promise: Promise<void>, listener: (() => void) | undefined): () => void {
+  const notify = (): void => listener?.();
+  promise.then(notify, notify);
+  return () => (listener = undefined);
+}
+
 function isCollective(method: Method): boolean {
   switch (method) {
     case "send":
@@ -176,6 +183,7 @@ export class Dispatcher {
     const abort = (): void => void membership.fail(membership.abortion(signal?.reason));
     const settle = (): void => {
       if (work.settled) return;
+      stopListening();
       membership.pending.delete(pending);
       signal?.removeEventListener("abort", abort);
       try {
@@ -189,7 +197,7 @@ export class Dispatcher {
     const work = new Work<T>(settle);
     membership.pending.add(pending);
     signal?.addEventListener("abort", abort);
-    pending.done.then(settle, settle);
+    const stopListening = whenSettled(pending.done, settle);
     return work;
   }
 
