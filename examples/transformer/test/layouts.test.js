@@ -26,10 +26,14 @@ test("dropout changes the loss", async () => {
   expect(await lossesOf(GPT)).not.toContain(without);
 });
 
-test("a run resumes at another layout", async () => {
+test("a run resumes at another layout, but not as another model", async () => {
   const folder = mkdtempSync(join(tmpdir(), "rankwise-transformer-"));
   onTestFinished(() => rmSync(folder, { recursive: true }));
   const before = await lossesOf(`${ENCDEC} --steps 1 --tp 2 --pp 2`, "--checkpoint-dir", folder);
   const after = await lossesOf(`${ENCDEC} --pp 3`, "--checkpoint-dir", folder);
   expectSameLosses([...before, ...after], await lossesOf(ENCDEC));
+  // Last in this file, because the refusal ends the rank.
+  await expect(run(`${ENCDEC} --heads 4`, "--checkpoint-dir", folder)).rejects.toThrow(
+    "is for --heads 2, not 4",
+  );
 });

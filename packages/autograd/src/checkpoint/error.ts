@@ -55,3 +55,7 @@ export async function onEveryRank<T>(
   if (!failure) return (outcome as PromiseFulfilledResult<T>).value;
   throw new CheckpointError(failure.code, failure.path, failure.message, { cause });
 }
+
+/** `onEveryRank`, for work that only rank 0 does. The others get `null`. */
+export const onFirstRank = <T>(group: ProcessGroup, folder: string, work: () => Promise<T>) =>
+  onEveryRank(group, folder, async () => (group.rank === 0 ? work() : null));

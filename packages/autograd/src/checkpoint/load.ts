@@ -1,12 +1,19 @@
 // Puts together the blocks that one rank wants from those that were saved, at whatever layout.
 import { isDeepStrictEqual } from "node:util";
+import type { ProcessGroup } from "@rankwise/core";
 import { copyOverlap, overlapOf } from "../blocks.js";
 import { sizeOf, total } from "../rules/shapes.js";
-import { damaged, mismatch } from "./error.js";
-import { digestOf, FORMAT, shardPath } from "./manifest.js";
+import { damaged, mismatch, onFirstRank } from "./error.js";
+import { digestOf, FORMAT, readManifest, shardPath } from "./manifest.js";
 import type { Manifest, StoredBlock } from "./manifest.js";
 import { readSafetensors } from "./safetensors.js";
 import type { Piece } from "./save.js";
+
+/** Rank 0 reads it for all, so that they load one and the same save. */
+export async function shareManifest(group: ProcessGroup, folder: string): Promise<Manifest> {
+  const own = await onFirstRank(group, folder, () => readManifest(folder));
+  return group.broadcastObject<Manifest>(own, 0, { label: "checkpoint" });
+}
 
 function sourcesOf(folder: string, { tensors }: Manifest, piece: Piece): StoredBlock[] {
   const { name, denseShape } = piece;

@@ -6,7 +6,7 @@ import type { ProcessGroup } from "@rankwise/core";
 import type { Shape } from "../adapter.js";
 import type { FilledBlock } from "../blocks.js";
 import { sizeOf, total } from "../rules/shapes.js";
-import { mismatch, onEveryRank } from "./error.js";
+import { mismatch, onEveryRank, onFirstRank } from "./error.js";
 import { commitManifest, digestOf, FORMAT, isSaveName } from "./manifest.js";
 import { newSaveName, shardPath, VERSION } from "./manifest.js";
 import type { StoredBlock, StoredTensor } from "./manifest.js";
@@ -72,19 +72,21 @@ export async function saveBlocks(
   const offers = pieces.map(({ values, ...piece }) => ({ ...piece, sha256: digestOf(values) }));
   const tensors = assignBlocks(folder, await group.allGatherObject(offers, call));
   const save = await group.broadcastObject(newSaveName(), 0, call);
-  const onFirstRank = (work: () => Promise<unknown>) =>
-    onEveryRank(group, folder, async () => group.rank === 0 && work());
 
   // Only rank 0 makes the folder, so a rank that sees another file system fails here and not at a load.
-  await onFirstRank(() => mkdir(join(folder, save), { recursive: true }));
+  await onFirstRank(group, folder, () => mkdir(join(folder, save), { recursive: true }));
   const own = pieces.filter(({ name }) =>
     tensors.get(name)!.blocks.some(({ shard }) => shard === group.rank),
   );
   const metadata = { format: FORMAT, version: `${VERSION}`, save, rank: `${group.rank}` };
   await onEveryRank(group, folder, () =>
     writeSafetensors(shardPath(folder, save, group.rank), own, metadata),
-  );
-  await onFirstRank(async () => {
+  ).catch(async (error: unknown) => {
+    // What was written may be what has filled the disk.
+    if (group.rank === 0) await Promise.allSettled([rm(join(folder, save), { recursive: true })]);
+    throw error;
+  });
+  await onFirstRank(group, folder, async () => {
     await commitManifest(folder, { save, tensors: Object.fromEntries(tensors), state });
     await removeOtherSaves(folder, save);
   });

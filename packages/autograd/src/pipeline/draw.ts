@@ -15,13 +15,15 @@ export function drawSchedule(schedule: Schedule): string {
   const length = all.reduce((latest, action) => Math.max(latest, endOf(action)), 0);
   const width = `F${microbatches - 1}`.length;
 
-  const line = (actions: readonly PipelineAction[], stage: number) =>
-    Array.from({ length }, (_, time) => {
-      const action = actions.find((other) => startOf(other) <= time && time < endOf(other));
-      if (action?.stage !== stage) return (action ? "" : "·").padEnd(width);
-      if (time > startOf(action)) return "─".repeat(width);
-      return `${action.pass === "forward" ? "F" : "B"}${action.microbatch}`.padEnd(width);
-    }).join("");
+  function line(actions: readonly PipelineAction[], stage: number): string {
+    const cells = Array<string>(length).fill("·");
+    for (const action of actions) {
+      const [start, isShown] = [startOf(action), action.stage === stage];
+      cells.fill(isShown ? "─".repeat(width) : "", start, endOf(action));
+      if (isShown) cells[start] = `${action.pass === "forward" ? "F" : "B"}${action.microbatch}`;
+    }
+    return cells.map((cell) => cell.padEnd(width)).join("");
+  }
   return schedule
     .flatMap((actions, rank) =>
       [...new Set(actions.map(({ stage }) => stage))].map((stage) =>

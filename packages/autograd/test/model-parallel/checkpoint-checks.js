@@ -74,6 +74,7 @@ export const checkpointChecks = (world, alone, root) => ({
       code: "ERR_CHECKPOINT_FAILED",
       message: /refused-2 on rank 2: ENOENT/,
     });
+    if (world.rank === 0) assert.deepEqual(readdirSync(folder), []);
     if (world.rank === 3) state.parameters.at(-1).load(tf.scalar(7));
     await assert.rejects(
       saveCheckpoint(world, folder, state),

@@ -138,7 +138,7 @@ export const threeStageChecks = (pp) => ({
     assert.equal(peak("1f1b", 8), holding[pp.rank] + 1);
   },
 
-  "messages too large to be sent before they are received do not deadlock"() {
+  "large messages do not deadlock, nor stay in memory while steps block the event loop"() {
     const length = 2 ** 18;
     const pipeline = new Pipeline({
       mesh: { pp },
@@ -149,7 +149,13 @@ export const threeStageChecks = (pp) => ({
         forward: ([x = tf.ones([length])]) => (stage < stages - 1 ? x.add(x) : x.max()),
       }),
     });
-    assert.equal(pipeline.computeGradients([rows(0, 1), rows(1, 1)]).loss, 2 ** 5);
+    const held = Array.from({ length: 6 }, () => {
+      assert.equal(pipeline.computeGradients([rows(0, 1), rows(1, 1)]).loss, 2 ** 5);
+      // The second collection waits for the first one's buffers to be freed.
+      for (const _ of [1, 2]) globalThis.gc();
+      return process.memoryUsage().arrayBuffers / (4 * length);
+    });
+    assert.ok(held.at(-1) - held[0] < 5, `messages held after each step: ${held.join(", ")}`);
   },
 
   "forward gives the last stage's outputs"() {

@@ -8,10 +8,8 @@ import { declareChecks } from "../checks.js";
 
 const folder = await mkdtemp(join(tmpdir(), "rankwise-checkpoints-"));
 try {
-  declareChecks(
-    test,
-    await runRanks(new URL("ranks.js", import.meta.url), { size: 4, args: folder }),
-  );
+  const options = { size: 4, args: folder, execArgv: ["--expose-gc"] };
+  declareChecks(test, await runRanks(new URL("ranks.js", import.meta.url), options));
 } finally {
   await rm(folder, { recursive: true });
 }

@@ -2,8 +2,8 @@
 import type { ProcessGroup } from "@rankwise/core";
 import * as tf from "@tensorflow/tfjs-core";
 import { mismatch, onEveryRank } from "../../checkpoint/error.js";
-import { loadBlocks } from "../../checkpoint/load.js";
-import { readManifest } from "../../checkpoint/manifest.js";
+import { loadBlocks, shareManifest } from "../../checkpoint/load.js";
+import type { Manifest } from "../../checkpoint/manifest.js";
 import { saveBlocks } from "../../checkpoint/save.js";
 import type { Piece } from "../../checkpoint/save.js";
 import { checkGroup, checkNoOtherOptions, invalidArgument, show } from "../../errors.js";
@@ -56,12 +56,16 @@ function checkArguments(owner: string, folder: string, options: CheckpointOption
 }
 
 /** TensorFlow.js lists the step count, and then `variable/slot` slot by slot. */
-async function readOptimizer(optimizer: tf.Optimizer, parameters: readonly Parameter[]) {
-  const [count, ...weights] = await optimizer.getWeights();
+async function slotsOf(optimizer: tf.Optimizer) {
+  const [count, ...slots] = await optimizer.getWeights();
   count!.tensor.dispose();
+  return slots;
+}
+
+async function readOptimizer(optimizer: tf.Optimizer, parameters: readonly Parameter[]) {
   const places = new Map(parameters.map(({ variable }, index) => [variable.name, index]));
   const lastPlaces = new Map<string, number>();
-  const pieces = weights.map(({ name, tensor }) => {
+  const pieces = (await slotsOf(optimizer)).map(({ name, tensor }) => {
     const cut = name.lastIndexOf("/");
     const [place, slot] = [places.get(name.slice(0, cut)) ?? -1, name.slice(cut + 1)];
     // The optimizer finds its state by position, so a load must be able to restore the order.
@@ -105,8 +109,9 @@ export async function saveCheckpoint(
   await saveBlocks(group, folder, [...weights, ...(saved?.pieces ?? [])], state);
 }
 
-async function readPieces(folder: string, { parameters, optimizer }: CheckpointOptions) {
-  const manifest = await readManifest(folder);
+/** All of a load that can fail. */
+async function prepareLoad(folder: string, manifest: Manifest, options: CheckpointOptions) {
+  const { parameters, optimizer } = options;
   const state: State = manifest.state ?? {};
   const [theirs, ours] = [state.optimizer?.className, optimizer?.getClassName()];
   if (optimizer && theirs !== ours) {
@@ -124,7 +129,7 @@ async function readPieces(folder: string, { parameters, optimizer }: CheckpointO
       .map((parameter) => blank(parameter, slot)),
   );
   await loadBlocks(folder, manifest, [...weights, ...slots]);
-  return { state, weights, slots };
+  return { state, weights, slots, replaced: optimizer ? await slotsOf(optimizer) : [] };
 }
 
 /**
@@ -137,15 +142,15 @@ export async function loadCheckpoint(
   options: CheckpointOptions,
 ): Promise<unknown> {
   const { parameters, optimizer } = checkArguments("loadCheckpoint", folder, options);
-  const { state, weights, slots } = await onEveryRank(checkGroup(group), folder, () =>
-    readPieces(folder, { parameters, optimizer }),
+  const manifest = await shareManifest(checkGroup(group), folder);
+  const { state, weights, slots, replaced } = await onEveryRank(group, folder, () =>
+    prepareLoad(folder, manifest, { parameters, optimizer }),
   );
   for (const { variable, values } of weights) {
     tf.tidy(() => variable.assign(tf.tensor(values, variable.shape)));
   }
   if (!optimizer) return state.metadata;
 
-  const replaced = await optimizer.getWeights();
   const restored = [
     { name: "iter", tensor: tf.scalar(state.optimizer!.iterations, "int32") },
     ...slots.map(({ variable, slot, values }) => ({
