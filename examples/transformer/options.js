@@ -20,47 +20,48 @@ const FRACTION = number("at least 0 and below 1", (n) => n >= 0 && n < 1);
 const PATH = { hint: "PATH", rule: "a path", read: (text) => text || undefined };
 const SWITCH = { hint: "", read: (value) => value };
 
-/** Each flag's kind, default and meaning. */
+const flag = (kind, fallback, meaning) => ({ ...kind, fallback, meaning });
+
 const FLAGS = {
-  model: [oneOf("gpt", "bert", "encdec"), "gpt", "the model"],
-  data: [PATH, undefined, "a text file, in place of this repository's docs"],
-  steps: [whole(0), 200, "the step to stop after"],
-  seed: [whole(0), 1, "fixes weights, batches and dropout"],
-  json: [SWITCH, false, 'print only {"step": n, "loss": x} lines'],
-  "checkpoint-dir": [PATH, undefined, "resume from this folder, and save to it"],
-  "save-every": [whole(1), 100, "steps between saves"],
+  model: flag(oneOf("gpt", "bert", "encdec"), "gpt", "the model"),
+  data: flag(PATH, undefined, "a text file, in place of this repository's docs"),
+  steps: flag(whole(0), 200, "the step to stop after"),
+  seed: flag(whole(0), 1, "fixes weights, batches and dropout"),
+  json: flag(SWITCH, false, 'print only {"step": n, "loss": x} lines'),
+  "checkpoint-dir": flag(PATH, undefined, "resume from this folder, and save to it"),
+  "save-every": flag(whole(1), 100, "steps between saves"),
 
-  tp: [whole(1), 1, "ranks that share each layer"],
-  pp: [whole(1), 1, "ranks that the layers are dealt to"],
-  dp: [whole(1), undefined, "replicas, by default as many as fill the world"],
-  "sequence-parallel": [SWITCH, false, "split the activations between layers over tp"],
-  "scatter-gather": [SWITCH, false, "split the transfers between stages over tp"],
-  schedule: [oneOf("none", "gpipe", "1f1b", "interleaved"), "1f1b", "the pipeline's schedule"],
-  chunks: [whole(1), undefined, "stages per rank, by default 2 if interleaved"],
-  microbatches: [whole(1), 4, "per replica and step"],
-  "checkpoint-activations": [SWITCH, false, "run each layer again in the backward pass"],
+  tp: flag(whole(1), 1, "ranks that share each layer"),
+  pp: flag(whole(1), 1, "ranks that the layers are dealt to"),
+  dp: flag(whole(1), undefined, "replicas, by default as many as fill the world"),
+  "sequence-parallel": flag(SWITCH, false, "split the activations between layers over tp"),
+  "scatter-gather": flag(SWITCH, false, "split the transfers between stages over tp"),
+  schedule: flag(oneOf("none", "gpipe", "1f1b", "interleaved"), "1f1b", "the pipeline's schedule"),
+  chunks: flag(whole(1), undefined, "stages per rank, by default 2 if interleaved"),
+  microbatches: flag(whole(1), 4, "per replica and step"),
+  "checkpoint-activations": flag(SWITCH, false, "run each layer again in the backward pass"),
 
-  layers: [whole(1), 4, "of which an encoder and a decoder get half each"],
-  hidden: [whole(1), 64, "features per token"],
-  heads: [whole(1), 4, "of attention"],
-  sequence: [whole(2), 32, "characters per sample"],
-  batch: [whole(1), 16, "samples per step, over all replicas"],
-  dropout: [FRACTION, 0, "its rate"],
-  "learning-rate": [FRACTION, 0.002, "Adam's"],
-  help: [SWITCH, false, "show this"],
+  layers: flag(whole(1), 4, "of which an encoder and a decoder get half each"),
+  hidden: flag(whole(1), 64, "features per token"),
+  heads: flag(whole(1), 4, "of attention"),
+  sequence: flag(whole(2), 32, "characters per sample"),
+  batch: flag(whole(1), 16, "samples per step, over all replicas"),
+  dropout: flag(FRACTION, 0, "its rate"),
+  "learning-rate": flag(FRACTION, 0.002, "Adam's"),
+  help: flag(SWITCH, false, "show this"),
 };
 
 export const HELP = [
   "rankwise run --nproc-per-node N examples/transformer/train.js [flags]",
-  ...Object.entries(FLAGS).map(([name, [{ hint }, fallback, meaning]]) => {
-    const flag = `  --${name} ${hint}`.padEnd(42);
-    return `${flag}${meaning}${fallback === undefined || fallback === false ? "" : ` (${fallback})`}`;
+  ...Object.entries(FLAGS).map(([name, { hint, fallback, meaning }]) => {
+    const usage = `  --${name} ${hint}`.padEnd(42);
+    return `${usage}${meaning}${hint && fallback !== undefined ? ` (${fallback})` : ""}`;
   }),
 ].join("\n");
 
 function readFlags(args) {
   const entries = Object.entries(FLAGS);
-  const types = entries.map(([name, [kind]]) => [name, { type: kind.hint ? "string" : "boolean" }]);
+  const types = entries.map(([name, { hint }]) => [name, { type: hint ? "string" : "boolean" }]);
   let given;
   try {
     given = parseArgs({ args, options: Object.fromEntries(types) }).values;
@@ -68,7 +69,7 @@ function readFlags(args) {
     throw new UsageError(`${error.message}. --help lists the flags`);
   }
   return Object.fromEntries(
-    entries.map(([name, [{ read, rule }, fallback]]) => {
+    entries.map(([name, { read, rule, fallback }]) => {
       const value = name in given ? read(given[name]) : fallback;
       if (name in given && value === undefined) {
         throw new UsageError(`--${name} must be ${rule}, but is "${given[name]}"`);

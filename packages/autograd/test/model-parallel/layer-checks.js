@@ -62,24 +62,24 @@ function mappingChecks(group) {
     gather: (xs, axis) => tf.concat(xs, axis),
     reduceScatter: (xs, axis) => partOf(tf.addN(xs), group, axis),
   };
-  const check = (name, forward, backward, axis) => () => {
+  const check = (mapping, forward, backward, axis) => () => {
     const xs = all(SHAPE, 1);
-    const y = parallel[name](xs[group.rank], group);
+    const y = mapping(xs[group.rank], group);
     assertNear(y, moves[forward](xs, axis), "the output");
     const dys = all(y.shape, 5);
-    const dx = tf.grad((x) => parallel[name](x, group))(xs[group.rank], dys[group.rank]);
+    const dx = tf.grad((x) => mapping(x, group))(xs[group.rank], dys[group.rank]);
     assertNear(dx, moves[backward](dys, axis), "the gradient");
   };
   return Object.fromEntries(
     [
-      ["copyToTensorParallelRegion", "copy", "reduce"],
-      ["reduceFromTensorParallelRegion", "reduce", "copy"],
-      ["scatterToTensorParallelRegion", "scatter", "gather", 2],
-      ["gatherFromTensorParallelRegion", "gather", "scatter", 2],
-      ["scatterToSequenceParallelRegion", "scatter", "gather", 0],
-      ["gatherFromSequenceParallelRegion", "gather", "reduceScatter", 0],
-      ["reduceScatterToSequenceParallelRegion", "reduceScatter", "gather", 0],
-    ].map((row) => [row[0], check(...row)]),
+      [parallel.copyToTensorParallelRegion, "copy", "reduce"],
+      [parallel.reduceFromTensorParallelRegion, "reduce", "copy"],
+      [parallel.scatterToTensorParallelRegion, "scatter", "gather", 2],
+      [parallel.gatherFromTensorParallelRegion, "gather", "scatter", 2],
+      [parallel.scatterToSequenceParallelRegion, "scatter", "gather", 0],
+      [parallel.gatherFromSequenceParallelRegion, "gather", "reduceScatter", 0],
+      [parallel.reduceScatterToSequenceParallelRegion, "reduceScatter", "gather", 0],
+    ].map((row) => [`mapping: ${row.slice(1).join(", ")}`, check(...row)]),
   );
 }
 
