@@ -64,14 +64,39 @@ async function linksUp(holder) {
   }
 }
 
+/** With no need of netem: puts two taps, joined by a wire that holds packets back, before a port. */
+function delayPort(networkSwitch, port, delayMs) {
+  const [near, far, bridge] = ["near", "far", "side"].map((end) => `${end}-${port}`);
+  ip(
+    networkSwitch,
+    ...[near, far].map((tap) => `tuntap add ${tap} mode tap`),
+    `link add ${bridge} up type bridge`,
+    `link set ${port} master ${bridge}`,
+    `link set ${near} up master ${bridge}`,
+    `link set ${far} up master bridge0`,
+  );
+  // Both programs end when their input does, so they too go away with this process.
+  const script = `
+    exec 3<&0
+    "$1" --hub --tap ${near} --sock /dev/shm/${port} <&3 &
+    until [ -S /dev/shm/${port}/ctl ]; do kill -0 $! || exit; sleep 0.05; done
+    exec "$2" -v /dev/shm/${port}:tap://${far} -d ${delayMs}`;
+  const programs = ["vde_switch", "wirefilter"].map((name) => outsideProgram(name));
+  const [nsenter, ...args] = inside(networkSwitch, ["sh", "-c", script, "sh", ...programs]);
+  return spawn(nsenter, args, { stdio: ["pipe", "ignore", "ignore"] });
+}
+
 /**
  * Makes `count` hosts on one switch: host0 at 10.0.0.1, host1 at 10.0.0.2 and so on, each on eth0.
  * `host.command([program, ...args])` gives the command line that runs a program there; the process
  * that it starts is the program itself, and is the caller's to end.
+ * `delayMs` is added between any two hosts, each way. `megabits` limits what each host sends a second.
  */
-export async function createNetwork(count) {
+export async function createNetwork(count, { delayMs, megabits } = {}) {
   const holders = [];
+  const wires = [];
   async function close() {
+    for (const wire of wires) wire.stdin.destroy();
     const live = holders.filter((holder) => holder.kill("SIGKILL"));
     await Promise.all(live.map((holder) => once(holder, "exit")));
   }
@@ -82,7 +107,7 @@ export async function createNetwork(count) {
     command: (command) => inside(holders[index + 1], command),
   }));
   try {
-    const networkSwitch = await hold("");
+    const networkSwitch = await hold("mount -t tmpfs tmpfs /dev/shm");
     holders.push(networkSwitch);
     ip(networkSwitch, "link add bridge0 up type bridge");
     for (const { name, address } of hosts) {
@@ -97,6 +122,11 @@ export async function createNetwork(count) {
       );
       ip(holder, "link set lo up", `address add ${address}/24 dev eth0`, "link set eth0 up");
       nft(holder, FIREWALL);
+      if (delayMs) wires.push(delayPort(networkSwitch, name, delayMs / 2));
+      if (megabits) {
+        const limit = `qdisc add dev eth0 root tbf rate ${megabits}mbit burst 128kb latency 200ms`;
+        configure(holder, "tc", ["-batch", "-"], [limit]);
+      }
     }
     for (const holder of holders) await linksUp(holder);
   } catch (error) {

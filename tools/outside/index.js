@@ -41,6 +41,8 @@ export const DEBIAN_PACKAGES = {
   "redis-server": "redis-server",
   ip: "iproute2",
   nft: "nftables",
+  vde_switch: "vde-switch",
+  wirefilter: "vde-wirefilter",
   unshare: "util-linux",
   "aarch64-linux-gnu-g++": "g++-aarch64-linux-gnu",
   "qemu-aarch64": "qemu-user",

@@ -25,18 +25,16 @@ export class GlooCommunicator implements Communicator {
   }
 
   get details(): Record<string, string> {
-    const { kernel } = addon();
-    if (!this.#isOpen) return { transport: "none", kernel, peers: "0" };
-    const { sharedMemory, tcp } = this.#engine.session.connections();
-    const members = (ranks: number[]): number =>
-      ranks.filter((rank) => this.#worldRanks.includes(rank)).length;
-    const used = [members(sharedMemory) > 0 && "shared memory", members(tcp) > 0 && "TCP"].filter(
-      Boolean,
+    const all = this.#isOpen ? this.#engine.session.connections() : [];
+    const peers = all.filter(({ rank }) => this.#worldRanks.includes(rank));
+    const used = ["shared memory", "TCP"].filter((name) =>
+      peers.some(({ transport }) => transport === name),
     );
     return {
       transport: used.join(" and ") || "none",
-      kernel,
-      peers: String(members(sharedMemory) + members(tcp)),
+      kernel: addon().kernel,
+      peers: String(peers.length),
+      messagesSent: String(peers.reduce((sum, { messagesSent }) => sum + messagesSent, 0)),
     };
   }
 

@@ -75,7 +75,7 @@ export interface NativeSession {
   skip(group: bigint, sequence: number, reason: string): void;
   fail(group: bigint, failure: NativeFailure): void;
   parley(group: bigint, worldRank: number, bytes: Uint8Array): void;
-  connections(): { sharedMemory: number[]; tcp: number[] };
+  connections(): { rank: number; transport: string; messagesSent: number }[];
   keepAlive(keep: boolean): void;
   announceExit(): void;
   stop(): void;

@@ -257,11 +257,15 @@ void Session::parley(Info info) {
 }
 
 Napi::Value Session::connections(Info info) {
-  const auto [shared, tcp] = engine().connections();
-  Napi::Object object = Napi::Object::New(info.Env());
-  object["sharedMemory"] = to_js(info.Env(), shared);
-  object["tcp"] = to_js(info.Env(), tcp);
-  return object;
+  Napi::Array list = Napi::Array::New(info.Env());
+  for (const auto& [rank, medium, messages_sent] : engine().connections()) {
+    Napi::Object object = Napi::Object::New(info.Env());
+    object["rank"] = rank;
+    object["transport"] = medium == Medium::kTcp ? "TCP" : "shared memory";
+    object["messagesSent"] = static_cast<double>(messages_sent);
+    list.Set(list.Length(), object);
+  }
+  return list;
 }
 
 void Session::keep_alive(Info info) {

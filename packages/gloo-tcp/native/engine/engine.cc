@@ -184,15 +184,15 @@ void Engine::announce_exit() {
   flood(network_, config_.rank, notices::Exiting{});
 }
 
-std::pair<std::vector<int>, std::vector<int>> Engine::connections() {
+std::vector<Engine::Connection> Engine::connections() {
   const std::lock_guard lock(baton_);
-  std::vector<int> shared, tcp;
+  std::vector<Connection> made;
   for (const Peer* peer : network_.peers()) {
-    const Medium medium = peer->link.medium();
-    if (medium == Medium::kNone || peer->rank == config_.rank) continue;
-    (medium == Medium::kTcp ? tcp : shared).push_back(peer->rank);
+    const Link& link = peer->link;
+    if (link.medium() != Medium::kNone && peer->rank != config_.rank)
+      made.push_back({peer->rank, link.medium(), link.messages_sent});
   }
-  return {shared, tcp};
+  return made;
 }
 
 Transfer* Engine::on_message(Link& link, const Announcement& message) {

@@ -36,8 +36,13 @@ class Engine final : LinkListener {
   void announce_exit();
   std::vector<Event> take_events() { return events_.take(); }
 
-  /// Of the ranks connected so far, those that are reached by shared memory, and those by TCP.
-  std::pair<std::vector<int>, std::vector<int>> connections();
+  struct Connection {
+    int rank;
+    Medium medium;
+    uint64_t messages_sent;
+  };
+  /// Those made so far.
+  std::vector<Connection> connections();
 
  private:
   Group& open_group(GroupId id);

@@ -86,6 +86,7 @@ bool Link::begin_next_frame() {
 void Link::begin_message(Transfer& transfer) {
   FrameHeader header{.envelope = transfer.envelope, .group = transfer.group};
   const size_t size = transfer.data.size();
+  messages_sent++;
   if (size <= tuning::kEagerBytes && has_credit(size)) {
     credit_ -= cost(size);
     transfer.moved = size;
@@ -260,6 +261,7 @@ Attempt Link::send_whole(const FrameHeader& header, ConstBytes payload) {
   }
   if (!rings_->out.write_whole(header, payload)) return Attempt::kNotYet;
   credit_ -= cost(payload.size());
+  messages_sent++;
   wake_if_asked();
   return Attempt::kDone;
 }

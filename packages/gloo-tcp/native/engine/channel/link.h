@@ -74,6 +74,7 @@ class Link {
 
   /// How many transfers with this peer are unfinished.
   int awaited = 0;
+  uint64_t messages_sent = 0;
 
  private:
   struct Queued {
