@@ -1,5 +1,5 @@
 // The conformance suite on the doubles. Each run takes a share of the cases, and together they take
-// every case once. The extended tests run every case at every size.
+// every case once. The extended tests run more at each size.
 import { CONFORMANCE_CASES } from "@rankwise/core/testing";
 import { expect, test } from "vitest";
 import { run } from "./run.js";
