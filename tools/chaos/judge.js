@@ -105,7 +105,7 @@ function* judgeRecovery(plan, reports) {
   const survivors = winners.map(([rank]) => rank);
   const all = JSON.stringify(stories.map(([rank, { attempts }]) => ({ rank, attempts })));
   const isAllowed = allowedSurvivors(plan).some((ranks) => isDeepStrictEqual(ranks, survivors));
-  if (!isAllowed) yield ["wrong result", `ranks [${survivors}] went on: ${all}`];
+  if (!isAllowed) yield ["wrong result", `ranks [${survivors.join()}] went on: ${all}`];
   for (const [rank, { attempts }] of stories) {
     const { error, ranks, isRight } = attempts.at(-1);
     if (error) {

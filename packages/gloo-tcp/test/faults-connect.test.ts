@@ -8,7 +8,7 @@ import { expect, onTestFinished, test } from "vitest";
 async function start(name, args) {
   const module = new URL("faults/connect-ranks.js", import.meta.url);
   const job = await startRanks(module, { name, size: 2, args });
-  onTestFinished(job.stop);
+  onTestFinished(() => job.stop());
   return job;
 }
 

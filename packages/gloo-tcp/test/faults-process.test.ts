@@ -132,5 +132,6 @@ test.for([
   );
   await job.ranks[0].heard("changed");
   job.ranks[1].tell("changed");
-  for (const result of await job.results()) expect(`${result}`).toMatch(/^(true|ERR_DIST_\w+)$/);
+  const expected = change === "resize" ? "ERR_DIST_INVALID_ARGUMENT" : true;
+  expect(await job.results()).toEqual([expected, expected]);
 });

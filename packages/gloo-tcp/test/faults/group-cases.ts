@@ -94,6 +94,12 @@ const MISMATCHES = {
   labels: [/left/, /right/],
   "two roots": [/root\D*0/, /root\D*1/],
   "no root": [/root\D*0/, /root\D*1/],
+  "roots of a reduce": [/root 0/, /root 2/],
+  "roots of an object": [/broadcastObject\(root 0/, /broadcastObject\(root 1/],
+  "a gathered block": [/expects 12 elements/, /sends 13 elements/],
+  "a split of nothing": [/expects 0 elements/, /sends 12 elements/],
+  "lists of one total": [/lengths hashing to/],
+  "one rank's dtype in a ring": [/8 int32/, /8 float32/],
 };
 
 const wrongBuffer = (sent, received) =>

@@ -17,6 +17,30 @@ const MISMATCHES = {
   labels: (odd) => ["barrier", { label: odd ? "left" : "right" }],
   "two roots": (odd) => ["broadcast", floats(8), odd ? 1 : 0],
   "no root": (odd) => ["broadcast", floats(8), odd ? 0 : 1],
+  "roots of a reduce": (odd) => ["reduce", floats(8), odd ? 2 : 0],
+  "roots of an object": (odd) => ["broadcastObject", "text", odd ? 0 : 1],
+  "a gathered block": (odd, { rank, ranks }) => {
+    const outputs = rank === 0 ? ranks.map(() => floats(12)) : null;
+    return ["gather", outputs, floats(odd ? 13 : 12), 0];
+  },
+  "a split of nothing": (odd, { size, ranks }) => {
+    const outputSplits = ranks.map((_, from) => (odd && from === 0 ? 0 : 12));
+    const output = floats(12 * (odd ? size - 1 : size));
+    return ["allToAllSingle", output, floats(12 * size), { outputSplits }];
+  },
+  "lists of one total": (odd) => ["allReduceCoalesced", (odd ? [3, 5] : [5, 3]).map(floats)],
+  "one rank's dtype in a ring": (odd, { rank, size }) => {
+    const Type = odd ? Int32Array : Float32Array;
+    const [to, from] = [(rank + 1) % size, (rank + size - 1) % size];
+    const [send, recv] = [new Type(8), new Type(8)];
+    return [
+      "batchSendRecv",
+      [
+        { send, to },
+        { recv, from },
+      ],
+    ];
+  },
 };
 
 const SCENARIOS = {
@@ -47,7 +71,7 @@ const SCENARIOS = {
     const vast = tensor(floats(1), { shape: [2 ** 50], strides: [0] });
     return odd && call("send", vast, 0);
   },
-  mismatch: ({ odd, call, args }) => call(...MISMATCHES[args.mismatch](odd)),
+  mismatch: ({ odd, group, call, args }) => call(...MISMATCHES[args.mismatch](odd, group)),
   async wrongBuffer({ odd, group, call, args }) {
     if (group.rank === 0) await call("send", floats(args.sent), 1);
     if (odd) await call("recv", floats(args.received), 0);

@@ -106,7 +106,9 @@ export async function losesBuffer(context) {
   const reducing = world.allReduce(x);
   if (world.rank === 0) {
     if (change === "resize") x.buffer.resize(0);
-    else await failureOf(() => structuredClone(x.buffer, { transfer: [x.buffer] }));
+    await failureOf(() => structuredClone(x.buffer, { transfer: [x.buffer] }));
+    // From Node 21 on.
+    await failureOf(() => x.buffer.transfer(0));
     // Whatever was freed is given back to the system, or overwritten.
     globalThis.gc();
     new Int32Array(count).fill(-1);
@@ -114,5 +116,5 @@ export async function losesBuffer(context) {
   }
   const failure = await failureOf(() => reducing);
   await failureOf(() => world.close());
-  return failure?.code ?? x.every((value) => value === 2);
+  return failure?.code ?? (x.length === count && x.every((value) => value === 2));
 }
