@@ -24,8 +24,8 @@ test.each([
   expect(await loadCheckpoint(alone, folder, state)).toEqual({ step });
   expect(denseWeights(state)).toEqual(denseWeights(expected));
 
-  // The next save clears away what the kill left.
-  expect(readdirSync(folder)).toHaveLength(3);
+  // Rank 0 clears away a failed save, or if it was the one killed, the next save does.
+  expect(readdirSync(folder)).toHaveLength(death.rank === 0 ? 3 : 2);
   await saveCheckpoint(alone, folder, state);
   expect(readdirSync(folder)).toHaveLength(2);
 });
