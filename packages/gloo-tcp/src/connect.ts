@@ -6,7 +6,7 @@ import { GlooCommunicator } from "./communicator.js";
 import { Engine } from "./engine.js";
 import { addressOfInterface, hostId, sharedMemoryFolder, sharedMemoryProblem } from "./host.js";
 import { addon } from "./native.js";
-import type { NativeMember, NativeSession } from "./native.js";
+import type { NativeConfig, NativeMember, NativeSession } from "./native.js";
 import type { Settings } from "./options.js";
 import { retire } from "./process-hooks.js";
 
@@ -52,12 +52,12 @@ function membersFrom(cards: readonly Card[], { members }: ConnectContext): Nativ
   });
 }
 
-async function launch(
+async function configure(
   session: NativeSession,
   address: string,
   settings: Settings,
   context: ConnectContext,
-): Promise<Engine> {
+): Promise<NativeConfig> {
   const { rank } = context;
   const problem = settings.sharedMemory && context.size > 1 ? sharedMemoryProblem() : undefined;
   const own: Card = {
@@ -75,7 +75,7 @@ async function launch(
   if (problem && cards.filter((card) => card.hostId === own.hostId).length > 1) {
     console.error(`rankwise: rank ${rank} uses TCP instead of shared memory: ${problem}`);
   }
-  return new Engine(session, {
+  return {
     rank,
     members: membersFrom(cards, context),
     key: createHmac("sha256", context.secret).update("gloo-tcp").digest(),
@@ -85,7 +85,18 @@ async function launch(
       (longest, card) => Math.max(longest, card.heartbeatTimeoutMs),
       0,
     ),
-  });
+  };
+}
+
+function couldNotConnect({ rank, members }: NativeConfig, cause: DistError): DistError {
+  const other = cause.worldRanks.find((member) => member !== rank);
+  const advice =
+    other === undefined
+      ? ""
+      : `\nRank ${other} listens on ${members[other]!.address}, port ${members[other]!.port}. ` +
+        "If it is running, check that this host can reach that, or choose another with glooTcp's interface option";
+  const message = `rank ${rank} could not connect to the other ranks: ${cause.message}${advice}`;
+  return new DistError("ERR_DIST_RENDEZVOUS", message, { ranks: cause.worldRanks, cause });
 }
 
 export async function connect(settings: Settings, context: ConnectContext): Promise<Communicator> {
@@ -96,12 +107,12 @@ export async function connect(settings: Settings, context: ConnectContext): Prom
       : addressOfInterface(settings.interface);
   const session = listen(address, context);
   try {
-    const engine = await launch(session, address, settings, context);
+    const config = await configure(session, address, settings, context);
+    const engine = new Engine(session, config);
     const worldRanks = members.map((_, member) => member);
     const world = new GlooCommunicator(engine, { id: 0n, rank, worldRanks, onFailure });
     await world.connect(timeoutMs).catch((cause: DistError) => {
-      const message = `rank ${rank} could not connect to the other ranks: ${cause.message}`;
-      throw new DistError("ERR_DIST_RENDEZVOUS", message, { ranks: cause.worldRanks, cause });
+      throw couldNotConnect(config, cause);
     });
     // From here on a rank that does not answer a call is lost, and not just slow to start.
     await context.exchange("connected", "");

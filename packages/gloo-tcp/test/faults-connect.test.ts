@@ -30,7 +30,7 @@ test("a connection that brings junk is closed, and the job goes on", async () =>
 
 test.for([
   ["version", /rank 1 .* speaks version 0/],
-  ["death", /rank 1 \(host/],
+  ["death", /rank 1 \(host.*\nRank 1 listens on 127\.0\.0\.1, port \d+/],
   ["interface", /"nowhere0" has no usable address/],
 ])("a rank's %s at the start fails the other one by name", async ([fault, pattern]) => {
   const { value } = await (await start("failsToConnect", fault)).ranks[0].outcome;
