@@ -15,3 +15,9 @@ test.each([
   const counts = await runRanks(module, { name: "oneWay", size: 2, args: { messages, lengths } });
   expect(counts[1]).toBe(messages);
 });
+
+// Without a wake-up it waits for the engine's next tick, which is 100 ms after the last.
+test("a rank's send to itself wakes its own receive", async () => {
+  const [median] = await runRanks(module, { name: "toItself", size: 1 });
+  expect(median).toBeLessThan(70);
+});

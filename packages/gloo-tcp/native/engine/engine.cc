@@ -213,9 +213,6 @@ void Engine::on_delivered(Link& link, GroupId id, bool received) {
     group->departures().on_delivered(link.peer(), received);
 }
 
-void Engine::wake(Link& link) {
-  if (link.peer() != config_.rank)
-    network_.tell(link.peer(), notices::encode(notices::Heartbeat{}));
-}
+void Engine::wake(Link& link) { network_.tell(link.peer(), notices::encode(notices::Heartbeat{})); }
 
 }  // namespace rankwise

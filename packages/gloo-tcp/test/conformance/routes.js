@@ -1,4 +1,5 @@
 // Rank functions for the engine's alternative ways of moving the same message.
+import { setTimeout as sleep } from "node:timers/promises";
 import { runExchange } from "@rankwise/core/testing";
 import { onEachTransport } from "./ranks.js";
 
@@ -46,4 +47,19 @@ export const oneWay = ({ args: { messages, lengths } }) =>
       if (x.every((value) => value === number)) whole++;
     }
     return whole;
+  });
+
+/** Gives the median time, in ms, from a rank's send to itself to the end of its earlier receive. */
+export const toItself = () =>
+  onSharedMemory(async (world) => {
+    const times = [];
+    for (let round = 0; round < 15; round++) {
+      const received = world.recv(new Uint8Array(1), world.rank);
+      // The background thread goes to sleep meanwhile.
+      await sleep(5);
+      const start = performance.now();
+      await Promise.all([world.send(new Uint8Array(1), world.rank), received]);
+      times.push(performance.now() - start);
+    }
+    return times.toSorted((a, b) => a - b)[7];
   });

@@ -17,11 +17,8 @@ Network::Network(const Config& config, Listener listener, Doorbell& doorbell,
 
 Peer& Network::add_peer(int rank) {
   auto peer = std::make_unique<Peer>(rank, link_listener_);
-  if (rank == config_.rank) {
-    peer->link.attach(ShmTransport::loopback());
-  } else {
-    doorbell_.ring();
-  }
+  if (rank == config_.rank) peer->link.attach(ShmTransport::loopback());
+  doorbell_.ring();
   peers_.push_back(peer.get());
   return *(by_rank_[rank] = std::move(peer));
 }

@@ -68,7 +68,7 @@ ShmTransport::~ShmTransport() {
   ::munmap(segment_, segment_bytes(ring_bytes_));
 }
 
-bool ShmTransport::watch(Poller&, bool) { return &own_ != &other_ && !own_.asleep.exchange(true); }
+bool ShmTransport::watch(Poller&, bool) { return !own_.asleep.exchange(true); }
 
 void ShmTransport::unwatch() { own_.asleep.store(false, std::memory_order_relaxed); }
 
