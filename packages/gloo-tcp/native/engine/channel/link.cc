@@ -87,8 +87,10 @@ void Link::begin_message(Transfer& transfer) {
   FrameHeader header{.envelope = transfer.envelope, .group = transfer.group};
   const size_t size = transfer.data.size();
   messages_sent++;
-  if (size <= tuning::kEagerBytes && has_credit(size)) {
-    credit_ -= cost(size);
+  const bool small = size <= tuning::kEagerBytes, eager = small && has_credit(size);
+  // Even if it is only offered, since the receiver may take it in at once and hold it.
+  if (small) credit_spent_ += cost(size);
+  if (eager) {
     transfer.moved = size;
     writing_ = &transfer;
     return writer_.begin(header, transfer.label, transfer.data);
@@ -96,15 +98,16 @@ void Link::begin_message(Transfer& transfer) {
   const Offer offer{++offers_made_, size, reinterpret_cast<uint64_t>(transfer.data.data()),
                     transport_->lending_epoch()};
   offered_.emplace(offer.id, &transfer);
-  nudge_ |= size <= tuning::kEagerBytes;
+  nudge_ |= small;
   header.type = FrameType::kOffer;
   writer_.begin(header, transfer.label, {}, &offer);
 }
 
 bool Link::has_credit(size_t size) {
+  const auto enough = [&] { return credit_spent_ + cost(size) <= tuning::kEagerCredit; };
   // A rank that only sends has had no other reason to read.
-  if (cost(size) > credit_) collect_credit();
-  return cost(size) <= credit_;
+  if (!enough()) collect_credit();
+  return enough();
 }
 
 void Link::collect_credit() {
@@ -112,7 +115,7 @@ void Link::collect_credit() {
   for (FrameHeader next; rings_->in.peek().first.size() == sizeof next;) {
     std::memcpy(&next, rings_->in.peek().first.data(), sizeof next);
     if (next.type != FrameType::kCredit) return;
-    credit_ += next.value();
+    credit_spent_ -= next.value();
     rings_->in.consume(sizeof next);
   }
 }
@@ -161,6 +164,7 @@ void Link::on_head(const FrameHead& head) {
           *this, {header.group, header.envelope, head.label(), header.payload_size, {}}));
     case FrameType::kOffer: {
       const Offer offer = head.offer();
+      if (offer.size <= tuning::kEagerBytes) credit_owed_ += cost(offer.size);
       Transfer* const transfer = listener_.on_message(
           *this, {header.group, header.envelope, head.label(), offer.size, offer});
       if (transfer) fetch(offer, *transfer);
@@ -172,7 +176,7 @@ void Link::on_head(const FrameHead& head) {
     case FrameType::kPulled:
       return on_answer(header);
     case FrameType::kCredit:
-      credit_ += header.value();
+      credit_spent_ -= header.value();
       return;
     case FrameType::kLeave:
       return listener_.on_leave(*this, header.group, header.value());
@@ -260,7 +264,7 @@ Attempt Link::send_whole(const FrameHeader& header, ConstBytes payload) {
     return Attempt::kImpossible;
   }
   if (!rings_->out.write_whole(header, payload)) return Attempt::kNotYet;
-  credit_ -= cost(payload.size());
+  credit_spent_ += cost(payload.size());
   messages_sent++;
   wake_if_asked();
   return Attempt::kDone;

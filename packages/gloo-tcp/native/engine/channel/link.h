@@ -119,7 +119,7 @@ class Link {
   std::unordered_map<uint64_t, Transfer*> offered_;
   std::deque<Large> streams_;
   uint64_t offers_made_ = 0;
-  size_t credit_ = tuning::kEagerCredit;
+  size_t credit_spent_ = 0;
 
   FrameReader reader_;
   std::unordered_map<uint64_t, Large> accepted_;
