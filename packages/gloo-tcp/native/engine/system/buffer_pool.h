@@ -47,7 +47,7 @@ class BufferPool {
   }
 
   std::byte* take(size_t size) {
-    if (size > kLargest) return static_cast<std::byte*>(::operator new(size, kAlignment));
+    if (!is_reused(size)) return static_cast<std::byte*>(::operator new(size, kAlignment));
     Free*& free = free_[order(size)];
     const size_t capacity = size_t{1} << order(size);
     if (!free) return static_cast<std::byte*>(::operator new(capacity, kAlignment));
@@ -57,7 +57,7 @@ class BufferPool {
 
   void give(Bytes bytes) {
     const size_t capacity = size_t{1} << order(bytes.size());
-    if (bytes.size() > kLargest || cached_ + capacity > tuning::kBufferCacheBytes) {
+    if (!is_reused(bytes.size()) || cached_ + capacity > tuning::kBufferCacheBytes) {
       return ::operator delete(bytes.data(), kAlignment);
     }
     cached_ += capacity;
@@ -72,6 +72,15 @@ class BufferPool {
 
   static constexpr std::align_val_t kAlignment{64};
   static constexpr size_t kLargest = tuning::kBufferCacheBytes / 4;
+
+  static bool is_reused([[maybe_unused]] size_t size) {
+#ifdef __SANITIZE_ADDRESS__
+    // Rounding up would hide an overrun, and reuse a use after free.
+    return false;
+#else
+    return size <= kLargest;
+#endif
+  }
 
   static size_t order(size_t size) { return std::bit_width(std::max<size_t>(size, 64) - 1); }
 

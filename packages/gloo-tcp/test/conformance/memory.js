@@ -1,0 +1,72 @@
+// Rank functions that watch their own resident memory.
+import assert from "node:assert/strict";
+import { setImmediate as turn } from "node:timers/promises";
+import { onEachTransport } from "./ranks.js";
+
+const on = async (transport, run) => (await onEachTransport(run, [transport]))[transport];
+const { rss } = process.memoryUsage;
+
+/** Rank 0 starts all of its sends before rank 1 posts any receive. */
+export const flood = ({ args: { transport, bytes, messages } }) =>
+  on(transport, async (world) => {
+    const tensor = () => new Uint32Array(bytes / 4);
+    if (world.rank === 0) {
+      let done = 0;
+      await world.barrier();
+      const sends = Array.from({ length: messages }, async (_, number) => {
+        await world.send(tensor().fill(number, 0, 1), 1);
+        done++;
+      });
+      await world.barrier();
+      await turn();
+      const doneEarly = done;
+      await Promise.all([world.barrier(), ...sends]);
+      return { doneEarly };
+    }
+    const before = rss();
+    await world.barrier();
+    // This one comes behind all the sends, on the same link.
+    await world.barrier();
+    const growth = rss() - before;
+    await world.barrier();
+    const room = tensor();
+    let inOrder = 0;
+    for (let number = 0; number < messages; number++) {
+      world.recvSync(room, 0);
+      if (room[0] === number) inOrder++;
+    }
+    return { growth, inOrder };
+  });
+
+/** Gives the growth in bytes over `calls` calls, after as many as it takes to fill every cache. */
+export const smallCalls = ({ args: { transport, calls } }) =>
+  on(transport, async (world) => {
+    const [x, y, gathered] = [1, 1, 2].map((length) => new Float64Array(length));
+    const other = 1 - world.rank;
+    const ONE_WAY = 40;
+    const CALLS_A_ROUND = 10 + ONE_WAY;
+    const round = async () => {
+      x[0] = 1;
+      // These can take the shortcut.
+      world.allReduceSync(x);
+      world.broadcastSync(x, 0);
+      world.allGatherSingleSync(gathered, x);
+      world.sendSync(x, other);
+      world.recvSync(y, other);
+      await world.allReduce(x);
+      // These cannot, and the last send comes before its receive.
+      world.allReduceSync(x, { label: "labelled" });
+      world.sendSync(y, other, { tag: 1 });
+      world.barrierSync();
+      await world.recv(y, other, { tag: 1 });
+      assert.equal(x[0] + y[0], 10);
+      // Most go one way: on a busy machine, each turn of the ranks takes as long as many calls.
+      for (let i = 0; i < ONE_WAY; i++) world.broadcastSync(x, 0, { label: i % 2 ? "odd" : "" });
+    };
+    const run = async (count) => {
+      for (let made = 0; made < count; made += CALLS_A_ROUND) await round();
+      return rss();
+    };
+    const warm = await run(Math.max(calls / 10, 200_000));
+    return (await run(calls)) - warm;
+  });

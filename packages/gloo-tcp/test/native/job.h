@@ -1,0 +1,92 @@
+// The engines of a whole job in one process, each with a thread of its own as its owner.
+#pragma once
+
+#include <numeric>
+
+#include "engine/engine.h"
+#include "scenarios.h"
+
+namespace rankwise::test {
+
+inline constexpr GroupId kWorld = 0;
+
+/// Uses an engine as the binding does. Every group has all the ranks.
+class Rank {
+ public:
+  Rank(const Config& config, Listener listener, uint64_t shared_seed)
+      : rank(config.rank),
+        size(config.size()),
+        shared_dice(shared_seed),
+        own_dice(shared_seed + 1 + rank),
+        engine(std::in_place, config, std::move(listener), [] {}) {}
+
+  void open(GroupId group) {
+    std::vector<int> members(size);
+    std::iota(members.begin(), members.end(), 0);
+    engine->open_group(group, members);
+  }
+
+  /// Whether the operation has ended already.
+  bool start(GroupId group, Operation& operation) {
+    Call& call = operation.call;
+    call.group = group;
+    call.sequence = call.method <= Method::kBarrier ? ++collectives_[group] : 0;
+    call.timeout_ms = 60'000;
+    return engine->start(operation, /*blocking=*/own_dice.one_in(2));
+  }
+
+  void wait(Operation& operation) {
+    check(engine->wait(operation, std::chrono::seconds(90), /*lend_a_hand=*/own_dice.one_in(2)),
+          "a call ends");
+    engine->take_events();
+  }
+
+  /// Runs a call that has no tensors.
+  std::shared_ptr<const Failure> run(GroupId group, Method method) {
+    const auto operation = std::make_unique<Operation>();
+    operation->call.method = method;
+    if (!start(group, *operation)) wait(*operation);
+    return operation->failure;
+  }
+
+  const int rank, size;
+  Dice shared_dice;  ///< Falls alike on all ranks, for as long as they throw it alike.
+  Dice own_dice;
+  std::optional<Engine> engine;
+
+ private:
+  std::map<GroupId, uint64_t> collectives_;
+};
+
+inline void check_success(const std::shared_ptr<const Failure>& failure) {
+  if (failure) check(false, "a call succeeds. It failed with: " + failure->message);
+}
+
+/// `hosts` is by rank. Ranks of one host use shared memory, and the others TCP over loopback.
+inline void run_job(const std::vector<int>& hosts, Dice& dice,
+                    const std::function<void(Rank&)>& program) {
+  Config config{.members = {},
+                .key = {dice.bits(), dice.bits()},
+                .shared_memory_folder = "/dev/shm",
+                .heartbeat_timeout = std::chrono::minutes(5),
+                .warn = [](const std::string& warning) { check(false, "no warning: " + warning); }};
+  std::vector<Listener> listeners;
+  for (const int host : hosts) {
+    const uint16_t port = listeners.emplace_back("127.0.0.1").port();
+    config.members.push_back({{"127.0.0.1", port}, host, true, "a thread"});
+  }
+  const uint64_t seed = dice.bits();
+  std::vector<std::thread> owners;
+  for (; config.rank < config.size(); config.rank++) {
+    owners.emplace_back([&, config] {
+      Rank self(config, std::move(listeners[config.rank]), seed);
+      self.open(kWorld);
+      check_success(self.run(kWorld, Method::kConnect));
+      program(self);
+      if (self.engine) self.run(kWorld, Method::kClose);
+    });
+  }
+  for (std::thread& owner : owners) owner.join();
+}
+
+}  // namespace rankwise::test

@@ -1,0 +1,147 @@
+// Random programs on whole engines, with and without a fault in their midst.
+#include <barrier>
+
+#include "exercise.h"
+#include "job.h"
+
+namespace rankwise::test {
+namespace {
+
+const std::vector<int> kPair{0, 0}, kOneHost{0, 0, 0}, kThreeHosts{0, 1, 2}, kMixed{0, 0, 1, 1, 2};
+const std::vector<int> kTwoTeams(tuning::kTeamSize + 1, 0);
+
+/// One rank's calls in one group, a few at a time. A call's memory is freed as soon as it has
+/// ended.
+class Program {
+ public:
+  Program(Rank& self, GroupId group) : self_(self), group_(group) {}
+
+  void start(const Recipe& recipe) {
+    Exercise& exercise =
+        pending_.emplace_back(recipe, self_.rank, self_.size, self_.own_dice.one_in(6));
+    if (self_.start(group_, exercise.operation)) retire(std::prev(pending_.end()));
+  }
+
+  void start_random(size_t calls) {
+    for (size_t i = 0; i < calls; i++) {
+      finish(self_.own_dice.pick({0, 0, 0, 3}));
+      // Long enough for the others to go to sleep.
+      if (self_.own_dice.one_in(20)) std::this_thread::sleep_for(2 * tuning::kCallerPatience);
+      start(Recipe(self_.shared_dice, self_.size));
+    }
+  }
+
+  void finish(size_t leaving = 0) {
+    while (pending_.size() > leaving) {
+      self_.wait(pending_.front().operation);
+      retire(pending_.begin());
+    }
+  }
+
+  /// A barrier that one rank never comes to cannot succeed, however far the others had run ahead.
+  void expect(FailureCode code) {
+    finish();
+    const auto last = self_.run(group_, Method::kBarrier);
+    check(last != nullptr, "the group fails");
+    check(last->code == code, "the failure is of the right kind: " + last->message);
+    check(!failure || failure == last, "all of a group's calls fail alike");
+  }
+
+  std::shared_ptr<const Failure> failure;
+
+ private:
+  void retire(std::list<Exercise>::iterator exercise) {
+    if (exercise->operation.failure) {
+      failure = exercise->operation.failure;
+    } else {
+      exercise->verify();
+    }
+    pending_.erase(exercise);
+  }
+
+  Rank& self_;
+  const GroupId group_;
+  std::list<Exercise> pending_;
+};
+
+Recipe large_all_reduce(Rank& self) {
+  Recipe recipe(self.shared_dice, self.size);
+  recipe.method = Method::kAllReduce;
+  recipe.count = 300'001;
+  return recipe;
+}
+
+/// Leaves calls under way, at no particular point of their transfers. True on one rank.
+bool get_under_way(Rank& self, Program& program) {
+  program.start_random(2);
+  program.start(large_all_reduce(self));
+  program.start_random(1);
+  std::this_thread::sleep_for(std::chrono::microseconds(self.own_dice.below(1500)));
+  return self.shared_dice.below(self.size) == static_cast<size_t>(self.rank);
+}
+
+/// Group after group fails, beside a world that has to go on over the same links.
+void fail_groups(Dice& dice, FailureCode code, void (*spoil)(Rank&, Program&, GroupId)) {
+  for (const auto& hosts : {kPair, kOneHost, kThreeHosts, kMixed}) {
+    run_job(hosts, dice, [&](Rank& self) {
+      Program world(self, kWorld);
+      for (GroupId group = 1; group <= 5; group++) {
+        self.open(group);
+        Program doomed(self, group);
+        world.start_random(2);
+        spoil(self, doomed, group);
+        doomed.expect(code);
+        self.run(group, Method::kClose);
+      }
+      world.finish();
+      check_success(world.failure);
+    });
+  }
+}
+
+}  // namespace
+
+void calls(Dice& dice) {
+  for (const auto& hosts : {kPair, kOneHost, kThreeHosts, kMixed, kTwoTeams}) {
+    run_job(hosts, dice, [](Rank& self) {
+      Program program(self, kWorld);
+      program.start_random(400 / self.size);
+      program.finish();
+      check_success(program.failure);
+    });
+  }
+}
+
+void aborts(Dice& dice) {
+  fail_groups(dice, FailureCode::kAborted, [](Rank& self, Program& program, GroupId group) {
+    if (get_under_way(self, program))
+      self.engine->fail(group, {FailureCode::kAborted, {self.rank}, "aborted"});
+  });
+}
+
+void mismatches(Dice& dice) {
+  fail_groups(dice, FailureCode::kMismatch, [](Rank& self, Program& program, GroupId) {
+    program.start_random(2);
+    Recipe recipe(self.shared_dice, self.size);
+    recipe.method = self.shared_dice.pick({Method::kAllReduce, Method::kAllToAllSingle});
+    if (self.rank == recipe.root) recipe.count = self.own_dice.pick({4, 90'000});
+    program.start(recipe);
+  });
+}
+
+void lost_peers(Dice& dice) {
+  for (int round = 0; round < 3; round++) {
+    for (const auto& hosts : {kPair, kOneHost, kThreeHosts, kMixed}) {
+      std::barrier connected(std::ssize(hosts));
+      run_job(hosts, dice, [&](Rank& self) {
+        connected.arrive_and_wait();
+        Program program(self, kWorld);
+        // As when a worker is terminated: first the engine goes, and then the tensors.
+        if (get_under_way(self, program)) return self.engine.reset();
+        program.expect(FailureCode::kPeerLost);
+      });
+    }
+  }
+}
+
+}  // namespace rankwise::test
