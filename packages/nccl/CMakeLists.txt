@@ -15,7 +15,7 @@ file(CONFIGURE OUTPUT copy_ptx.inc CONTENT "R\"ptx(@PTX@)ptx\"" @ONLY)
 add_library(rankwise_nccl MODULE
   native/addon.cc native/allocator.cc native/api.cc native/copy.cc native/device.cc
   native/executor.cc native/group.cc native/group_bindings.cc native/job.cc native/lane.cc
-  native/launch.cc native/memory_bindings.cc native/remains.cc)
+  native/launch.cc native/memory_bindings.cc native/remains.cc native/signal_bindings.cc)
 set_target_properties(rankwise_nccl PROPERTIES
   PREFIX "" SUFFIX ".node"
   CXX_STANDARD 20 CXX_STANDARD_REQUIRED ON CXX_VISIBILITY_PRESET hidden

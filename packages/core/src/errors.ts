@@ -38,6 +38,12 @@ export function invalidArgument(message: string, cause?: unknown): DistError {
   return new DistError("ERR_DIST_INVALID_ARGUMENT", message, { cause });
 }
 
+/** It names a sub-group, since the text is all by which other ranks can tell two aborts apart. */
+export function aborted(group: bigint, rank: number, story: string, cause?: unknown): DistError {
+  const where = group === 0n ? "" : ` (group ${group.toString(16)})`;
+  return new DistError("ERR_DIST_ABORTED", story + where, { worldRanks: [rank], cause });
+}
+
 /** Whether a call was turned away before anything was sent, which leaves its group usable. */
 export function isRefusal(error: unknown): error is DistError {
   return (

@@ -108,7 +108,7 @@ export async function connect(settings: Settings, context: ConnectContext): Prom
   const session = listen(address, context);
   try {
     const config = await configure(session, address, settings, context);
-    const engine = new Engine(session, config);
+    const engine = new Engine(session, config, context);
     const worldRanks = members.map((_, member) => member);
     const world = new GlooCommunicator(engine, { id: 0n, rank, worldRanks, onFailure });
     await world.connect(timeoutMs).catch((cause: DistError) => {

@@ -1,6 +1,6 @@
 // The JavaScript side of one native engine, which all the groups of a world share.
-import { DistError } from "@rankwise/core";
-import type { Operation } from "@rankwise/core/backend";
+import type { DistError } from "@rankwise/core";
+import type { Meeting, Operation, SignalWatch } from "@rankwise/core/backend";
 import { BackgroundCall, applyOutcome } from "./background.js";
 import { Encoder } from "./encode.js";
 import type { Ceremony, GroupKey } from "./encode.js";
@@ -8,7 +8,6 @@ import { fromNative, toNative } from "./failure.js";
 import { ENDED_WITH_OUTCOME, EventKind } from "./native.js";
 import type { NativeConfig, NativeEvent, NativeSession } from "./native.js";
 import { enlist, retire } from "./process-hooks.js";
-import { Interruption } from "./signals.js";
 import { Survivors } from "./survivors.js";
 
 /** A blocked call comes up this often, to see signals and to let a worker be terminated. */
@@ -21,19 +20,18 @@ export interface GroupHandle extends GroupKey {
 export class Engine {
   readonly session: NativeSession;
   readonly survivors = new Survivors();
-  readonly #config: NativeConfig;
+  readonly #signals: SignalWatch;
   readonly #encoder: Encoder;
   readonly #background = new Map<number, BackgroundCall>();
   readonly #onFailure = new Map<bigint, (failure: DistError) => void>();
   /** By ticket, the groups that are being closed. */
   readonly #closing = new Map<number, bigint>();
 
-  constructor(session: NativeSession, config: NativeConfig) {
+  constructor(session: NativeSession, config: NativeConfig, meeting: Meeting) {
     this.session = session;
-    this.#config = config;
     this.#encoder = new Encoder(session);
     session.launch(config, () => this.#takeEvents());
-    enlist(session);
+    this.#signals = enlist(session, meeting);
   }
 
   open(
@@ -106,17 +104,11 @@ export class Engine {
   }
 
   #block(ticket: number, group: GroupHandle, lendAHand: boolean): void {
-    const interruption = new Interruption();
+    const interruption = this.#signals.follow(group.id);
     while (!this.session.wait(ticket, WAIT_SLICE_MS, lendAHand)) {
       lendAHand = false;
-      const signal = interruption.due();
-      if (!signal) continue;
-      const { rank, members } = this.#config;
-      const message = `rank ${rank} (${members[rank]!.whereabouts}) got ${signal} during a blocking call, and gave the call up so that its handler can run`;
-      this.session.fail(
-        group.id,
-        toNative(new DistError("ERR_DIST_ABORTED", message, { worldRanks: [rank] })),
-      );
+      const failure = interruption();
+      if (failure) this.session.fail(group.id, toNative(failure));
     }
     this.#takeEvents();
   }

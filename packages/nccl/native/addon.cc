@@ -22,6 +22,7 @@ Napi::Object initialize(Napi::Env, Napi::Object exports) {
   EXPORT(uniqueId);
   exportMemory(exports);
   exportGroups(exports);
+  exportSignals(exports);
   return exports;
 }
 

@@ -1,12 +1,14 @@
 // `nccl()`: checks the host, lets the ranks agree on their settings, and connects the world.
 import { inspect } from "node:util";
 import { DistError } from "@rankwise/core";
+import { watchSignals } from "@rankwise/core/backend";
 import type { Backend, Communicator, ConnectContext } from "@rankwise/core/backend";
 import { NcclCommunicator } from "./communicator.js";
 import { Control } from "./control/client.js";
 import type { Address } from "./control/messages.js";
 import { invalidArgument, messageOf } from "./errors.js";
 import { checkDeviceExists, checkDeviceIndex, ncclInfo } from "./libraries.js";
+import { native } from "./native.js";
 
 export interface NcclOptions {
   /** The GPU's index. Defaults to the rank's number on its host, `LOCAL_RANK`. */
@@ -103,8 +105,10 @@ async function connect(context: ConnectContext, settings: Settings): Promise<Com
       `NCCL ${version}, checkCalls ${checkCalls} and heartbeatTimeoutMs ${heartbeatTimeoutMs}`,
     );
     const details = { version: version!, device: `${device}`, checkCalls: `${checkCalls}` };
+    const signals = watchSignals(context, native());
+    void control.exited.then(() => signals.stop());
     world = new NcclCommunicator(
-      { control, device, checkCalls, details },
+      { control, signals, device, checkCalls, details },
       { id: 0n, rank, worldRanks: [...hosts.keys()], onFailure },
     );
   } catch (cause) {

@@ -6,6 +6,7 @@ import type {
   Communicator,
   Operation,
   Pending,
+  SignalWatch,
   SubgroupContext,
   SurvivorChannel,
   SurvivorListener,
@@ -29,6 +30,7 @@ import { planTransfers } from "./plan/transfers.js";
 /** What all groups of one world share on this rank. */
 export interface World {
   readonly control: Control;
+  readonly signals: SignalWatch;
   readonly device: number;
   readonly checkCalls: boolean;
   readonly details: Readonly<Record<string, string>>;
@@ -60,7 +62,10 @@ export class NcclCommunicator implements Communicator {
     this.#world = world;
     this.#context = context;
     this.#seat = { rank, size: worldRanks.length, device: world.device };
-    this.#jobs = new Jobs(world.device);
+    this.#jobs = new Jobs(world.device, {
+      follow: () => world.signals.follow(id),
+      fail: (failure) => this.fail(failure),
+    });
     this.#ledger = Ledger.create(worldRanks.length);
     this.#selfMail = new SelfMail(worldRanks[rank]!, world.device);
     const { handle } = this.#jobs;

@@ -1,4 +1,5 @@
 // A group of the addon's, and the Promises of its jobs that run in the background.
+import type { DistError } from "@rankwise/core";
 import type { Pending } from "@rankwise/core/backend";
 import { native } from "./native.js";
 
@@ -8,20 +9,31 @@ interface Followed {
   readonly retained: unknown;
 }
 
+/** How a blocked call learns that it must give way to a signal's handler, and how it does. */
+interface Interruptions {
+  follow(): () => DistError | undefined;
+  fail(failure: DistError): void;
+}
+
 export class Jobs {
   readonly handle: number;
   destroyed = false;
   readonly #followed = new Map<number, Followed>();
+  readonly #interruptions: Interruptions;
 
-  constructor(device: number) {
+  constructor(device: number, interruptions: Interruptions) {
+    this.#interruptions = interruptions;
     this.handle = native().createGroup(device, (job) => this.#followed.get(job)?.settle());
   }
 
-  /** Gives whether the job succeeded. It waits in slices, between which a worker can be terminated. */
+  /** Gives whether the job succeeded. Between slices it sees signals, and a worker can be ended. */
   wait(job: number): boolean {
+    const interruption = this.#interruptions.follow();
     for (;;) {
       const succeeded = native().wait(this.handle, job);
       if (succeeded !== undefined) return succeeded;
+      const failure = interruption();
+      if (failure) this.#interruptions.fail(failure);
     }
   }
 

@@ -2,6 +2,7 @@
 import { existsSync } from "node:fs";
 import { createRequire } from "node:module";
 import { fileURLToPath } from "node:url";
+import type { SignalCounter } from "@rankwise/core/backend";
 import { messageOf } from "./errors.js";
 
 /** A share in some device memory, given up by `dispose` or by garbage collection. */
@@ -26,7 +27,7 @@ export interface LateJob {
 export const CLOSING_JOB = 0;
 
 /** A `group` is a number that any thread can use, from `createGroup` until `destroyGroup`. */
-interface Addon {
+interface Addon extends SignalCounter {
   /** Gives the number of devices. */
   openDriver(): number;
   /** Gives the version code. The first library that opens stays for the life of the process. */

@@ -23,6 +23,8 @@ export type {
   PointToPointMethod,
   Transfer,
 } from "./operation.js";
+export { watchSignals } from "./signals.js";
+export type { SignalCounter, SignalWatch } from "./signals.js";
 export type { ReduceOpName } from "../reduce-op.js";
 export type { Meeting, Member } from "../rendezvous/types.js";
 export { DTYPE_BYTES } from "../tensor/dtype.js";

@@ -1,6 +1,6 @@
 // A rank's place in one group, from its making to its end: its communicators, children and failure.
 import type { Pending } from "../backend/backend.js";
-import { DistError } from "../errors.js";
+import { DistError, aborted } from "../errors.js";
 import type { Lane } from "./lanes.js";
 import type { World } from "./world.js";
 
@@ -28,6 +28,7 @@ export class Membership implements Place {
   readonly pending = new Set<Pending>();
   /** A `shrink()`, which needs the communicators until it settles. */
   shrinking: Promise<unknown> | undefined;
+  readonly #number: number;
   readonly #abortion = new AbortController();
   readonly #children = new Set<Membership>();
   #parent: Membership | undefined;
@@ -38,6 +39,7 @@ export class Membership implements Place {
   constructor(place: Place) {
     ({ world: this.world, id: this.id, rank: this.rank, timeoutMs: this.timeoutMs } = place);
     this.ranks = Object.freeze([...place.ranks]);
+    this.#number = this.world.incidents.addGroup();
   }
 
   get worldRank(): number {
@@ -108,6 +110,7 @@ export class Membership implements Place {
             worldRanks: [this.worldRank],
             cause: error,
           });
+    this.world.incidents.note(this.failure, this.#number);
     if (!this.#isExpected(this.failure)) this.world.raise(this.failure);
     for (const { communicator } of this.lanes) communicator.fail(this.failure);
     return this.failure;
@@ -124,10 +127,7 @@ export class Membership implements Place {
       reason === undefined
         ? ""
         : `: ${reason instanceof Error ? reason.message : String(reason as string)}`;
-    return new DistError("ERR_DIST_ABORTED", `${this.name} aborted the group${why}`, {
-      worldRanks: [this.worldRank],
-      cause: reason,
-    });
+    return aborted(this.id, this.worldRank, `${this.name} aborted the group${why}`, reason);
   }
 
   /** This group and all that end with it. */

@@ -3,6 +3,7 @@ import type { DistError } from "../errors.js";
 import type { TraceFile } from "../recorder/trace-file.js";
 import type { Member } from "../rendezvous/types.js";
 import { EventLoopGuard } from "./event-loop.js";
+import { Incidents } from "./incidents.js";
 
 interface OpenGroup {
   /** Delivers what was sent, if that cannot wait on the other ranks' calls. */
@@ -20,10 +21,11 @@ export class World {
   readonly members: readonly Member[];
   readonly trace: TraceFile | undefined;
   readonly eventLoop = new EventLoopGuard();
+  readonly incidents = new Incidents();
   readonly #open = new Set<OpenGroup>();
-  // By message, since a lost rank fails many groups, and seeing that once is enough.
-  readonly #unseen = new Map<string, DistError>();
-  readonly #seenFailures = new Set<string>();
+  // By cause, since a lost rank fails many groups, and seeing that once is enough.
+  readonly #unseen = new Map<object, DistError>();
+  readonly #seenCauses = new WeakSet<object>();
 
   constructor(members: readonly Member[], trace: TraceFile | undefined) {
     this.members = members;
@@ -43,19 +45,21 @@ export class World {
 
   /** Keeps `error` to print at exit, until the program sees it. */
   raise(error: DistError): void {
-    if (this.#seenFailures.has(error.message)) return;
-    this.#unseen.set(error.message, error);
+    const cause = this.incidents.causeOf(error);
+    if (this.#seenCauses.has(cause)) return;
+    this.#unseen.set(cause, error);
     this.#updateDuties();
   }
 
   isUnseen(error: DistError): boolean {
-    return this.#unseen.has(error.message);
+    return this.#unseen.has(this.incidents.causeOf(error));
   }
 
   /** `forGood` covers other groups that fail for the same reason later. */
   seen(error: DistError, forGood: boolean): void {
-    if (forGood) this.#seenFailures.add(error.message);
-    this.#unseen.delete(error.message);
+    const cause = this.incidents.causeOf(error);
+    if (forGood) this.#seenCauses.add(cause);
+    this.#unseen.delete(cause);
     this.#updateDuties();
   }
 

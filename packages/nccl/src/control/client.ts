@@ -15,9 +15,10 @@ import type {
 export class Control {
   /** Resolves to the port that the thread listens on. */
   readonly listening: Promise<number>;
+  /** Resolves once the thread is gone. */
+  readonly exited: Promise<void>;
   readonly #worker: Worker;
   readonly #port: MessagePort;
-  readonly #exited: Promise<void>;
   readonly #listeners = new Map<bigint, (event: GroupEvent) => void>();
   #awaiting!: { resolve(port: number): void; reject(error: Error): void };
 
@@ -32,7 +33,7 @@ export class Control {
       execArgv: [],
     });
     this.#worker.on("error", (error: Error) => this.#awaiting.reject(error));
-    this.#exited = new Promise((resolve) => this.#worker.once("exit", () => resolve()));
+    this.exited = new Promise((resolve) => this.#worker.once("exit", () => resolve()));
     this.listening = this.#answer();
   }
 
@@ -68,7 +69,7 @@ export class Control {
   async terminate(): Promise<void> {
     this.#worker.ref();
     void this.#worker.terminate();
-    await this.#exited;
+    await this.exited;
     this.#port.close();
   }
 

@@ -51,15 +51,7 @@ export class Roster {
     return `rank ${this.worldRank(rank)} (host ${this.#hosts[this.worldRank(rank)]})`;
   }
 
-  /** It names a sub-group, since core takes failures with one message for one, and reports it once. */
   failure(code: DistErrorCode, message: string, culprits: readonly number[]): Failure {
-    const { id } = this.#setup;
-    const where = id === 0n ? "" : ` (sub-group ${id.toString(16)})`;
-    return this.sharedFailure(code, message + where, culprits);
-  }
-
-  /** For what fails every group that holds the culprits. */
-  sharedFailure(code: DistErrorCode, message: string, culprits: readonly number[]): Failure {
     const worldRanks = [...new Set(culprits)].map((rank) => this.worldRank(rank));
     return { code, message, worldRanks: worldRanks.toSorted((a, b) => a - b) };
   }

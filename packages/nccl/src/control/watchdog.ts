@@ -136,7 +136,7 @@ export class Watchdog {
       : `and ${roster.name(roster.rank)} lost touch for ${this.#settings.heartbeatTimeoutMs} ms: ` +
         "it is frozen, or the link between them is cut";
     const message = `${roster.name(rank)} ${story}. Look at its output, then restart the job or shrink() the group`;
-    this.fail(roster.sharedFailure("ERR_DIST_PEER_LOST", message, [rank]), dead ? undefined : rank);
+    this.fail(roster.failure("ERR_DIST_PEER_LOST", message, [rank]), dead ? undefined : rank);
     this.#forSurvivors({ kind: "lost", rank, dead });
   }
 
@@ -258,7 +258,7 @@ export class Watchdog {
   #withBothEnds(failure: Failure, reporter: number, silent: number | undefined): Failure {
     const roster = this.#roster;
     if (silent === undefined || !roster.hears(silent)) return failure;
-    return roster.sharedFailure(failure.code, failure.message, [reporter, silent]);
+    return roster.failure(failure.code, failure.message, [reporter, silent]);
   }
 
   #forSurvivors(event: GroupEvent): void {
