@@ -56,7 +56,8 @@ bool Engine::start(Operation& operation, bool blocking) {
   operation.prepare();
   caller_was_here_ = true;
   if (pending_ == 0) {
-    Patience patience(spin_, blocking ? tuning::kShortcutPatience : tuning::kInlinePatience);
+    Patience patience(callers_spin(),
+                      blocking ? tuning::kShortcutPatience : tuning::kInlinePatience);
     const bool done = group.try_shortcut(operation, patience, baton_);
     if (patience.has_yielded()) make_room();
     if (done) return true;
@@ -117,7 +118,7 @@ bool Engine::wait(Operation& operation, Duration limit, bool lend_a_hand) {
 void Engine::drive(const Operation& operation, Duration limit, bool renewable) {
   constexpr unsigned kThoroughEvery = 8;
   callers_operation_ = &operation;
-  Patience patience(spin_, limit);
+  Patience patience(callers_spin(), limit);
   while (!operation.ended) {
     const bool moved = sweep(++rounds_ % kThoroughEvery == 0);
     if (moved && renewable) patience.renew();
@@ -135,12 +136,14 @@ void Engine::make_room() {
   const int core = spin_ > Duration::zero() ? platform::current_core() : -1;
   if (core < 0) return;
   const Time now = Clock::now();
-  bool crowded = false;
+  bool should_move = shares_core_ = false;
   for (const Peer* peer : network_.peers()) {
     Transport* const transport = peer->link.transport();
-    crowded |= transport && transport->shares_core(core, now) && peer->rank < config_.rank;
+    if (peer->rank == config_.rank || !transport || !transport->shares_core(core, now)) continue;
+    shares_core_ = true;
+    should_move |= peer->rank < config_.rank;
   }
-  if (!crowded || now < next_move_) return;
+  if (!should_move || now < next_move_) return;
   next_move_ = now + tuning::kMoveInterval;
   platform::leave_core(core);
 }

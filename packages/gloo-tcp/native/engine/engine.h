@@ -50,6 +50,7 @@ class Engine final : LinkListener {
   void drive(const Operation& operation, Duration patience, bool renewable);
   Duration inline_patience();
   void make_room();
+  Duration callers_spin() const { return shares_core_ ? Duration::zero() : spin_; }
   void hand_over(Operation& operation);
 
   /// One round of the progress loop. A quick one leaves out the sockets that nothing is awaited
@@ -88,6 +89,7 @@ class Engine final : LinkListener {
   bool watching_links_ = false;
   unsigned rounds_ = 0;
   unsigned long_waits_to_skip_ = 0, long_wait_backoff_ = 0;
+  bool shares_core_ = false;
   Time next_move_{};
   bool stopping_ = false;
   std::thread background_;

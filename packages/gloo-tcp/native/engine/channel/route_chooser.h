@@ -1,7 +1,6 @@
 // Whether to pull a large message from its sender's memory or have it streamed through the ring.
-// Streaming is up to twice as quick between cores that share a cache, and several times slower
-// between others or from a sender that is not running. That changes by the second, so both are
-// timed.
+// Streaming puts two cores to work and is up to twice as quick, but not on every CPU, and never
+// from a sender that is not running. So both are timed.
 #pragma once
 
 #include <algorithm>

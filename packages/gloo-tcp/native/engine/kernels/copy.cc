@@ -45,9 +45,11 @@ void copy_by_best(std::byte* to, ConstBytes from) {
 
 void copy_long(std::byte* to, ConstBytes from) { copy_by_best<false>(to, from); }
 
+void copy_past_cache(std::byte* to, ConstBytes from) { copy_by_best<true>(to, from); }
+
 void copy_part(std::byte* to, ConstBytes from, size_t whole) {
   if (whole < tuning::kPastCacheBytes || from.size() < tuning::KiB) return copy_bytes(to, from);
-  copy_by_best<true>(to, from);
+  copy_past_cache(to, from);
 }
 
 }  // namespace rankwise

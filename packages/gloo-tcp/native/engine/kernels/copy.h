@@ -8,7 +8,9 @@
 
 namespace rankwise {
 
+// These two are for a kilobyte or more.
 void copy_long(std::byte* to, ConstBytes from);
+void copy_past_cache(std::byte* to, ConstBytes from);
 
 inline void copy_bytes(std::byte* to, ConstBytes from) {
   constexpr size_t kLong = 2048;

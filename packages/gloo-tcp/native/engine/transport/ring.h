@@ -8,8 +8,8 @@
 #include <atomic>
 #include <cstdint>
 
-#include "engine/kernels/copy.h"
 #include "engine/system/bytes.h"
+#include "engine/transport/ring_filler.h"
 #include "engine/tuning.h"
 
 namespace rankwise {
@@ -90,13 +90,14 @@ class RingWriter {
       bulk_limit_ = ring_.bulk_read.load(std::memory_order_acquire) + area_.size();
       if (bulk_ + bytes.size() > bulk_limit_) return false;
     }
-    copy_bytes(area_.data() + (bulk_ & (area_.size() - 1)), bytes);
+    filler_.fill(area_.data() + (bulk_ & (area_.size() - 1)), bytes);
     bulk_ += Ring::whole_lines(bytes.size());
     return true;
   }
 
   Ring& ring_;
   Bytes area_;
+  RingFiller filler_;
   uint64_t cells_ = 0, cells_limit_ = 0;
   uint64_t bulk_ = 0, bulk_limit_ = 0;
 };
