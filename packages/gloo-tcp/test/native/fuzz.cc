@@ -7,6 +7,7 @@ namespace rankwise::test {
 namespace {
 
 constexpr uint32_t kSizes[] = {0, 8, 100, 2000, 5000};
+constexpr uint32_t kLarge = tuning::kEagerBytes + 1;
 
 void damage(std::vector<std::byte>& bytes, Dice& dice) {
   if (dice.one_in(5)) return bytes.resize(dice.below(bytes.size()));
@@ -49,14 +50,20 @@ void fuzz_frames(Dice& dice) {
     HeapRing forth, back;
     LinkEnd end(back, forth, dice.one_in(2));
     RingWriter feed = forth.writer();
-    end.send(tuning::kEagerBytes + 1, 0);
+    end.send(kLarge, 0);
+    feed.write(bytes_of(FrameHeader{{.tag = kLarge}, LinkEnd::kGroup, 0, 0, FrameType::kOffer}),
+               bytes_of(Offer{kLarge, kLarge}));
     for (int frames = 0; frames < 30 && !end.link.broken(); frames++) {
       const std::vector<std::byte> frame = plausible_frame(dice);
       for (ConstBytes rest = frame; !rest.empty() && !end.link.broken();) {
         // Frames come in parts, and between any two the receiver may act.
         const auto index = static_cast<uint32_t>(dice.below(std::size(kSizes)));
         if (dice.one_in(4)) end.receive(kSizes[index], index);
-        if (dice.one_in(200)) end.halt();
+        if (dice.one_in(200)) {
+          // With a transfer that has been matched, but has not begun.
+          end.receive(kLarge, kLarge);
+          end.halt();
+        }
         rest = rest.subspan(feed.write({}, slice(rest, 0, dice.pick({1, 47, 3000}))));
         while (end.link.progress()) continue;
       }
