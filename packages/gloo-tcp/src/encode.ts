@@ -1,6 +1,13 @@
 // Writes an operation as the numbers that native/binding/call_reader.h reads.
 import type { DType } from "@rankwise/core";
-import type { Method, Operation, ReduceOpName, View } from "@rankwise/core/backend";
+import type {
+  Collective,
+  Method,
+  Operation,
+  ReduceOpName,
+  Transfer,
+  View,
+} from "@rankwise/core/backend";
 import type { NativeSession, Submit } from "./native.js";
 
 /** A step in a group's life that the engine runs like an operation. */
@@ -39,20 +46,31 @@ const METHODS = numbered<Method | Ceremony["method"]>(
   "send", "recv", "batchSendRecv", "connect", "close",
 );
 
-const BYTE = DTYPES.get("uint8")!;
 const NO_BYTES = new Uint8Array(0);
-const NONE: readonly never[] = [];
-/** The fields that every record has, with each list empty. */
-const FIXED_FIELDS = 15;
+const NO_VIEWS: readonly View[] = [];
 
-/** A `put` that takes a position to write at gives the next one. */
+// What follows a record's head. Most calls are plain: unlabelled, with at most one contiguous tensor
+// a side. Those take fixed places, which saves a fifth of such a call's time.
+const PLAIN_COLLECTIVE = 0;
+const PLAIN_TRANSFER = 1;
+const LISTS = 2;
+const HEAD_LENGTH = 10;
+/** The count of a plain collective's side that has no tensor. */
+const ABSENT = -1;
+
+const isPlain = (views: readonly View[]): boolean =>
+  views.length === 0 || (views.length === 1 && views[0]!.layout === undefined);
+
+/** An allReduce's outputs are its inputs, and the engine needs them only once. */
+const outputsOf = ({ method, outputs }: Collective): readonly View[] =>
+  method === "allReduce" || method === "allReduceCoalesced" ? NO_VIEWS : outputs;
+
 export class Encoder {
   readonly #session: NativeSession;
   #record = new Float64Array(256);
-  // The arrays of the call being written. Most calls have two at most, and need no list.
-  #first: unknown;
-  #second: unknown;
-  #extras: unknown[] | undefined;
+  // The names whose numbers the record holds. They seldom change, and looking them up is slow.
+  #method = "";
+  #dtype = "";
 
   constructor(session: NativeSession) {
     this.#session = session;
@@ -60,126 +78,120 @@ export class Encoder {
   }
 
   submit(submit: Submit, group: GroupKey, operation: Operation | Ceremony): number | undefined {
-    const { label } = operation;
+    const { method } = operation;
     const record = this.#record;
     record[0] = group.low;
     record[1] = group.high;
-    record[2] = METHODS.get(operation.method)!;
-    record[3] = operation.sequence;
-    record[4] = operation.timeoutMs;
-    record[5] = label.length;
-    if (label.length > 0) this.#extras = [label];
-    if (operation.kind === "collective") this.#putCollective(operation);
-    else this.#putParcels(operation);
+    record[2] = operation.sequence;
+    record[3] = operation.timeoutMs;
+    if (method !== this.#method) record[4] = METHODS.get((this.#method = method))!;
 
-    const first = this.#first;
-    const second = this.#second;
-    const extras = this.#extras;
-    // The encoder must not keep the last call's tensors from being collected.
-    this.#first = this.#second = this.#extras = undefined;
-    return submit(first, second, extras);
-  }
-
-  #putCollective(operation: Operation & { kind: "collective" }): void {
-    const { method, inputs, outputs } = operation;
-    const dtype = DTYPES.get(operation.dtype)!;
-    const record = this.#record;
-    record[6] = operation.root;
-    record[7] = dtype;
-    record[8] = operation.op === "sum" ? 0 : OPS.get(operation.op)!;
-    record[9] = operation.factor;
-    const inPlace = method === "allReduce" || method === "allReduceCoalesced";
-    let at = this.#putViews(10, inputs, dtype);
-    at = this.#putViews(at, inPlace ? NONE : outputs, dtype);
-    at = this.#putNumbers(at, operation.inputSplits);
-    at = this.#putNumbers(at, operation.outputSplits);
-    this.#record[at] = 0;
-  }
-
-  #putParcels(operation: Exclude<Operation | Ceremony, { kind: "collective" }>): void {
-    const record = this.#record;
-    record[6] = operation.kind === "objects" ? operation.root : 0;
-    record[7] = BYTE;
-    // No op, factor, inputs, outputs or splits.
-    record[8] = record[9] = record[10] = record[11] = record[12] = record[13] = record[14] = 0;
-    let at = FIXED_FIELDS;
-    if (operation.kind === "pointToPoint") {
-      const { transfers } = operation;
-      record[14] = transfers.length;
-      for (let i = 0; i < transfers.length; i++) {
-        const { direction, peer, tag, view } = transfers[i]!;
-        at = this.#putParcel(at, direction === "send", peer, tag, view);
+    if (operation.kind === "collective") {
+      const { inputs, op } = operation;
+      const outputs = outputsOf(operation);
+      this.#putDType(operation.dtype);
+      record[6] = operation.root;
+      record[7] = op === "sum" ? 0 : OPS.get(op)!;
+      record[8] = operation.factor;
+      const hasSplits = operation.inputSplits !== undefined || operation.outputSplits !== undefined;
+      if (operation.label === "" && !hasSplits && isPlain(inputs) && isPlain(outputs)) {
+        record[9] = PLAIN_COLLECTIVE;
+        return submit(putPlain(record, 10, inputs), putPlain(record, 12, outputs));
       }
-    } else if (operation.kind === "objects") {
-      record[14] = operation.receives.length + operation.sends.length;
-      for (const { peer } of operation.receives)
-        at = this.#putParcel(at, false, peer, 0, viewOfBytes(NO_BYTES));
-      for (const { peer, bytes } of operation.sends)
-        at = this.#putParcel(at, true, peer, 0, viewOfBytes(bytes));
+    } else {
+      this.#putDType("uint8");
+      record[6] = operation.kind === "objects" ? operation.root : 0;
+      record[7] = record[8] = 0;
+      if (operation.kind === "pointToPoint" && method !== "batchSendRecv") {
+        const { peer, tag, view } = operation.transfers[0]!;
+        if (operation.label === "" && view.layout === undefined) {
+          record[9] = PLAIN_TRANSFER;
+          record[10] = view.count;
+          record[11] = view.offset;
+          record[12] = DTYPES.get(view.dtype)!;
+          record[13] = peer;
+          record[14] = tag;
+          return submit(view.data, undefined);
+        }
+      }
     }
+    return this.#submitLists(submit, operation);
   }
 
-  #putParcel(at: number, sending: boolean, peer: number, tag: number, view: View): number {
-    const record = this.#room(at + 3);
-    record[at] = sending ? 1 : 0;
-    record[at + 1] = peer;
-    record[at + 2] = tag;
-    return this.#putView(at + 3, view, DTYPES.get(view.dtype)!);
+  #putDType(dtype: DType): void {
+    if (dtype !== this.#dtype) this.#record[5] = DTYPES.get((this.#dtype = dtype))!;
   }
 
-  #putViews(at: number, views: readonly View[], dtype: number): number {
-    this.#record[at++] = views.length;
-    for (let i = 0; i < views.length; i++) at = this.#putView(at, views[i]!, dtype);
-    return at;
-  }
-
-  #putView(at: number, { data, count, offset, layout }: View, dtype: number): number {
-    if (count > 0) this.#addArray(data);
-    const record = this.#room(at + 4);
-    record[at] = dtype;
-    record[at + 1] = count;
-    record[at + 2] = offset;
-    record[at + 3] = 0;
-    return layout ? this.#putLayout(at + 3, layout) : at + 4;
-  }
-
-  #putLayout(at: number, { shape, strides }: NonNullable<View["layout"]>): number {
-    const record = this.#room(at + 1 + 2 * shape.length);
-    record[at++] = shape.length;
-    for (const [axis, length] of shape.entries()) {
-      record[at++] = length;
-      record[at++] = strides[axis]!;
+  #submitLists(submit: Submit, operation: Operation | Ceremony): number | undefined {
+    const { numbers, arrays } = new Lists(operation);
+    if (HEAD_LENGTH + numbers.length > this.#record.length) {
+      const larger = new Float64Array(2 * (HEAD_LENGTH + numbers.length));
+      larger.set(this.#record);
+      this.#session.setRecord((this.#record = larger));
     }
-    return at;
-  }
-
-  #putNumbers(at: number, numbers: readonly number[] | undefined): number {
-    const length = numbers ? numbers.length : 0;
-    this.#record[at++] = length;
-    if (numbers) this.#room(at + length).set(numbers, at);
-    return at + length;
-  }
-
-  #addArray(data: unknown): void {
-    if (this.#first === undefined) this.#first = data;
-    else if (this.#second === undefined) this.#second = data;
-    else (this.#extras ??= [""]).push(data);
-  }
-
-  /** The record, with room up to `end` and for any fixed fields after that. */
-  #room(end: number): Float64Array {
-    if (end + FIXED_FIELDS > this.#record.length) this.#grow(2 * (end + FIXED_FIELDS));
-    return this.#record;
-  }
-
-  #grow(length: number): void {
-    const larger = new Float64Array(length);
-    larger.set(this.#record);
-    this.#session.setRecord(larger);
-    this.#record = larger;
+    this.#record[9] = LISTS;
+    this.#record.set(numbers, HEAD_LENGTH);
+    return submit(arrays, operation.label);
   }
 }
 
-function viewOfBytes(data: Uint8Array): View {
-  return { data, device: "cpu", dtype: "uint8", count: data.length, offset: 0, layout: undefined };
+/** Gives the tensor's array, if there is one. */
+function putPlain(record: Float64Array, at: number, views: readonly View[]): unknown {
+  if (views.length === 0) {
+    record[at] = ABSENT;
+    return undefined;
+  }
+  const { data, count, offset } = views[0]!;
+  record[at] = count;
+  record[at + 1] = offset;
+  return data;
+}
+
+/** Any call's inputs, outputs, splits of each and parcels. Each list starts with its length. */
+class Lists {
+  readonly numbers: number[] = [];
+  /** Of the views that have elements, in order. */
+  readonly arrays: unknown[] = [];
+
+  constructor(operation: Operation | Ceremony) {
+    if (operation.kind === "collective") {
+      for (const views of [operation.inputs, outputsOf(operation)]) {
+        this.numbers.push(views.length);
+        for (const view of views) this.#addView(view);
+      }
+      for (const splits of [operation.inputSplits ?? [], operation.outputSplits ?? []]) {
+        this.numbers.push(splits.length);
+        for (const count of splits) this.numbers.push(count);
+      }
+      this.numbers.push(0);
+      return;
+    }
+    const parcels = parcelsOf(operation);
+    this.numbers.push(0, 0, 0, 0, parcels.length);
+    for (const { direction, peer, tag, view } of parcels) {
+      this.numbers.push(direction === "send" ? 1 : 0, peer, tag);
+      this.#addView(view);
+    }
+  }
+
+  #addView({ data, dtype, count, offset, layout }: View): void {
+    if (count > 0) this.arrays.push(data);
+    this.numbers.push(DTYPES.get(dtype)!, count, offset, layout?.shape.length ?? 0);
+    layout?.shape.forEach((length, axis) => this.numbers.push(length, layout.strides[axis]!));
+  }
+}
+
+function parcelsOf(operation: Exclude<Operation | Ceremony, Collective>): readonly Transfer[] {
+  if (operation.kind === "pointToPoint") return operation.transfers;
+  if (operation.kind === "ceremony") return [];
+  const parcel = (direction: Transfer["direction"], peer: number, data: Uint8Array): Transfer => ({
+    direction,
+    peer,
+    tag: 0,
+    view: { data, device: "cpu", dtype: "uint8", count: data.length, offset: 0, layout: undefined },
+  });
+  return [
+    ...operation.receives.map(({ peer }) => parcel("recv", peer, NO_BYTES)),
+    ...operation.sends.map(({ peer, bytes }) => parcel("send", peer, bytes)),
+  ];
 }

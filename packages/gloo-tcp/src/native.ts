@@ -53,13 +53,11 @@ export interface NativeConfig {
 /** Returned instead of a ticket by a call that has ended and left something in `lastOutcome()`. */
 export const ENDED_WITH_OUTCOME = -1;
 
-/** Submits the call in the record. Gives nothing if it has simply succeeded, or else a ticket. */
-export type Submit = (
-  first: unknown,
-  second: unknown,
-  /** The label, and then any further arrays. */
-  extras: readonly unknown[] | undefined,
-) => number | undefined;
+/**
+ * Submits the call in the record, with a plain call's arrays, or else a list of arrays and the label.
+ * Gives nothing if it has simply succeeded, or else a ticket.
+ */
+export type Submit = (first: unknown, second: unknown) => number | undefined;
 
 export interface NativeSession {
   readonly port: number;

@@ -13,17 +13,18 @@ type Writable<T> = { -readonly [K in keyof T]: T[K] };
 
 const NONE: readonly View[] = [];
 
-function checkAlike(first: View, views: readonly View[]): void {
-  for (let index = 0; index < views.length; index++) {
-    const view = views[index]!;
-    if (view === first) continue;
-    checkSameDevice(first, view);
-    if (view.dtype !== first.dtype) {
-      throw invalidArgument(
-        `the tensors of one call must have one dtype, but these are ${first.dtype} and ${view.dtype}`,
-      );
-    }
+function checkAlike(first: View, other: View): void {
+  checkSameDevice(first, other);
+  if (other.dtype !== first.dtype) {
+    throw invalidArgument(
+      `the tensors of one call must have one dtype, but these are ${first.dtype} and ${other.dtype}`,
+    );
   }
+}
+
+function checkAllAlike(first: View, inputs: readonly View[], outputs: readonly View[]): void {
+  for (const view of inputs) checkAlike(first, view);
+  for (const view of outputs) checkAlike(first, view);
 }
 
 function collective(
@@ -32,11 +33,9 @@ function collective(
   inputs: readonly View[],
   root = 0,
 ): Writable<Collective> {
-  const first = inputs.length > 0 ? inputs[0] : outputs[0];
-  if (first) {
-    checkAlike(first, inputs);
-    if (outputs !== inputs) checkAlike(first, outputs);
-  }
+  const first = inputs.length > 0 ? inputs[0] : outputs.length > 0 ? outputs[0] : undefined;
+  if (inputs.length > 1 || outputs.length > 1) checkAllAlike(first!, inputs, outputs);
+  else if (outputs.length > 0 && outputs[0] !== first) checkAlike(first!, outputs[0]!);
   return {
     kind: "collective",
     method,

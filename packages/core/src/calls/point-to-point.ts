@@ -55,7 +55,7 @@ export function send(request: Request, x: unknown, to: number): PointToPoint {
 
 export function recv(request: Request, x: unknown, from: number | "any"): PointToPoint {
   const transfer = receiving(request, x, from, request.options.tag);
-  checkDisjoint([transfer.view], []);
+  if (transfer.view.layout) checkDisjoint([transfer.view], []);
   return pointToPoint(request, [transfer]);
 }
 

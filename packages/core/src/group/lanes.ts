@@ -14,6 +14,11 @@ function laneForDevice(lanes: readonly Lane[], device: string): Lane | undefined
 }
 
 export function laneFor(lanes: readonly Lane[], operation: Operation): Lane {
+  const first = lanes[0]!;
+  return first.backend.devices[0] === operation.device ? first : otherLaneFor(lanes, operation);
+}
+
+function otherLaneFor(lanes: readonly Lane[], operation: Operation): Lane {
   const lane = laneForDevice(lanes, operation.device);
   if (lane) return lane;
   if (operation.method === "barrier" || operation.kind === "objects") return lanes[0]!;

@@ -19,9 +19,8 @@ export function now(): number {
 const CLOCK_TO_EPOCH = performance.timeOrigin + performance.now() - now();
 
 function countOf(views: readonly View[]): number {
-  let count = 0;
-  for (let index = 0; index < views.length; index++) count += views[index]!.count;
-  return count;
+  if (views.length > 1) return views.reduce((sum, { count }) => sum + count, 0);
+  return views.length > 0 ? views[0]!.count : 0;
 }
 
 function lengthOf(messages: readonly { readonly bytes: Uint8Array | undefined }[]): number {

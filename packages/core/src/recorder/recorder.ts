@@ -10,7 +10,7 @@ const CAPACITY = 256;
 
 // Reading the clock costs a tenth of a small call. So in a burst, which is a run of readings that are
 // close together, calls share a reading for their starts and take none for their ends.
-const BURST_GAP_MS = 0.02;
+const BURST_GAP_MS = 0.04;
 const BURST_READINGS = 16;
 const CALLS_PER_READING = 8;
 
@@ -42,7 +42,7 @@ export class Recorder {
     entry.describe(operation);
     entry.state = "pending";
     entry.code = undefined;
-    const isWatched = this.#isWatched;
+    const isWatched = this.#isWatched();
     if (isWatched) this.#untilBurst = BURST_READINGS;
     if (this.#untilBurst > 0 || entry.index % CALLS_PER_READING === 0) this.#readClock();
     entry.start = this.#lastReading;
@@ -76,7 +76,8 @@ export class Recorder {
     return this.#ring.map((entry) => entry.toRecord()).toSorted((a, b) => a.index - b.index);
   }
 
-  get #isWatched(): boolean {
+  // Not a getter: V8 reaches a private one through its slow runtime.
+  #isWatched(): boolean {
     return this.#trace !== undefined || callStarts.hasSubscribers || callEnds.hasSubscribers;
   }
 
@@ -89,7 +90,7 @@ export class Recorder {
 
   #end(entry: Entry): void {
     entry.end = now();
-    if (this.#isWatched) this.#publish(callEnds, entry);
+    if (this.#isWatched()) this.#publish(callEnds, entry);
   }
 
   #publish(channel: typeof callStarts, entry: Entry): void {

@@ -13,27 +13,77 @@ namespace rankwise::binding {
 
 class CallReader {
  public:
-  /// The first array, the second, and if there is more, a list of the label and the other arrays.
-  using Arguments = std::array<napi_value, 3>;
+  /// A plain call's two arrays, or else a list of all the arrays and the label.
+  using Arguments = std::array<napi_value, 2>;
 
+  /// `record` has room for any plain call.
   CallReader(napi_env env, const Arguments& arguments, std::span<const double> record)
-      : env_(env), arguments_(arguments), next_(record.data()), end_(next_ + record.size()) {}
+      : env_(env), arguments_(arguments), record_(record) {}
 
-  [[gnu::flatten]] void read(Call& call) {
-    call.group = next<uint32_t>();
-    call.group |= GroupId{next<uint32_t>()} << 32;
-    call.method = static_cast<Method>(next<uint8_t>());
-    call.sequence = next<uint64_t>();
-    call.timeout_ms = next<double>();
-    if (next<bool>()) {
-      call.label = label();
-    } else {
-      call.label.clear();
+  void read(Call& call) {
+    call.group = at<GroupId>(0) | at<GroupId>(1) << 32;
+    call.sequence = at<uint64_t>(2);
+    call.timeout_ms = record_[3];
+    call.method = at<Method>(4);
+    call.dtype = at<DType>(5);
+    call.root = at<int>(6);
+    call.op = at<ReduceOp>(7);
+    call.factor = record_[8];
+    const auto tail = at<Tail>(9);
+    if (tail == Tail::kLists) return read_lists(call);
+
+    call.label.clear();
+    call.input_splits.clear();
+    call.output_splits.clear();
+    const bool transfer = tail == Tail::kPlainTransfer;
+    if (fit(call.inputs, !transfer && record_[10] >= 0))
+      read_plain(call.inputs[0], call.dtype, 10, arguments_[0]);
+    if (fit(call.outputs, !transfer && record_[12] >= 0))
+      read_plain(call.outputs[0], call.dtype, 12, arguments_[1]);
+    if (fit(call.parcels, transfer)) {
+      Parcel& parcel = call.parcels[0];
+      read_plain(parcel.view, at<DType>(12), 10, arguments_[0]);
+      parcel.sending = call.method == Method::kSend;
+      parcel.peer = at<int>(13);
+      parcel.tag = at<uint32_t>(14);
     }
-    call.root = next<int>();
-    call.dtype = static_cast<DType>(next<uint8_t>());
-    call.op = static_cast<ReduceOp>(next<uint8_t>());
-    call.factor = next<double>();
+  }
+
+ private:
+  enum class Tail { kPlainCollective, kPlainTransfer, kLists };
+  static constexpr size_t kHeadLength = 10;
+
+  /// Through a signed integer, which takes one instruction where an unsigned one takes several.
+  template <class T>
+  T at(size_t position) const {
+    return static_cast<T>(static_cast<int64_t>(record_[position]));
+  }
+
+  /// Makes the list one item long, or empty.
+  static bool fit(auto& list, bool one) {
+    if (list.size() != size_t{one}) [[unlikely]]
+      list.resize(one);
+    return one;
+  }
+
+  void read_plain(View& view, DType dtype, size_t position, napi_value array) const {
+    view.dtype = dtype;
+    view.count = at<size_t>(position);
+    view.axes.clear();
+    locate(view, array, at<size_t>(position + 1));
+  }
+
+  void locate(View& view, napi_value array, size_t offset) const {
+    view.data = nullptr;
+    if (view.count == 0) return;
+    void* data = nullptr;
+    napi_get_typedarray_info(env_, array, nullptr, nullptr, &data, nullptr, nullptr);
+    if (!data) throw std::invalid_argument("a tensor's memory is gone");
+    view.data = static_cast<std::byte*>(data) + offset * width_of(view.dtype);
+  }
+
+  [[gnu::noinline]] void read_lists(Call& call) {
+    call.label = Napi::String(env_, arguments_[1]).Utf8Value();
     read_list(call.inputs);
     read_list(call.outputs);
     read_list(call.input_splits);
@@ -41,28 +91,15 @@ class CallReader {
     read_list(call.parcels);
   }
 
- private:
   template <class T>
   T next() {
-    if (next_ == end_) throw std::out_of_range("the call's record ends early");
-    // A signed conversion is one instruction, and an unsigned one several.
-    using Through = std::conditional_t<std::is_integral_v<T>, int64_t, T>;
-    return static_cast<T>(static_cast<Through>(*next_++));
-  }
-
-  [[gnu::noinline]] Napi::Value extra(uint32_t index) const {
-    return Napi::Array(env_, arguments_[2]).Get(index);
-  }
-  [[gnu::noinline]] std::string label() const { return extra(0).As<Napi::String>().Utf8Value(); }
-
-  template <class T>
-  [[gnu::noinline]] static void resize(std::vector<T>& list, size_t size) {
-    list.resize(size);
+    if (position_ == record_.size()) throw std::out_of_range("the call's record ends early");
+    return at<T>(position_++);
   }
 
   template <class T>
   void read_list(std::vector<T>& list) {
-    if (const auto size = next<size_t>(); size != list.size()) resize(list, size);
+    list.resize(next<size_t>());
     for (T& item : list) read_item(item);
   }
 
@@ -74,11 +111,12 @@ class CallReader {
   }
 
   void read_item(View& view) {
-    view.dtype = static_cast<DType>(next<uint8_t>());
+    view.dtype = next<DType>();
     view.count = next<size_t>();
     const auto offset = next<size_t>();
     read_list(view.axes);
-    view.data = view.count == 0 ? nullptr : next_array() + offset * width_of(view.dtype);
+    const Napi::Array arrays(env_, arguments_[0]);
+    locate(view, view.count == 0 ? nullptr : napi_value{arrays.Get(arrays_read_++)}, offset);
   }
 
   void read_item(Parcel& parcel) {
@@ -88,22 +126,10 @@ class CallReader {
     read_item(parcel.view);
   }
 
-  std::byte* next_array() {
-    const napi_value array =
-        arrays_read_ < 2 ? arguments_[arrays_read_] : napi_value{extra(arrays_read_ - 1)};
-    arrays_read_++;
-    void* data = nullptr;
-    if (napi_get_typedarray_info(env_, array, nullptr, nullptr, &data, nullptr, nullptr) !=
-            napi_ok ||
-        !data) {
-      throw std::invalid_argument("a tensor's memory is gone");
-    }
-    return static_cast<std::byte*>(data);
-  }
-
   napi_env env_;
   const Arguments& arguments_;
-  const double *next_, *end_;
+  std::span<const double> record_;
+  size_t position_ = kHeadLength;
   uint32_t arrays_read_ = 0;
 };
 
