@@ -43,8 +43,8 @@ export const smallCalls = ({ args: { transport, calls } }) =>
   on(transport, async (world) => {
     const [x, y, gathered] = [1, 1, 2].map((length) => new Float64Array(length));
     const other = 1 - world.rank;
-    const ONE_WAY = 40;
-    const CALLS_A_ROUND = 10 + ONE_WAY;
+    const ONE_WAY_REPEATS = 60;
+    const CALLS_A_ROUND = 10 + 4 * ONE_WAY_REPEATS;
     const round = async () => {
       x[0] = 1;
       // These can take the shortcut.
@@ -61,7 +61,12 @@ export const smallCalls = ({ args: { transport, calls } }) =>
       await world.recv(y, other, { tag: 1 });
       assert.equal(x[0] + y[0], 10);
       // Most go one way: on a busy machine, each turn of the ranks takes as long as many calls.
-      for (let i = 0; i < ONE_WAY; i++) world.broadcastSync(x, 0, { label: i % 2 ? "odd" : "" });
+      for (let i = 0; i < ONE_WAY_REPEATS; i++) {
+        world.broadcastSync(x, 0);
+        world.broadcastSync(x, 0, { label: "labelled" });
+        world.reduceSync(y.fill(1), 1);
+        await (world.rank === 0 ? world.send(x, 1) : world.recv(x, 0));
+      }
     };
     const run = async (count) => {
       for (let made = 0; made < count; made += CALLS_A_ROUND) await round();
