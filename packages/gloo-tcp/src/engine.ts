@@ -26,6 +26,7 @@ export class Engine {
   readonly #onFailure = new Map<bigint, (failure: DistError) => void>();
   /** By ticket, the groups that are being closed. */
   readonly #closing = new Map<number, bigint>();
+  #steppingBack: NodeJS.Immediate | undefined;
 
   constructor(session: NativeSession, config: NativeConfig, meeting: Meeting) {
     this.session = session;
@@ -49,11 +50,13 @@ export class Engine {
   }
 
   run(group: GroupHandle, operation: Operation): void {
+    if (this.#background.size > 0) this.#stepBackLater();
     const ticket = this.#encoder.submit(this.session.run, group, operation);
     if (ticket !== undefined) this.#follow(ticket, group, operation, false)?.waitSync();
   }
 
   start(group: GroupHandle, operation: Operation | Ceremony): BackgroundCall | undefined {
+    if (this.#background.size > 0) this.#stepBackLater();
     const ticket = this.#encoder.submit(this.session.start, group, operation);
     return ticket === undefined ? undefined : this.#follow(ticket, group, operation, true);
   }
@@ -78,6 +81,17 @@ export class Engine {
     this.#takeEvents();
     this.#forget(group.id);
     return call;
+  }
+
+  /**
+   * While this thread keeps calling, it moves the pending calls too, and the engine's thread naps.
+   * A turn of the event loop may mean that the program now waits for one of them.
+   */
+  #stepBackLater(): void {
+    this.#steppingBack ??= setImmediate(() => {
+      this.#steppingBack = undefined;
+      this.session.stepBack();
+    });
   }
 
   #forget(id: bigint): void {

@@ -69,6 +69,7 @@ export interface NativeSession {
   lastOutcome(): Outcome;
   /** Whether the call has ended. With `lendAHand` this thread drives it while things move. */
   wait(ticket: number, limitMs: number, lendAHand: boolean): boolean;
+  stepBack(): void;
   takeEvents(): NativeEvent[];
   skip(group: bigint, sequence: number, reason: string): void;
   fail(group: bigint, failure: NativeFailure): void;

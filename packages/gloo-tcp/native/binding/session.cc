@@ -98,6 +98,7 @@ Napi::Value Session::create(const Napi::CallbackInfo& info) {
   expose("setRecord", &Session::set_record);
   expose("openGroup", &Session::open_group);
   expose("wait", &Session::wait);
+  expose("stepBack", &Session::step_back);
   expose("takeEvents", &Session::take_events);
   expose("lastOutcome", &Session::last_outcome);
   expose("skip", &Session::skip);

@@ -38,6 +38,9 @@ class Session {
   void parley(Info info);
   Napi::Value connections(Info info);
   void keep_alive(Info info);
+  void step_back(Info) {
+    if (engine_) engine_->step_back();
+  }
   void announce_exit(Info) { engine().announce_exit(); }
   void stop(Info) { shut_down(); }
 

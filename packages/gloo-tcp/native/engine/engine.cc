@@ -115,6 +115,12 @@ bool Engine::wait(Operation& operation, Duration limit, bool lend_a_hand) {
   return events_.wait_for_end(operation, limit);
 }
 
+void Engine::step_back() {
+  const std::lock_guard lock(baton_);
+  caller_was_here_ = false;
+  if (pending_ > 0 && background_napping_) doorbell_.ring();
+}
+
 void Engine::drive(const Operation& operation, Duration limit, bool renewable) {
   constexpr unsigned kThoroughEvery = 8;
   callers_operation_ = &operation;

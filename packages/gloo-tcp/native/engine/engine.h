@@ -28,6 +28,8 @@ class Engine final : LinkListener {
   bool start(Operation& operation, bool blocking);
   /// Blocks for a while on an operation that `start` left unfinished. True if it has ended.
   bool wait(Operation& operation, Duration limit, bool lend_a_hand);
+  /// The caller will not be back soon, so the background thread must not count on it.
+  void step_back();
 
   void skip(GroupId id, uint64_t sequence, std::string_view reason);
   void fail(GroupId id, const Failure& failure);
