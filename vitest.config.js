@@ -1,6 +1,6 @@
 import { defineConfig } from "vitest/config";
 
-const project = (name, include, exclude = []) => ({
+const project = (name, include, exclude = [], settings = {}) => ({
   test: {
     name,
     include: [`{packages,examples,tools}/**/${include}`],
@@ -9,6 +9,7 @@ const project = (name, include, exclude = []) => ({
     server: { deps: { external: [/\/packages\/[^/]+\/dist\//] } },
     testTimeout: 120_000,
     hookTimeout: 120_000,
+    ...settings,
   },
 });
 
@@ -18,7 +19,11 @@ export default defineConfig({
     projects: [
       project("unit", "*.test.{js,ts}", ["**/*.{interop,extended}.test.*"]),
       project("interop", "*.interop.test.{js,ts}"),
-      project("extended", "*.extended.test.{js,ts}"),
+      project("extended", "*.extended.test.{js,ts}", ["**/*.alone.*"]),
+      // Beside a busy process, ranks that take millions of turns would wait a time slice for each.
+      project("extended-alone", "*.alone.extended.test.{js,ts}", [], {
+        sequence: { groupOrder: 1 },
+      }),
     ],
   },
 });

@@ -4,7 +4,14 @@ import { setImmediate as turn } from "node:timers/promises";
 import { onEachTransport } from "./ranks.js";
 
 const on = async (transport, run) => (await onEachTransport(run, [transport]))[transport];
-const { rss } = process.memoryUsage;
+const rss = () => process.memoryUsage.rss();
+
+/** Without the room that V8 keeps spare, which it resizes by its own timing. */
+function memoryInUse() {
+  globalThis.gc();
+  const { rss, heapTotal, heapUsed } = process.memoryUsage();
+  return rss - heapTotal + heapUsed;
+}
 
 /** Rank 0 starts all of its sends before rank 1 posts any receive. */
 export const flood = ({ args: { transport, bytes, messages } }) =>
@@ -43,8 +50,8 @@ export const smallCalls = ({ args: { transport, calls } }) =>
   on(transport, async (world) => {
     const [x, y, gathered] = [1, 1, 2].map((length) => new Float64Array(length));
     const other = 1 - world.rank;
-    const ONE_WAY_REPEATS = 60;
-    const CALLS_A_ROUND = 10 + 4 * ONE_WAY_REPEATS;
+    const ONE_WAY_REPEATS = 25;
+    const CALLS_A_ROUND = 13 + 4 * ONE_WAY_REPEATS;
     const round = async () => {
       x[0] = 1;
       // These can take the shortcut.
@@ -60,7 +67,11 @@ export const smallCalls = ({ args: { transport, calls } }) =>
       world.barrierSync();
       await world.recv(y, other, { tag: 1 });
       assert.equal(x[0] + y[0], 10);
-      // Most go one way: on a busy machine, each turn of the ranks takes as long as many calls.
+      // This receive is sure to go to the engine's thread.
+      const late = world.recv(y, other, { tag: 2 });
+      world.barrierSync();
+      world.sendSync(x, other, { tag: 2 });
+      await late;
       for (let i = 0; i < ONE_WAY_REPEATS; i++) {
         world.broadcastSync(x, 0);
         world.broadcastSync(x, 0, { label: "labelled" });
@@ -70,7 +81,7 @@ export const smallCalls = ({ args: { transport, calls } }) =>
     };
     const run = async (count) => {
       for (let made = 0; made < count; made += CALLS_A_ROUND) await round();
-      return rss();
+      return memoryInUse();
     };
     const warm = await run(Math.max(calls / 10, 200_000));
     return (await run(calls)) - warm;

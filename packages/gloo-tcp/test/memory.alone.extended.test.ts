@@ -13,6 +13,7 @@ test.each([
       name: "smallCalls",
       size: 2,
       args: { transport, calls },
+      execArgv: ["--expose-gc", "--min-semi-space-size=1", "--max-semi-space-size=1"],
       timeoutMs: 300_000,
     });
     expect(Math.max(...growths)).toBeLessThan(4 * 2 ** 20);
