@@ -34,15 +34,19 @@ export function checkOnePerRank(size: number, list: unknown, name: string): unkn
   return list;
 }
 
+// Asking an array for its buffer takes two calls into V8's runtime, and the answer never changes.
+const onFixedBuffers = new WeakSet<object>();
+
 export function tensorArgument(request: Request<Method>, value: unknown, name: string): View {
   const view = viewOf(value, name);
-  if (!request.blocking && view.device === "cpu") {
+  if (!request.blocking && view.device === "cpu" && !onFixedBuffers.has(view.data)) {
     // Nothing can stop JavaScript from shrinking such a buffer under a background thread.
     if (((view.data as TypedArray).buffer as { resizable?: boolean }).resizable) {
       throw invalidArgument(
         `${name} is on a resizable ArrayBuffer, which only Sync calls accept: pass a copy`,
       );
     }
+    onFixedBuffers.add(view.data);
   }
   return view;
 }
