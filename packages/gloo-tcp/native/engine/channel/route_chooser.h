@@ -23,7 +23,7 @@ class RouteChooser {
       known.since_probe = 0;
       known.probes++;
     }
-    return (pull <= stream) != probe ? Route::kPull : Route::kStream;
+    return (pull * kPullMustWinBy <= stream) != probe ? Route::kPull : Route::kStream;
   }
 
   void record(size_t size, Route route, Duration took) {
@@ -35,6 +35,8 @@ class RouteChooser {
 
  private:
   static constexpr double kMostGrowth = 1.5;
+  /// A stream's time also includes whatever else its two ends were doing.
+  static constexpr double kPullMustWinBy = 1.25;
 
   struct SizeClass {
     std::array<double, 2> cost{};  ///< Time per byte by route, and 0 until it has been tried.
@@ -43,12 +45,12 @@ class RouteChooser {
 
   SizeClass& class_of(size_t size) { return classes_[std::bit_width(size) / 2]; }
 
-  /// Tries of the slower route take 3% of the time. At first they come sooner, because the first
+  /// Tries of the slower route take 2% of the time. At first they come sooner, because the first
   /// timings include the faults of fresh pages.
   static double probe_interval(const SizeClass& known) {
     const auto [low, high] = std::ranges::minmax(known.cost);
     const double handicap = high < 8 * low ? high / low - 1 : 7;
-    return std::min(4 + 32 * handicap, 3 + known.probes * known.probes);
+    return std::min(16 + 48 * handicap, 16 * (known.probes + 1));
   }
 
   std::array<SizeClass, 33> classes_;
