@@ -26,7 +26,7 @@ export class Engine {
   readonly #onFailure = new Map<bigint, (failure: DistError) => void>();
   /** By ticket, the groups that are being closed. */
   readonly #closing = new Map<number, bigint>();
-  #steppingBack: NodeJS.Immediate | undefined;
+  #willStepBack = false;
 
   constructor(session: NativeSession, config: NativeConfig, meeting: Meeting) {
     this.session = session;
@@ -88,8 +88,10 @@ export class Engine {
    * A turn of the event loop may mean that the program now waits for one of them.
    */
   #stepBackLater(): void {
-    this.#steppingBack ??= setImmediate(() => {
-      this.#steppingBack = undefined;
+    if (this.#willStepBack) return;
+    this.#willStepBack = true;
+    setImmediate(() => {
+      this.#willStepBack = false;
       this.session.stepBack();
     });
   }
