@@ -1,6 +1,7 @@
 // The survivors' agreement, under seeded message orders, deaths, freezes and partitions.
 import { describe, expect, test } from "vitest";
-import { Simulation, seeded } from "./simulation.ts";
+import { seeded } from "../../../../tools/chaos/random.js";
+import { Simulation } from "./simulation.ts";
 
 const SEEDS = Number(process.env.SEEDS ?? 300);
 

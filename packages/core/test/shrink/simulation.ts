@@ -2,18 +2,6 @@
 import { Agreement } from "../../dist/shrink/agreement.js";
 import { ranksOf } from "../../dist/shrink/rank-set.js";
 
-/** mulberry32 */
-export function seeded(seed) {
-  const next = () => {
-    seed = (seed + 0x6d2b79f5) | 0;
-    let t = Math.imul(seed ^ (seed >>> 15), 1 | seed);
-    t = (t + Math.imul(t ^ (t >>> 7), 61 | t)) ^ t;
-    return ((t ^ (t >>> 14)) >>> 0) / 2 ** 32;
-  };
-  const below = (n) => Math.floor(next() * n);
-  return { below, chance: (p) => next() < p, pick: (list) => list[below(list.length)] };
-}
-
 export class Simulation {
   /** `links[from][to]` holds what is on its way, and ends with a loss if there is one. */
   #links;
