@@ -25,6 +25,7 @@ export const CONDA_ENVIRONMENTS = {
  * because `node`, `bun` and `deno` get their programs by install scripts, which npm may skip.
  */
 export const NPM_ENVIRONMENTS = {
+  node22: { name: `node-linux-${process.arch}`, version: "22", program: "bin/node" },
   node24: { name: `node-linux-${process.arch}`, version: "24", program: "bin/node" },
   "node-newest": { name: `node-linux-${process.arch}`, version: "26", program: "bin/node" },
   bun: {
