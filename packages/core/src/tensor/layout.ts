@@ -10,10 +10,17 @@ export const elementCount = (shape: readonly number[]): number =>
   shape.reduce((count, length) => count * length, 1);
 
 export function rowMajorStrides(shape: readonly number[]): number[] {
-  return shape.map((_, axis) => elementCount(shape.slice(axis + 1)));
+  const strides = shape.map(() => 1);
+  for (let axis = shape.length - 1; axis > 0; axis--) {
+    strides[axis - 1] = strides[axis]! * shape[axis]!;
+  }
+  return strides;
 }
 
-/** The same elements in the fewest dimensions, or `undefined` if they are one contiguous run. */
+/**
+ * The same elements in the fewest dimensions, or `undefined` if they are one contiguous run.
+ * Each axis that is left at least doubles a count that is a safe integer, so at most 53 are.
+ */
 export function simplify(layout: Layout): Layout | undefined {
   if (elementCount(layout.shape) <= 1) return undefined;
   const shape: number[] = [];
@@ -44,7 +51,7 @@ export function extent({ shape, strides }: Layout, offset: number): [number, num
   return [low, high + 1];
 }
 
-/** Visits the position of each element, in row-major order. */
+/** Visits the position of each element, in row-major order. It recurses, so `simplify` first. */
 export function forEachPosition(
   { shape, strides }: Layout,
   offset: number,

@@ -66,7 +66,15 @@ function checkDType(dtype: DType, stored: DType): void {
   }
 }
 
+/** Far above any real use: all but 53 axes of a non-empty view have length 1. */
+const MAX_AXES = 65_536;
+
 function integers(name: string, values: readonly number[], least: number): readonly number[] {
+  if (Array.isArray(values) && values.length > MAX_AXES) {
+    throw invalidArgument(
+      `a tensor has at most ${MAX_AXES} axes, but got ${values.length} in ${name}`,
+    );
+  }
   // Copied first, because `every` skips an array's holes.
   const copy = Array.isArray(values) && [...(values as number[])];
   if (!copy || !copy.every((n) => Number.isSafeInteger(n) && n >= least)) {
@@ -108,8 +116,11 @@ export class Tensor<D extends DType = DType, S extends Storage = Storage> {
     this.dtype = dtype;
     this.offset = offset;
     this.shape = integers("shape", shape ?? [data.length - offset], 0);
-    this.strides = integers("strides", strides ?? rowMajorStrides(this.shape), -Infinity);
     this.length = elementCount(this.shape);
+    if (!Number.isSafeInteger(this.length * DTYPE_BYTES[dtype])) {
+      throw invalidArgument(`shape ${show(shape)} has too many elements`);
+    }
+    this.strides = integers("strides", strides ?? rowMajorStrides(this.shape), -Infinity);
     this.#checkLayout();
     Object.freeze(this);
   }
@@ -118,9 +129,6 @@ export class Tensor<D extends DType = DType, S extends Storage = Storage> {
     const { shape, strides, offset, length, data } = this;
     if (strides.length !== shape.length) {
       throw invalidArgument(`shape ${show(shape)} and strides ${show(strides)} differ in length`);
-    }
-    if (!Number.isSafeInteger(length * DTYPE_BYTES[this.dtype])) {
-      throw invalidArgument(`shape ${show(shape)} has too many elements`);
     }
     if (length === 0) return;
     const [low, end] = extent(this, offset);
