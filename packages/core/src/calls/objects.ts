@@ -1,20 +1,11 @@
 // Calls on structured-clone values, each described as one exchange of serialized bytes.
-import { deserialize, serialize } from "node:v8";
 import type { ObjectExchange, ObjectMethod } from "../backend/operation.js";
-import { invalidArgument } from "../errors.js";
 import { checkOnePerRank, checkRank } from "./request.js";
 import type { Request as AnyRequest } from "./request.js";
+import { decode, encode } from "./serialization.js";
 
 type Request = AnyRequest<ObjectMethod>;
 type Send = ObjectExchange["sends"][number];
-
-function encode(value: unknown): Uint8Array {
-  try {
-    return serialize(value);
-  } catch (cause) {
-    throw invalidArgument(`the value cannot be sent: ${(cause as Error).message}`, cause);
-  }
-}
 
 const everyone = ({ size }: Request): number[] => Array.from({ length: size }, (_, rank) => rank);
 
@@ -72,7 +63,7 @@ export function recvObject(request: Request, from: number): ObjectExchange {
 }
 
 export const allReceived = <T>({ receives }: ObjectExchange): T[] =>
-  receives.map(({ bytes }) => deserialize(bytes!) as T);
+  receives.map(({ bytes }) => decode(bytes!) as T);
 
 export const oneReceived = <T>(operation: ObjectExchange): T => allReceived<T>(operation)[0]!;
 

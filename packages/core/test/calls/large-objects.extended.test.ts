@@ -1,0 +1,20 @@
+// Values of about 4 GiB arrive whole, or are refused with the group usable, on every Node.
+import { execFileSync } from "node:child_process";
+import { fileURLToPath } from "node:url";
+import { expect, test } from "vitest";
+import { outsideProgram } from "../../../../tools/outside/index.js";
+
+const PROGRAM = fileURLToPath(new URL("large-objects.js", import.meta.url));
+const refused = expect.stringMatching(/^ERR_DIST_INVALID_ARGUMENT.* limit of 4 GiB. Send it in/);
+
+test.each(["this Node", "node22", "node24", "node-newest"])("on %s", (name) => {
+  const node = name === "this Node" ? process.execPath : outsideProgram("node", name);
+  const run = (...args) => execFileSync(node, args, { encoding: "utf8" });
+  expect(JSON.parse(run("--expose-gc", PROGRAM))).toEqual({
+    under: [2 ** 32 - 64],
+    array: refused,
+    arrayBuffer: refused,
+    halves: run("--version").startsWith("v20.") ? refused : [2 ** 31, 2 ** 31],
+    small: [1],
+  });
+});

@@ -1,0 +1,25 @@
+// A program that sends values of about 4 GiB in a group of one, and prints what became of each.
+import { initProcessGroup } from "@rankwise/core";
+import { solo } from "../solo-backend.js";
+
+const VALUES = {
+  under: () => [new Uint8Array(2 ** 32 - 64)],
+  array: () => [new Float64Array(2 ** 29 + 1)],
+  arrayBuffer: () => [new ArrayBuffer(2 ** 32 + 8)],
+  halves: () => [new Uint8Array(2 ** 31), new Uint8Array(2 ** 31)],
+  small: () => [new Uint8Array(1)],
+};
+
+const backend = solo();
+const group = await initProcessGroup({ backend, rank: 0, worldSize: 1 });
+const outcomes = {};
+for (const [name, make] of Object.entries(VALUES)) {
+  outcomes[name] = await group.broadcastObject(make(), 0).then(
+    (arrays) => arrays.map(({ byteLength }) => byteLength),
+    ({ code, message }) => `${code}: ${message}`,
+  );
+  backend.log.length = 0;
+  globalThis.gc();
+}
+await group.close();
+console.log(JSON.stringify(outcomes));
