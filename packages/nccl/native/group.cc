@@ -123,9 +123,17 @@ std::shared_ptr<const Job> Group::overdue() {
 
 std::shared_ptr<const Job> Group::newlySlow() {
   static constexpr double kLongWaitMs = 30'000;
-  return oldestPending([](Job& job, double ageMs) {
-    return ageMs >= std::min(job.timeoutMs / 2, kLongWaitMs) && !std::exchange(job.reported, true);
+  const auto lastLike = [&](const Job& job) -> auto& {
+    return job.isCollective ? slowCollective_ : slowTransfer_;
+  };
+  const auto slow = oldestPending([&](Job& job, double ageMs) {
+    if (ageMs < std::min(job.timeoutMs / 2, kLongWaitMs) || std::exchange(job.reported, true))
+      return false;
+    const auto& last = lastLike(job);
+    return !last || last->outcome != Job::Outcome::kPending;
   });
+  if (slow) lastLike(*slow) = slow;
+  return slow;
 }
 
 std::shared_ptr<Job> Group::find(uint64_t id) {

@@ -43,7 +43,8 @@ class Group {
   std::string fault();
   // The oldest job that has outlasted its timeout, if any has.
   std::shared_ptr<const Job> overdue();
-  // The oldest of the jobs that have waited long, and had not when this was last asked.
+  // The oldest of the jobs that have waited long, and had not when this was last asked. While the
+  // one that it gave waits on, it stands for all others of its kind: collectives, or transfers.
   std::shared_ptr<const Job> newlySlow();
 
  private:
@@ -60,6 +61,8 @@ class Group {
   Lease lease_;
   // Apart, since a collective's launch can wait for the other ranks to make the call.
   Executor collectives_, transfers_;
+  // What `newlySlow` gave last. Only the control thread asks.
+  std::shared_ptr<const Job> slowCollective_, slowTransfer_;
 
   std::mutex mutex_;
   std::unordered_map<uint64_t, std::shared_ptr<Job>> jobs_;

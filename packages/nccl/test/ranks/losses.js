@@ -62,3 +62,15 @@ export async function busy({ rank, args: { heartbeatTimeoutMs } }) {
   await world.close();
   return [valuesOf(x), valuesOf(y)];
 }
+
+/** Rank 1 never answers 200 receives, which become slow one after another, nor a later barrier. */
+export async function neverSends({ rank }) {
+  const world = await initProcessGroup({ backend: nccl() });
+  const receive = (_, index) => world.recv(filled(1, 0), 1, { timeoutMs: 2000 + 5 * index });
+  const calls =
+    rank === 0
+      ? [...Array.from({ length: 200 }, receive), world.barrier({ timeoutMs: 3000 })]
+      : [world.recvObject(0)];
+  await Promise.allSettled(calls);
+  await world.close();
+}
