@@ -25,6 +25,8 @@ target_compile_definitions(rankwise_nccl PRIVATE
   NAPI_CPP_EXCEPTIONS NODE_ADDON_API_CPP_EXCEPTIONS_ALL NODE_API_SWALLOW_UNTHROWABLE_EXCEPTIONS)
 target_compile_options(rankwise_nccl PRIVATE -O2 -Wall -Wextra $<$<BOOL:${RANKWISE_WERROR}>:-Werror>)
 target_include_directories(rankwise_nccl PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+# For held_memory.h. The published package has a copy in native/, which is found first.
+target_include_directories(rankwise_nccl PRIVATE ../gloo-tcp/native/binding)
 target_include_directories(rankwise_nccl SYSTEM PRIVATE ${CMAKE_JS_INC})
 target_link_libraries(rankwise_nccl PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 if(APPLE)

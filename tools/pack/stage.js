@@ -1,6 +1,6 @@
 // Lays a built package out as it is published.
 import { cpSync, existsSync, mkdirSync, readdirSync, writeFileSync } from "node:fs";
-import { join, relative } from "node:path";
+import { basename, join, relative } from "node:path";
 import { ROOT } from "../checks/repository.js";
 import { writePrebuilt } from "./addons.js";
 import { PACKAGES } from "./packages.js";
@@ -9,6 +9,9 @@ const ADDON_SCRIPTS = {
   install: "node build-addon.js --if-needed",
   "build:native": "node build-addon.js",
 };
+
+/** Another package's headers that an addon includes. A symlink would not survive an install from git. */
+const BORROWED_HEADERS = { nccl: ["packages/gloo-tcp/native/binding/held_memory.h"] };
 
 const versionOf = (name) =>
   PACKAGES.find(({ manifest }) => manifest.name === name).manifest.version;
@@ -49,6 +52,9 @@ export function stagePackage(source, target, prebuilds) {
     cpSync(join(folder, entry), join(target, entry), { recursive: true, filter });
   }
   if (!hasAddon) return;
+  for (const header of BORROWED_HEADERS[name] ?? []) {
+    cpSync(join(ROOT, header), join(target, "native", basename(header)));
+  }
   cpSync(new URL("build-addon.js", import.meta.url), join(target, "build-addon.js"));
   if (prebuilds) cpSync(join(prebuilds, name), join(target, "prebuilds"), { recursive: true });
   else writePrebuilt(source, join(target, "prebuilds"));

@@ -3,6 +3,7 @@
 
 #include "bindings.h"
 #include "group.h"
+#include "held_memory.h"
 
 namespace rankwise {
 namespace {
@@ -20,6 +21,9 @@ struct SharedGroup : Group {
         notifier(notifier) {}
 
   const Notifier notifier;
+  // By job, the memory of its host arrays. It is kept apart from the jobs, which any thread may
+  // free, because only the JavaScript thread that made the group may touch it.
+  std::unordered_map<uint64_t, std::vector<HeldMemory>> held;
 };
 
 struct Registry {
@@ -42,7 +46,10 @@ void destroy(int64_t number) {
   std::unique_lock lock(registry.mutex);
   const auto entry = registry.groups.extract(number);
   lock.unlock();
-  if (entry) entry.mapped()->join();
+  if (!entry) return;
+  entry.mapped()->join();
+  // Not left to the destructor, which the control thread may be the one to run.
+  entry.mapped()->held.clear();
 }
 
 Napi::Value textOrNothing(Napi::Env env, const std::string& text) {
@@ -52,7 +59,7 @@ Napi::Value textOrNothing(Napi::Env env, const std::string& text) {
 Napi::Value createGroup(Arguments in) {
   Device& device = Device::get(integer(in[0]));
   const int64_t number = ++registry.last;
-  // The finalizer also runs when a worker thread ends with the group open, before its arrays go.
+  // The finalizer also runs when a worker thread ends with the group open.
   const auto notifier =
       Notifier::New(in.Env(), in[1].As<Napi::Function>(), "rankwise.nccl", 0, 1, nullptr,
                     [number](Napi::Env, void*, std::nullptr_t*) { destroy(number); });
@@ -77,16 +84,28 @@ Napi::Value submit(Arguments in) {
   const auto program = in[1].As<Napi::Float64Array>();
   const auto job = std::make_shared<Job>(std::span(program.Data(), program.ElementLength()));
   const auto regions = in[2].As<Napi::Array>();
+  std::vector<HeldMemory> held;
   for (uint32_t index = 0, length = regions.Length(); index < length; ++index) {
     const Napi::Value region = regions[index];
-    region.IsExternal() ? job->addRegion(memoryOf(region)) : job->addRegion(dataOf(region));
+    if (region.IsExternal()) {
+      job->addRegion(memoryOf(region));
+    } else {
+      job->addRegion(dataOf(region));
+      held.push_back(hold_memory(in.Env(), region));
+    }
   }
-  return Napi::Boolean::New(in.Env(), groupOf(in)->submit(job));
+  const auto group = groupOf(in);
+  const bool isTaken = group->submit(job);
+  if (isTaken) group->held.emplace(job->id, std::move(held));
+  return Napi::Boolean::New(in.Env(), isTaken);
 }
 
 Napi::Value wait(Arguments in) {
-  const Job::Outcome outcome = groupOf(in)->wait(integer(in[1]));
+  const auto group = groupOf(in);
+  const uint64_t id = integer(in[1]);
+  const Job::Outcome outcome = group->wait(id);
   if (outcome == Job::Outcome::kPending) return in.Env().Undefined();
+  group->held.erase(id);
   return Napi::Boolean::New(in.Env(), outcome == Job::Outcome::kSucceeded);
 }
 

@@ -1,6 +1,5 @@
 // One group's share of the backend: it plans each operation, hands it to the addon, and tells the
 // control thread what that needs to know.
-import { markAsUntransferable } from "node:worker_threads";
 import type { DistError } from "@rankwise/core";
 import type {
   Communicator,
@@ -154,11 +153,6 @@ export class NcclCommunicator implements Communicator {
     const program = this.#plan(operation);
     const isAnnounced = this.#world.checkCalls || kind === "objects";
     const announcement = isAnnounced ? announce(operation, this.#seat) : undefined;
-    if (inBackground) {
-      for (const region of program.regions) {
-        if (ArrayBuffer.isView(region)) markAsUntransferable(region.buffer);
-      }
-    }
     const header = { sequence, timeoutMs, isCollective: sequence > 0, notifies: inBackground };
     const job = this.#launch(program, header, announcement);
     if (kind === "objects") this.#receivers.set(job, operation);

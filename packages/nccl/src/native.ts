@@ -45,7 +45,7 @@ interface Addon extends SignalCounter {
   destroyGroup(group: number): void;
   /** Whether the event loop waits for `onSettled`. */
   keepAlive(group: number, alive: boolean): void;
-  /** False if the group has failed. Host arrays must stay alive and attached until it settles. */
+  /** False if the group has failed. It holds the host arrays' memory until `wait` gives the outcome. */
   submit(group: number, program: Float64Array, regions: readonly object[]): boolean;
   /** Blocks for a short while at most. Once the job has settled, it says once whether it succeeded. */
   wait(group: number, job: number): boolean | undefined;
@@ -74,7 +74,7 @@ interface Addon extends SignalCounter {
   /** An error of CUDA's or NCCL's that has halted the group's jobs. */
   fault(group: number): string | undefined;
   overdue(group: number): LateJob | undefined;
-  /** The oldest of the jobs that have waited long, and had not when this was last asked. */
+  /** A job that has now waited long, unless one of its kind that was given before still waits. */
   newlySlow(group: number): LateJob | undefined;
 }
 

@@ -46,10 +46,6 @@ describe("nccl() alone", () => {
     expect((await resultsOf("droppedSend"))[1]).toEqual([7, 8]);
   });
 
-  test("a host array cannot be transferred from under a call", async () => {
-    expect(await resultsOf("transferredWhileInFlight")).toEqual(onAll([100_000, 3]));
-  });
-
   test("timers run while a call waits", async () => {
     expect(await resultsOf("eventLoopTurns")).toEqual(onAll("ok"));
   });
@@ -122,7 +118,8 @@ test("a process that never closes its group still delivers, and exits", async ()
 test("a worker thread that blocks in a call can be terminated, and is then a lost rank", async () => {
   const [communicators, failure] = await run("lifecycle", {
     size: 2,
-    name: "terminatedWhileBlocked",
+    name: "terminatedInCalls",
+    args: "blocked-worker.js",
   });
   expect(communicators).toBe(0);
   expect(failure).toMatchObject({ code: "ERR_DIST_PEER_LOST", ranks: [0] });

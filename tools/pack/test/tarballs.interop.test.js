@@ -114,6 +114,13 @@ test("the store works alone, and builds its addon only where no prebuilt one fit
   expect(await useStores()).toBe("value\nvalue\n");
 });
 
+test("nccl builds its addon from its own tarball, without gloo-tcp's sources", async () => {
+  const project = await projectWith(["store", "core", "nccl"].map(tarball));
+  const nccl = project.at("node_modules/@rankwise/nccl");
+  await project.run(["npm", "run", "build:native", "--prefix", nccl]);
+  expect(existsSync(join(nccl, "build/Release/rankwise_nccl.node"))).toBe(true);
+});
+
 test("with --prebuilds, a package gets every platform's addon", async () => {
   const folder = new Folder();
   for (const { name } of PACKAGES.filter(({ hasAddon }) => hasAddon)) {

@@ -90,17 +90,6 @@ export async function droppedSend(group, world) {
   return [...valuesOf(x), ...new Set(y)];
 }
 
-export async function transferredWhileInFlight(group, world) {
-  const x = new Float32Array(LARGE).fill(1);
-  if (group.rank !== 0) await world.barrier();
-  const reducing = group.allReduce(x);
-  await outcome(() => structuredClone(x.buffer, { transfer: [x.buffer] }));
-  globalThis.gc();
-  if (group.rank === 0) await world.barrier();
-  await reducing;
-  return [x.length, ...new Set(x)];
-}
-
 export async function eventLoopTurns(group, world) {
   if (group.rank !== 0) await world.barrier();
   const reducing = group.allReduce(tensor(filled(8, 1), { shape: [4], strides: [2] }));

@@ -50,16 +50,16 @@ export async function exitWithoutClosing({ rank }) {
   return valuesOf(x);
 }
 
-/** Rank 0 is a worker thread, which is terminated while it blocks in a call that rank 1 never makes. */
-export async function terminatedWhileBlocked({ rank }) {
+/** Rank 0 is a worker thread, which is terminated during calls that rank 1 never makes. */
+export async function terminatedInCalls({ rank, args: worker }) {
   if (rank === 1) {
     const world = await initProcessGroup({ backend: nccl() });
     return outcome(() => world.recvObject(0)).finally(() => world.close());
   }
   const doubles = controls();
-  const worker = new Worker(new URL("blocked-worker.js", import.meta.url));
+  const thread = new Worker(new URL(worker, import.meta.url));
   await until(() => doubles.counter("ncclAllReduce") > 0);
-  await worker.terminate();
+  await thread.terminate();
   return doubles.counter("communicators");
 }
 

@@ -1,0 +1,30 @@
+// What holds for the buffers of host arrays, on whichever Node runs the ranks.
+import { expect, test } from "vitest";
+
+const onBoth = (value) => [value, value];
+
+/** `resultsOf` gives two ranks' results of a scenario in ranks/buffers.js. */
+export function testBuffers(resultsOf) {
+  test.each(["clonedWhilePending", "transferredWhilePending", "movedAfterwards"])(
+    "%s: the buffer moves, and has the sum",
+    async (name) => {
+      expect(await resultsOf(name)).toEqual(onBoth({ left: 0, sum: [2] }));
+    },
+  );
+
+  test("a call outlives a buffer that was transferred and then collected", async () => {
+    expect(await resultsOf("droppedWhilePending")).toEqual(onBoth({ left: 0, sum: [] }));
+  });
+
+  test("wasm memory can grow after a call", async () => {
+    expect(await resultsOf("grownAfterwards")).toEqual(onBoth([2, 0]));
+  });
+
+  test("a SharedArrayBuffer gets the sum", async () => {
+    expect(await resultsOf("shared")).toEqual(onBoth([2]));
+  });
+
+  test("a settled call holds no memory", async () => {
+    for (const arrays of await resultsOf("released")) expect(arrays).toBeLessThan(2);
+  });
+}
