@@ -21,6 +21,7 @@ import { COLLECTIVE_LANE, LOCAL_LANE } from "./lanes.js";
 import { CLOSING_JOB, native } from "./native.js";
 import { planCollective } from "./plan/collectives.js";
 import type { Seat } from "./plan/collectives.js";
+import { planObjects } from "./plan/objects.js";
 import { Program } from "./plan/program.js";
 import type { JobHeader } from "./plan/program.js";
 import { SelfMail } from "./plan/self.js";
@@ -143,7 +144,7 @@ export class NcclCommunicator implements Communicator {
   }
 
   #plan(operation: Operation): Program {
-    if (operation.kind === "objects") return new Program();
+    if (operation.kind === "objects") return planObjects(operation);
     if (operation.kind === "collective") return planCollective(operation, this.#seat);
     return planTransfers(operation, this.#seat, this.#selfMail);
   }
