@@ -6,6 +6,9 @@
 #include <sys/socket.h>
 #include <sys/un.h>
 #include <time.h>
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
 
 enum Op { ALL_REDUCE, BROADCAST, ALL_GATHER, REDUCE_SCATTER, ALL_TO_ALL, PING_PONG, BARRIER };
 static const char* const OPS[] = {"allReduce", "broadcast", "allGather", "reduceScatter",
@@ -112,14 +115,32 @@ static int dial(const char* path) {
   exit(1);
 }
 
+/* Page-aligned, as in the OSU benchmarks, so that no vector load straddles two cache lines. */
+static float* allocate(int floats) {
+  void* memory;
+  if (posix_memalign(&memory, 4096, sizeof(float) * floats) == 0) return memory;
+  fputs("out of memory\n", stderr);
+  exit(1);
+}
+
+/* A collective may malloc scratch space in every call. By default glibc hands a large block back to
+   the kernel when it is freed, so each call would fault all of its pages in again. */
+static void keep_freed_memory(void) {
+#ifdef __GLIBC__
+  mallopt(M_MMAP_MAX, 0);
+  mallopt(M_TRIM_THRESHOLD, -1);
+#endif
+}
+
 int main(int argc, char** argv) {
+  keep_freed_memory();
   MPI_Init(&argc, &argv);
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
   MPI_Comm_size(MPI_COMM_WORLD, &size);
   const int capacity = atoi(argv[2]);
-  source = malloc(sizeof(float) * capacity);
-  input = malloc(sizeof(float) * capacity);
-  output = malloc(sizeof(float) * capacity);
+  source = allocate(capacity);
+  input = allocate(capacity);
+  output = allocate(capacity);
   unsigned state = 1;
   for (int i = 0; i < capacity; i++) {
     state = state * 1664525u + 1013904223u;
