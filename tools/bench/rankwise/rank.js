@@ -4,9 +4,11 @@ import { createInterface } from "node:readline";
 import { initProcessGroup } from "@rankwise/core";
 import { glooTcp } from "@rankwise/gloo-tcp";
 import { describeCall } from "./calls.js";
+import { makeEveryCall } from "./every-call.js";
 
 const [socketPath, capacity, transport, style] = process.argv.slice(2);
 const world = await initProcessGroup({ backend: glooTcp({ sharedMemory: transport === "shm" }) });
+await makeEveryCall(world);
 
 const [source, inputs, outputs] = [0, 1, 2].map(() => new Float32Array(Number(capacity)));
 for (let i = 0, state = 1; i < source.length; i++) {
