@@ -8,7 +8,9 @@
 //   check    makes one call on fresh input, and answers how many elements are wrong;
 //   repeat   makes CALLS / 4 calls to warm up, a barrier, then CALLS more, and answers the seconds
 //            that each of those took;
-//   rewrite  does the same, but writes the input afresh before each call, which it does not time.
+//   rewrite  does the same, but writes the input afresh before each call, which it does not time;
+//   compute  does the same, but with 200 µs of arithmetic before each call, and 20 µs more for
+//            each rank after the first, so that the ranks do not arrive together.
 import { spawn } from "node:child_process";
 import { on, once } from "node:events";
 import { createServer } from "node:net";

@@ -3,6 +3,8 @@
 import socket
 import sys
 import time
+import timeit
+from collections.abc import Callable
 
 import torch
 import torch.distributed as dist
@@ -12,6 +14,23 @@ rank, size = dist.get_rank(), dist.get_world_size()
 torch.manual_seed(1)
 source = torch.randint(2**16, (int(sys.argv[2]),), dtype=torch.float32).add_(rank)
 inputs, outputs = torch.empty_like(source), torch.empty_like(source)
+
+
+def iterate(steps: int) -> None:
+    value = 1
+    for _ in range(steps):
+        value = (value * 75 + 74) % 65537
+
+
+def computation(seconds: float) -> Callable[[], None]:
+    """A fixed amount of work, which takes `seconds` on a free core, going by the quickest trial."""
+    trial_steps = 2000
+    quickest = min(timeit.repeat(lambda: iterate(trial_steps), number=1, repeat=200))
+    steps = round(trial_steps * seconds / quickest)
+    return lambda: iterate(steps)
+
+
+work = computation(200e-6 + 20e-6 * rank)
 
 
 class Case:
@@ -61,12 +80,18 @@ class Case:
             call()
         return time.perf_counter() - start
 
-    def rewrite(self, calls):
-        seconds = 0
+    def repeat_after(self, prepare: Callable[[], None], calls: int) -> float:
+        seconds = 0.0
         for _ in range(calls):
-            self.refill()
+            prepare()
             seconds += self.repeat(1)
         return seconds
+
+    def rewrite(self, calls: int) -> float:
+        return self.repeat_after(self.refill, calls)
+
+    def compute(self, calls: int) -> float:
+        return self.repeat_after(work, calls)
 
     def seconds_per_call(self, loop, calls):
         self.refill()

@@ -1,4 +1,5 @@
 /* One rank of an MPI library in the benchmark. It obeys the commands that ../job.js describes. */
+#include <math.h>
 #include <mpi.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -15,7 +16,7 @@ static const char* const OPS[] = {"allReduce", "broadcast", "allGather", "reduce
                                   "allToAll",  "pingPong",  "barrier"};
 
 static enum Op op;
-static int rank, size, count, part;
+static int rank, size, count, part, work_steps;
 static float *source, *input, *output;
 
 static void call(void) {
@@ -90,20 +91,51 @@ static double repeat(int calls) {
   return now() - start;
 }
 
-static double rewrite(int calls) {
+static void iterate(int steps) {
+  static volatile unsigned state = 1;
+  for (int i = 0; i < steps; i++) state = state * 1664525u + 1013904223u;
+}
+
+/* How many steps take `seconds` on a free core, going by the quickest trial. */
+static int steps_in(double seconds) {
+  const int trial_steps = 100000;
+  double quickest = INFINITY;
+  for (int trial = 0; trial < 200; trial++) {
+    const double start = now();
+    iterate(trial_steps);
+    const double took = now() - start;
+    if (took < quickest) quickest = took;
+  }
+  return trial_steps * seconds / quickest;
+}
+
+static void work(void) { iterate(work_steps); }
+
+static double repeat_after(void (*prepare)(void), int calls) {
   double seconds = 0;
   for (int i = 0; i < calls; i++) {
-    refill();
+    prepare();
     seconds += repeat(1);
   }
   return seconds;
 }
+
+static double rewrite(int calls) { return repeat_after(refill, calls); }
+
+static double compute(int calls) { return repeat_after(work, calls); }
 
 static double seconds_per_call(double (*loop)(int), int calls) {
   refill();
   loop(calls / 4);
   MPI_Barrier(MPI_COMM_WORLD);
   return loop(calls) / calls;
+}
+
+static double obey(const char* verb, int calls) {
+  if (strcmp(verb, "check") == 0) return check();
+  if (strcmp(verb, "rewrite") == 0) return seconds_per_call(rewrite, calls);
+  if (strcmp(verb, "compute") == 0) return seconds_per_call(compute, calls);
+  return seconds_per_call(repeat, calls);
 }
 
 static int dial(const char* path) {
@@ -137,6 +169,7 @@ int main(int argc, char** argv) {
   MPI_Init(&argc, &argv);
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
   MPI_Comm_size(MPI_COMM_WORLD, &size);
+  work_steps = steps_in(200e-6 + 20e-6 * rank);
   const int capacity = atoi(argv[2]);
   source = allocate(capacity);
   input = allocate(capacity);
@@ -154,9 +187,7 @@ int main(int argc, char** argv) {
   while (fscanf(commands, "%15s %15s %d %d", verb, name, &count, &calls) == 4) {
     for (op = 0; op < BARRIER && strcmp(name, OPS[op]) != 0;) op++;
     part = count / size;
-    const double answer = strcmp(verb, "check") == 0
-                              ? check()
-                              : seconds_per_call(strcmp(verb, "rewrite") ? repeat : rewrite, calls);
+    const double answer = obey(verb, calls);
     /* No rank may go quiet while another still needs it to make progress. */
     MPI_Barrier(MPI_COMM_WORLD);
     dprintf(driver, "%.9g\n", answer);

@@ -4,11 +4,17 @@ import { createInterface } from "node:readline";
 import { initProcessGroup } from "@rankwise/core";
 import { glooTcp } from "@rankwise/gloo-tcp";
 import { describeCall } from "./calls.js";
+import { computation } from "./compute.js";
 import { makeEveryCall } from "./every-call.js";
+import { awaitedLoop, precededBy, syncLoop } from "./loops.js";
 
-const [socketPath, capacity, transport, style] = process.argv.slice(2);
+const [socketPath, capacity, transport, way] = process.argv.slice(2);
 const world = await initProcessGroup({ backend: glooTcp({ sharedMemory: transport === "shm" }) });
-await makeEveryCall(world);
+if (way !== "fresh") await makeEveryCall(world);
+
+const repeat = way === "awaited" ? awaitedLoop : syncLoop;
+const options = way === "labelled" ? { label: "gradients" } : undefined;
+const compute = computation(0.2 + 0.02 * world.rank);
 
 const [source, inputs, outputs] = [0, 1, 2].map(() => new Float32Array(Number(capacity)));
 for (let i = 0, state = 1; i < source.length; i++) {
@@ -16,57 +22,56 @@ for (let i = 0, state = 1; i < source.length; i++) {
   source[i] = (state >>> 16) + world.rank;
 }
 
-/** Each gives the milliseconds that the calls took. */
-const LOOPS = {
-  sync(call, calls) {
-    const start = performance.now();
-    for (let i = 0; i < calls; i++) call();
-    return performance.now() - start;
-  },
-  async awaited(call, calls) {
-    const start = performance.now();
-    for (let i = 0; i < calls; i++) await call();
-    return performance.now() - start;
-  },
-};
-
+/**
+ * @param {string} verb
+ * @param {string} op
+ * @param {number} count
+ * @param {number} calls
+ * @returns {Promise<number>}
+ */
 async function obey(verb, op, count, calls) {
   const part = Math.floor(count / world.size);
   const x = inputs.subarray(0, op === "allGather" ? part : count);
   const y = outputs.subarray(0, op === "reduceScatter" ? part : count);
-  const fresh = source.subarray(0, x.length);
+  const original = source.subarray(0, x.length);
+  const refill = () => x.set(original);
   const base = (i) => source[i] - world.rank;
-  const { [style]: call, result, expected } = describeCall(world, op, { x, y, base });
-  const repeat = (times) => LOOPS[style](call, times);
-
-  async function rewrite(times) {
-    let ms = 0;
-    for (let i = 0; i < times; i++) {
-      x.set(fresh);
-      ms += style === "sync" ? repeat(1) : await repeat(1);
-    }
-    return ms;
-  }
+  const call = describeCall(world, op, { x, y, base, options });
 
   if (verb === "check") {
+    const { result, expected } = call;
     result.fill(NaN);
-    await rewrite(1);
+    refill();
+    await repeat(call, 1);
     let wrong = 0;
     for (let i = 0; i < result.length; i++) if (result[i] !== expected(i)) wrong++;
     return wrong;
   }
-  const loop = { repeat, rewrite }[verb];
-  x.set(fresh);
-  await loop(Math.floor(calls / 4));
+  const loop = verb === "repeat" ? repeat : precededBy(repeat, { rewrite: refill, compute }[verb]);
+  refill();
+  await loop(call, Math.floor(calls / 4));
   world.barrierSync();
-  return (await loop(calls)) / calls / 1000;
+  return (await loop(call, calls)) / calls / 1000;
+}
+
+/**
+ * Starts a receive that none of the timed calls matches, and gives the function that completes it.
+ * @returns {() => Promise<unknown>}
+ */
+function startPendingReceive() {
+  const { rank, size } = world;
+  const receive = world.recv(new Float32Array(2), (rank + size - 1) % size, { tag: 1 });
+  return () =>
+    Promise.all([receive, world.send(new Float32Array(2), (rank + 1) % size, { tag: 1 })]);
 }
 
 const driver = connect(socketPath);
 for await (const line of createInterface({ input: driver })) {
   const [verb, op, count, calls] = line.split(" ");
+  const completeReceive = way === "pending" ? startPendingReceive() : undefined;
   const answer = await obey(verb, op, Number(count), Number(calls));
   world.barrierSync();
+  await completeReceive?.();
   driver.write(`${answer}\n`);
 }
 await world.close();
