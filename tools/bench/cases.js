@@ -1,5 +1,7 @@
 // The ops and sizes that are measured, and nccl-tests' way of turning a time into bandwidth.
 
+/** @typedef {{ op: string, bytes: number, count: number }} Case */
+
 export const KiB = 1024;
 export const MiB = 1024 * KiB;
 export const SIZES = [8, KiB, 64 * KiB, MiB, 16 * MiB, 64 * MiB];

@@ -16,7 +16,10 @@ import { on, once } from "node:events";
 import { createServer } from "node:net";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
-import { CONTENDERS } from "./contenders.js";
+import { CONTENDERS, PEERS } from "./contenders.js";
+
+/** @import { Variant } from "./contenders.js" */
+/** @import { Session } from "./plan.js" */
 
 const PATIENCE_MS = 120_000;
 const EXIT_PATIENCE_MS = 10_000;
@@ -27,25 +30,33 @@ export class Job {
   #output = "";
   #child;
   #exit;
+  #variant;
 
-  constructor(name) {
-    this.name = name;
+  /** @param {Variant} variant */
+  constructor(variant) {
+    this.id = variant.id;
+    this.isPeer = PEERS.includes(variant.name);
+    this.#variant = variant;
   }
 
-  async start(session, capacity, folder) {
-    const path = join(folder, `${this.name}.socket`);
-    const { program, args, env } = CONTENDERS[this.name].command(
-      session,
-      [path, `${capacity}`],
-      folder,
-    );
+  /**
+   * @param {Session} session
+   * @param {number} capacity
+   * @param {string} folder
+   * @returns {Promise<void>}
+   */
+  async start({ ranks, transport }, capacity, folder) {
+    const { name, isBound } = this.#variant;
+    const path = join(folder, `${this.id}.socket`);
+    const launch = { ranks, transport, isBound, args: [path, `${capacity}`], folder };
+    const { program, args, env } = CONTENDERS[name].command(launch);
     await once(this.#server.listen(path), "listening");
     this.#child = spawn(program, args, { env: { ...process.env, ...env } });
     for (const stream of [this.#child.stdout, this.#child.stderr]) {
       stream.on("data", (text) => (this.#output += text));
     }
     this.#exit = once(this.#child, "close");
-    await this.#unlessGone(this.#accept(session.ranks));
+    await this.#unlessGone(this.#accept(ranks));
   }
 
   /** Gives the largest of the ranks' answers: the most wrong elements, or the slowest time. */
@@ -72,12 +83,17 @@ export class Job {
     }
   }
 
+  /**
+   * @template T
+   * @param {Promise<T>} promise
+   * @returns {Promise<T>}
+   */
   async #unlessGone(promise) {
     let timer;
     const late = new Promise((resolve) => (timer = setTimeout(resolve, PATIENCE_MS)));
     const gone = Promise.race([this.#exit.then(() => "ended"), late.then(() => "hangs")]);
     const failure = gone.then((how) => {
-      throw new Error(`${CONTENDERS[this.name].title} ${how}:\n${this.#output}`);
+      throw new Error(`${this.id} ${how}:\n${this.#output}`);
     });
     return Promise.race([promise, failure]).finally(() => clearTimeout(timer));
   }

@@ -1,60 +1,60 @@
 // `npm run bench`: measures Rankwise, alone or beside its peers. `--help` lists the flags.
 import { mkdirSync, writeFileSync } from "node:fs";
-import { availableParallelism, cpus, release, type } from "node:os";
 import { join } from "node:path";
-import { spawn } from "@rankwise/launcher";
+import { describeMachine } from "./machine.js";
+import { recordTable } from "./markdown.js";
 import { USAGE, hasPeers, readPlan } from "./plan.js";
 import { plotOf } from "./plot.js";
+import { judgeProbes, runProbes } from "./probes.js";
 import { measureSession } from "./session.js";
-import { tableOf } from "./table.js";
-import { judge, verdictTable } from "./targets.js";
+import { timesTable, waysTable } from "./table.js";
+import { judgeSessions } from "./verdicts.js";
 
-async function runProbes() {
-  const module = new URL("rankwise/probes.js", import.meta.url);
-  const probe = (...args) => spawn(module, { nprocs: 2, args });
-  const busy = await probe("busy");
-  const idle = await Promise.all([probe("idle", "allReduce"), probe("idle", "allReduceSync")]);
-  const huge = await probe("huge");
-  return {
-    busyMs: busy.includes(null) ? null : Math.max(...busy),
-    idleShare: Math.max(...idle.map(([waiting]) => waiting)),
-    extraMiB: Math.max(...huge.map(({ extraMiB }) => extraMiB)),
-    overLinear: Math.max(...huge.map(({ overLinear }) => overLinear)),
-  };
-}
+/** @import { Plan, Session } from "./plan.js" */
+/** @import { Row } from "./session.js" */
 
+/**
+ * @param {string} folder
+ * @param {{ sessions: (Session & { rows: Row[] })[] }} results
+ * @param {string[]} lines
+ */
 function save(folder, results, lines) {
   mkdirSync(folder, { recursive: true });
   writeFileSync(join(folder, "results.md"), `${lines.join("\n")}\n`);
   writeFileSync(join(folder, "results.json"), `${JSON.stringify(results)}\n`);
-  for (const session of results.sessions) {
-    const name = `${session.transport}-${session.ranks}${session.rewrite ? "-rewrite" : ""}.svg`;
-    writeFileSync(join(folder, name), plotOf(session));
+  for (const session of results.sessions.filter(hasPeers)) {
+    const conditions = ["rewrite", "crowded"].filter((name) => session[name]);
+    const name = [session.transport, session.ranks, ...conditions].join("-");
+    writeFileSync(join(folder, `${name}.svg`), plotOf(session));
   }
   console.log(`\nThe table, JSON and plots are in ${folder}`);
 }
 
+/**
+ * @param {Plan} plan
+ * @returns {Promise<void>}
+ */
 async function run(plan) {
   const lines = [];
   const print = (line) => {
     lines.push(line);
     console.log(line);
   };
-  const machine = `${availableParallelism()} cores of ${cpus()[0]?.model}, ${type()} ${release()}, Node ${process.version}`;
+  const machine = describeMachine();
   print(machine);
 
   const sessions = [];
   for (const session of plan.sessions) {
-    const table = tableOf(session);
-    print(table.head);
-    sessions.push({
-      ...session,
-      rows: await measureSession(session, (row) => print(table.row(row))),
-    });
+    const times = timesTable(session);
+    print(times.head);
+    const rows = await measureSession(session, (row) => print(times.row(row)));
+    const ways = waysTable(session, rows);
+    if (ways) print(ways);
+    sessions.push({ ...session, rows });
   }
   const probes = plan.probes ? await runProbes() : undefined;
-  const verdicts = judge({ sessions, probes });
-  if (verdicts.length > 0) print(verdictTable(verdicts));
+  const verdicts = [...judgeSessions(sessions), ...(probes ? judgeProbes(probes) : [])];
+  if (verdicts.length > 0) print(`\n## Targets\n\n${recordTable(verdicts)}`);
   if (sessions.some(hasPeers)) save(plan.out, { machine, sessions, probes, verdicts }, lines);
 }
 

@@ -2,7 +2,10 @@
 import { showSize } from "./cases.js";
 import { CONTENDERS, PEERS } from "./contenders.js";
 import { titleOf } from "./plan.js";
-import { median, speedUp } from "./statistics.js";
+import { secondsOf, speedUp } from "./ratios.js";
+
+/** @import { Session } from "./plan.js" */
+/** @import { Row } from "./session.js" */
 
 const COLUMNS = 3;
 const HEADER = 76;
@@ -22,9 +25,15 @@ function showTime(exponent) {
   return `${Number(`1e${exponent + scale}`)} ${unit}`;
 }
 
+/**
+ * @param {string} op
+ * @param {Row[]} rows
+ * @param {string[]} contenders
+ * @returns {string}
+ */
 function panel(op, rows, contenders) {
   const { left, right, top, bottom } = PANEL;
-  const times = rows.flatMap(({ seconds }) => Object.values(seconds).map(median));
+  const times = rows.flatMap((row) => contenders.map((name) => secondsOf(row, name)));
   const low = Math.floor(Math.log10(Math.min(...times)));
   const high = Math.ceil(Math.log10(Math.max(...times)));
   const y = logScale(10 ** low, 10 ** high, bottom, top);
@@ -43,7 +52,7 @@ function panel(op, rows, contenders) {
     return above + text(x(index), bottom + 16, showSize(row.bytes), CENTRED);
   });
   const lines = contenders.toReversed().map((name) => {
-    const points = rows.map(({ seconds }, i) => [x(i), y(median(seconds[name]))].map(Math.round));
+    const points = rows.map((row, i) => [x(i), y(secondsOf(row, name))].map(Math.round));
     const dots = points.map(([cx, cy]) => `<circle cx="${cx}" cy="${cy}" r="1.5"/>`).join("");
     const style = `stroke="${CONTENDERS[name].color}" stroke-width="2" fill="none"`;
     return `<g ${style}><polyline points="${points.join(" ")}"/>${dots}</g>`;
@@ -52,8 +61,13 @@ function panel(op, rows, contenders) {
   return [title, ...grid, ...labels, ...lines].join("\n");
 }
 
+/**
+ * @param {Session & { rows: Row[] }} session
+ * @returns {string}
+ */
 export function plotOf(session) {
-  const { rows, contenders } = session;
+  const { rows } = session;
+  const contenders = session.contenders.filter((name) => CONTENDERS[name].color);
   const ops = [...new Set(rows.map(({ op }) => op))];
   const width = COLUMNS * PANEL.width;
   const height = HEADER + Math.ceil(ops.length / COLUMNS) * PANEL.height;
@@ -74,7 +88,7 @@ export function plotOf(session) {
     text(
       16,
       44,
-      "Lower is better. Above each size: Rankwise Sync's speed over the fastest peer's.",
+      "Lower is better. Each MPI is at its best, bound or unbound. Above each size: Rankwise Sync's speed over the fastest peer's.",
     ),
     ...legend,
     ...panels,

@@ -2,72 +2,77 @@
 import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { KiB, casesOf, showSize } from "./cases.js";
+import { casesOf, showSize } from "./cases.js";
+import { whileCrowded } from "./crowd.js";
 import { Job } from "./job.js";
+import { samplingOf, warmUp } from "./sampling.js";
 
-const SAMPLE_SECONDS = 0.02;
-const MAX_CALLS = 50_000;
-/** V8 takes thousands of calls to optimise a path, and longer still to get a core to do it on. */
-const WARM_UP = { seconds: 1.5, belowBytes: 64 * KiB };
+/** @import { Case } from "./cases.js" */
+/** @import { Session } from "./plan.js" */
+/** @typedef {Case & { seconds: Record<string, number[]> }} Row Per call, by variant and round. */
 
-async function warmUp(job, verb, testCase) {
-  const until = performance.now() + 1000 * WARM_UP.seconds;
-  for (let made = 0, calls = 50; made < MAX_CALLS && performance.now() < until; made += calls) {
-    const seconds = await job.ask(verb, testCase, calls);
-    calls = Math.min(Math.ceil((5 * SAMPLE_SECONDS) / seconds), 2 * calls);
-  }
+/**
+ * @param {Job} job
+ * @param {Case} testCase
+ * @returns {Promise<void>}
+ */
+async function verify(job, testCase) {
+  const wrong = await job.ask("check", testCase);
+  if (wrong === 0) return;
+  throw new Error(`${job.id}: ${wrong} wrong in ${testCase.op} of ${showSize(testCase.bytes)}`);
 }
 
 /**
- * How many calls fill a sample. Finding out warms up connections and caches. It goes by the
- * best of at least two tries, or one hiccup would leave a contender with too few calls in every round.
+ * @param {Job[]} jobs
+ * @param {Case} testCase
+ * @param {Session} session
+ * @returns {Promise<Row>}
  */
-async function calibrate(job, verb, testCase) {
-  let best = Infinity;
-  for (let calls = 1, tries = 1; ; tries++) {
-    best = Math.min(best, await job.ask(verb, testCase, calls));
-    const fit = Math.min(Math.ceil(SAMPLE_SECONDS / best), MAX_CALLS);
-    if (tries > 1 && fit <= 1.5 * calls) return fit;
-    calls = Math.min(fit, 30 * calls);
-  }
-}
-
-async function measureCase(jobs, testCase, { rewrite, rounds }) {
-  const verb = rewrite ? "rewrite" : "repeat";
+async function measureCase(jobs, testCase, session) {
+  const { verb, prepare, caseMs } = samplingOf(session);
   const turns = [];
   for (const job of jobs) {
-    const wrong = await job.ask("check", testCase);
-    if (wrong !== 0) {
-      throw new Error(
-        `${job.name}: ${wrong} wrong in ${testCase.op} of ${showSize(testCase.bytes)}`,
-      );
-    }
-    if (testCase.bytes < WARM_UP.belowBytes) await warmUp(job, verb, testCase);
-    turns.push({ job, calls: await calibrate(job, verb, testCase) });
+    await verify(job, testCase);
+    turns.push({ job, calls: await prepare(job, testCase) });
   }
-  const seconds = Object.fromEntries(jobs.map(({ name }) => [name, []]));
-  for (let round = 0; round < rounds; round++) {
-    for (const { job, calls } of turns)
-      seconds[job.name].push(await job.ask(verb, testCase, calls));
+  const seconds = Object.fromEntries(jobs.map(({ id }) => [id, []]));
+  const start = performance.now();
+  for (let round = 1; round <= session.rounds; round++) {
+    for (const { job, calls } of turns) seconds[job.id].push(await job.ask(verb, testCase, calls));
     turns.push(turns.shift());
+    const roundMs = (performance.now() - start) / round;
+    if ((round + 1) * roundMs > caseMs) break;
   }
   return { ...testCase, seconds };
 }
 
-/** Gives a row per case, with each contender's seconds per call in each round. */
+/**
+ * @param {Session} session
+ * @param {(row: Row) => void} onRow
+ * @returns {Promise<Row[]>}
+ */
 export async function measureSession(session, onRow) {
   const cases = casesOf(session);
   const capacity = Math.max(...cases.map(({ count }) => count), 1);
   const folder = await mkdtemp(join(tmpdir(), "rankwise-bench-"));
-  const jobs = session.contenders.map((name) => new Job(name));
-  try {
-    for (const job of jobs) await job.start(session, capacity, folder);
+  const jobs = session.variants.map((variant) => new Job(variant));
+
+  /** @returns {Promise<Row[]>} */
+  async function measureCases() {
     const rows = [];
     for (const testCase of cases) {
       rows.push(await measureCase(jobs, testCase, session));
       onRow(rows.at(-1));
     }
     return rows;
+  }
+
+  try {
+    for (const job of jobs) await job.start(session, capacity, folder);
+    if (!session.crowded) return await measureCases();
+    // Once the crowd is there, thousands of calls would take minutes.
+    for (const job of jobs) await warmUp(job, "repeat", cases[0]);
+    return await whileCrowded(measureCases);
   } finally {
     await Promise.all(jobs.map((job) => job.stop()));
     await rm(folder, { recursive: true });

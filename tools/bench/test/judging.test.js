@@ -1,51 +1,129 @@
 // How the benchmark reads its flags, and turns samples into verdicts.
 import { expect, test } from "vitest";
-import { MiB, casesOf } from "../cases.js";
+import { KiB, MiB, casesOf } from "../cases.js";
 import { readPlan } from "../plan.js";
-import { speedUp } from "../statistics.js";
-import { judge } from "../targets.js";
+import { judgeProbes } from "../probes.js";
+import { secondsOf, speedUp } from "../ratios.js";
+import { judgeSessions } from "../verdicts.js";
 
-/** The full plan, as if each contender took `timeOf(name, case)` in every round. */
-const pretend = (timeOf, args = ["--peers"]) =>
-  readPlan(args).sessions.map((session) => ({
-    ...session,
-    rows: casesOf(session).map((one) => ({
-      ...one,
-      seconds: Object.fromEntries(session.contenders.map((name) => [name, [timeOf(name, one)]])),
+/** @import { Case } from "../cases.js" */
+/** @import { Verdict } from "../verdicts.js" */
+
+const CORES = 2;
+const TIMES = { awaited: 1.1, fresh: 0.5, openmpi: 2, mpich: 3, gloo: 500 };
+
+/**
+ * Judges a plan as if every round took the usual time, unless `timeOf` gives another.
+ * @param {(id: string, testCase: Case, session: object) => number | false} timeOf
+ * @param {string[]} args
+ * @returns {Verdict[]}
+ */
+const pretend = (timeOf = () => false, args = ["--peers"]) =>
+  judgeSessions(
+    readPlan(args, CORES).sessions.map((session) => ({
+      ...session,
+      rows: casesOf(session).map((one) => ({
+        ...one,
+        seconds: Object.fromEntries(
+          session.variants.map(({ id, name }) => [
+            id,
+            [timeOf(id, one, session) || (TIMES[name] ?? 1)],
+          ]),
+        ),
+      })),
     })),
-  }));
+  );
 
-const TIMES = { sync: 1, awaited: 2, openmpi: 2, mpich: 3, gloo: 500 };
-const PROBES = { busyMs: 9, idleShare: 0.01, extraMiB: 5, overLinear: 1.1 };
+/** @type {(verdicts: Verdict[]) => string[]} */
+const misses = (verdicts) =>
+  verdicts
+    .filter(({ verdict }) => verdict === "MISSED")
+    .map(({ target, measured }) => `${target}: ${measured}`);
 
-test("a ratio is the median of the rounds' ratios, against the faster rival", () => {
-  const seconds = { sync: [1, 10, 4], openmpi: [2, 20, 2], mpich: [9, 9, 9] };
+/** @type {(...args: string[]) => string[]} */
+const variantIds = (...args) => readPlan(args, CORES).sessions[0].variants.map(({ id }) => id);
+
+test("a ratio is the median of the rounds' ratios, against the best variant of any rival", () => {
+  const seconds = {
+    sync: [1, 10, 4],
+    "openmpi:bound": [9, 90, 9],
+    "openmpi:unbound": [2, 20, 2],
+    "mpich:bound": [9, 9, 9],
+  };
   expect(speedUp({ seconds }, "sync", ["mpich", "openmpi"])).toBe(2);
   expect(speedUp({ seconds }, "sync", ["gloo"])).toBeUndefined();
+  expect(secondsOf({ seconds }, "openmpi")).toBe(2);
+});
+
+test("an MPI runs bound too, but only if each rank can have a core", () => {
+  const flag = "--contenders=bound,mpich";
+  expect(variantIds(flag)).toEqual(["bound", "mpich:bound", "mpich:unbound"]);
+  expect(variantIds(flag, "--ranks=4")).toEqual(["mpich:unbound"]);
+  expect(() => variantIds("--contenders=bound", "--ranks=4")).toThrow("a core for each rank");
 });
 
 test("the full plan measures all that every target needs", () => {
-  const verdicts = judge({ sessions: pretend((name) => TIMES[name]), probes: PROBES });
-  expect(verdicts.map(({ verdict }) => verdict)).toEqual(Array(24).fill("met"));
+  const verdicts = pretend();
+  const casesWith = (wanted) => verdicts.filter(({ verdict }) => verdict === wanted);
+  expect(casesWith("met")).toHaveLength(26);
+  expect(casesWith("no target").map((verdict) => verdict.case)).toEqual([
+    "2 ranks, one host, in a fresh process, allReduce of 8 B to 64 MiB",
+    "2 ranks, one host, in a fresh process, geometric mean of 37 cases, 0 B to 64 MiB",
+    "2 ranks, one host, input rewritten, Sync, geometric mean of 37 cases, 0 B to 64 MiB",
+  ]);
+  expect(verdicts).toHaveLength(29);
 });
 
-test("one slow case misses the floor but not the mean, and is named", () => {
-  const isSlow = (name, { op, bytes }) => name === "sync" && op === "allToAll" && bytes === MiB;
-  const sessions = pretend((name, one) => (isSlow(name, one) ? 4 : TIMES[name]));
-  const verdicts = judge({ sessions, probes: { ...PROBES, busyMs: null } });
-  const missed = verdicts.filter(({ verdict }) => verdict === "MISSED");
-  expect(missed.map(({ measured }) => measured)).toEqual([
-    "0.500× (allToAll, 1 MiB)",
-    "0.500× (allToAll, 1 MiB)",
-    "never finished",
+test.each([
+  ["allToAll", MiB, 0.8, ["0.9× MPI's speed: 0.800× (allToAll, 1 MiB)"]],
+  ["barrier", 0, 0.8, []],
+  ["barrier", 0, 0.4, ["0.5× MPI's speed: 0.400× (barrier, 0 B)"]],
+])(
+  "one MPI variant's %s of %i B in %d of our time is held to its floor",
+  (op, bytes, time, missed) => {
+    const timeOf = (id, one) =>
+      id === "mpich:bound" && one.op === op && one.bytes === bytes && time;
+    expect(misses(pretend(timeOf))).toEqual(missed);
+  },
+);
+
+test("a way of calling is judged at its worst size of allReduce", () => {
+  const timeOf = (id, { op, bytes }) =>
+    id === "labelled" && op === "allReduce" && bytes === KiB && 1.2;
+  expect(misses(pretend(timeOf))).toEqual(["within 1.15× Sync's time: 1.20× (allReduce, 1 KiB)"]);
+});
+
+test("an awaited call has more room below 64 KiB", () => {
+  expect(misses(pretend((id) => id === "awaited" && 1.3))).toEqual([
+    "within 1.15× Sync's time: 1.30× (allReduce, 64 MiB)",
+    "within 1.15× Sync's time: 1.30×",
+  ]);
+});
+
+test("on a crowded host, the awaited call must also keep up with Gloo", () => {
+  const timeOf = (id, { bytes }, { crowded }) =>
+    crowded && id === "awaited" && bytes === MiB && 1000;
+  expect(misses(pretend(timeOf, ["--crowded"]))).toEqual([
+    "1× Gloo's speed: 0.500× (allReduce, 1 MiB)",
   ]);
 });
 
 test("a partial run does not pass for a whole one", () => {
-  const sessions = pretend((name) => TIMES[name], ["--peers", "--ops=broadcast"]);
-  expect(judge({ sessions }).map(({ verdict }) => verdict)).toEqual(
-    Array(2).fill("met (partial run)"),
-  );
+  const verdicts = pretend(undefined, ["--contenders=sync,mpich"]);
+  expect(verdicts.map(({ verdict }) => verdict)).toEqual(Array(4).fill("met (partial run)"));
+});
+
+test("each probe has a verdict", () => {
+  const backlogs = {
+    send: { bytesPerCall: KiB, overLinear: 1.5 },
+    recv: { bytesPerCall: 500, overLinear: 9 },
+  };
+  const probes = { busyMs: null, idleShare: 0.01, extraMiB: 5, overLinear: 1.1, backlogs };
+  expect(misses(judgeProbes(probes))).toEqual([
+    "needs no turn of the event loop: never finished",
+    "under 1 KiB each: 1024 B",
+    "1.5× linear from 100,000: 9.00×",
+  ]);
 });
 
 test.each(["--ops=allreduce", "--sizes=1G", "--ranks=1", "--rounds=0"])("%s is refused", (flag) => {
