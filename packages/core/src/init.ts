@@ -5,6 +5,7 @@ import type { Backend } from "./backend/backend.js";
 import { checkTimeout } from "./calls/options.js";
 import { DistError, invalidArgument } from "./errors.js";
 import { Membership } from "./group/membership.js";
+import { supportCheckOf } from "./group/support.js";
 import { World } from "./group/world.js";
 import { ProcessGroup } from "./process-group.js";
 import { TraceFile } from "./recorder/trace-file.js";
@@ -96,7 +97,7 @@ export async function initProcessGroup(options: InitOptions): Promise<ProcessGro
         timeoutMs,
         onFailure,
       });
-      membership.addLane({ backend, communicator });
+      membership.addLane({ backend, communicator, checkSupport: supportCheckOf(backend) });
     }
     await meeting.finish();
   } catch (error) {

@@ -1,6 +1,5 @@
 // The public face of a group: every method names its call and passes it to the dispatcher.
-import * as collectives from "./calls/collectives.js";
-import * as objects from "./calls/objects.js";
+import { METHODS } from "./calls/methods.js";
 import type {
   Blocking,
   CallOptions,
@@ -8,7 +7,6 @@ import type {
   SplitsOptions,
   TagOptions,
 } from "./calls/options.js";
-import * as pointToPoint from "./calls/point-to-point.js";
 import type { SendOrRecv } from "./calls/point-to-point.js";
 import { Dispatcher } from "./group/dispatcher.js";
 import type { Membership } from "./group/membership.js";
@@ -75,10 +73,10 @@ export class ProcessGroup implements AsyncDisposable {
 
   /** Replaces `x` on every rank with the reduction of all ranks' `x`. */
   allReduce<T extends TensorLike>(x: T, options?: ReduceOptions<DTypeOf<T>>): Promise<void> {
-    return this.#calls.start("allReduce", options, (call) => collectives.allReduce(call, x));
+    return this.#calls.start(METHODS.allReduce, options, x);
   }
   allReduceSync<T extends TensorLike>(x: T, options?: Blocking<ReduceOptions<DTypeOf<T>>>): void {
-    this.#calls.run("allReduce", options, (call) => collectives.allReduce(call, x));
+    this.#calls.run(METHODS.allReduce, options, x);
   }
 
   /** `allReduce` on several tensors of one dtype, as one call. */
@@ -86,17 +84,13 @@ export class ProcessGroup implements AsyncDisposable {
     xs: readonly T[],
     options?: ReduceOptions<DTypeOf<T>>,
   ): Promise<void> {
-    return this.#calls.start("allReduceCoalesced", options, (call) =>
-      collectives.allReduceCoalesced(call, xs),
-    );
+    return this.#calls.start(METHODS.allReduceCoalesced, options, xs);
   }
   allReduceCoalescedSync<T extends TensorLike>(
     xs: readonly T[],
     options?: Blocking<ReduceOptions<DTypeOf<T>>>,
   ): void {
-    this.#calls.run("allReduceCoalesced", options, (call) =>
-      collectives.allReduceCoalesced(call, xs),
-    );
+    this.#calls.run(METHODS.allReduceCoalesced, options, xs);
   }
 
   /** Replaces `x` on `root` with the reduction of all ranks' `x`. */
@@ -105,22 +99,22 @@ export class ProcessGroup implements AsyncDisposable {
     root: number,
     options?: ReduceOptions<DTypeOf<T>>,
   ): Promise<void> {
-    return this.#calls.start("reduce", options, (call) => collectives.reduce(call, x, root));
+    return this.#calls.start(METHODS.reduce, options, x, root);
   }
   reduceSync<T extends TensorLike>(
     x: T,
     root: number,
     options?: Blocking<ReduceOptions<DTypeOf<T>>>,
   ): void {
-    this.#calls.run("reduce", options, (call) => collectives.reduce(call, x, root));
+    this.#calls.run(METHODS.reduce, options, x, root);
   }
 
   /** Copies `root`'s `x` into every other rank's. */
   broadcast(x: TensorLike, root: number, options?: CallOptions): Promise<void> {
-    return this.#calls.start("broadcast", options, (call) => collectives.broadcast(call, x, root));
+    return this.#calls.start(METHODS.broadcast, options, x, root);
   }
   broadcastSync(x: TensorLike, root: number, options?: Blocking<CallOptions>): void {
-    this.#calls.run("broadcast", options, (call) => collectives.broadcast(call, x, root));
+    this.#calls.run(METHODS.broadcast, options, x, root);
   }
 
   /** Fills `outputs[r]` with rank r's `input`. Lengths may differ by rank. */
@@ -129,16 +123,14 @@ export class ProcessGroup implements AsyncDisposable {
     input: T,
     options?: CallOptions,
   ): Promise<void> {
-    return this.#calls.start("allGather", options, (call) =>
-      collectives.allGather(call, outputs, input),
-    );
+    return this.#calls.start(METHODS.allGather, options, outputs, input);
   }
   allGatherSync<T extends TensorLike>(
     outputs: readonly Like<T>[],
     input: T,
     options?: Blocking<CallOptions>,
   ): void {
-    this.#calls.run("allGather", options, (call) => collectives.allGather(call, outputs, input));
+    this.#calls.run(METHODS.allGather, options, outputs, input);
   }
 
   /** Fills `output` with every rank's `input`, in rank order. */
@@ -147,18 +139,14 @@ export class ProcessGroup implements AsyncDisposable {
     input: T,
     options?: CallOptions,
   ): Promise<void> {
-    return this.#calls.start("allGatherSingle", options, (call) =>
-      collectives.allGatherSingle(call, output, input),
-    );
+    return this.#calls.start(METHODS.allGatherSingle, options, output, input);
   }
   allGatherSingleSync<T extends TensorLike>(
     output: Like<T>,
     input: T,
     options?: Blocking<CallOptions>,
   ): void {
-    this.#calls.run("allGatherSingle", options, (call) =>
-      collectives.allGatherSingle(call, output, input),
-    );
+    this.#calls.run(METHODS.allGatherSingle, options, output, input);
   }
 
   /** Fills `outputs[r]` on `root` with rank r's `input`. Elsewhere `outputs` is ignored. */
@@ -168,9 +156,7 @@ export class ProcessGroup implements AsyncDisposable {
     root: number,
     options?: CallOptions,
   ): Promise<void> {
-    return this.#calls.start("gather", options, (call) =>
-      collectives.gather(call, outputs, input, root),
-    );
+    return this.#calls.start(METHODS.gather, options, outputs, input, root);
   }
   gatherSync<T extends TensorLike>(
     outputs: readonly Like<T>[] | null,
@@ -178,7 +164,7 @@ export class ProcessGroup implements AsyncDisposable {
     root: number,
     options?: Blocking<CallOptions>,
   ): void {
-    this.#calls.run("gather", options, (call) => collectives.gather(call, outputs, input, root));
+    this.#calls.run(METHODS.gather, options, outputs, input, root);
   }
 
   /** Fills rank r's `output` with `root`'s `inputs[r]`. Elsewhere `inputs` is ignored. */
@@ -188,9 +174,7 @@ export class ProcessGroup implements AsyncDisposable {
     root: number,
     options?: CallOptions,
   ): Promise<void> {
-    return this.#calls.start("scatter", options, (call) =>
-      collectives.scatter(call, output, inputs, root),
-    );
+    return this.#calls.start(METHODS.scatter, options, output, inputs, root);
   }
   scatterSync<T extends TensorLike>(
     output: T,
@@ -198,7 +182,7 @@ export class ProcessGroup implements AsyncDisposable {
     root: number,
     options?: Blocking<CallOptions>,
   ): void {
-    this.#calls.run("scatter", options, (call) => collectives.scatter(call, output, inputs, root));
+    this.#calls.run(METHODS.scatter, options, output, inputs, root);
   }
 
   /** Fills rank r's `output` with the reduction of all ranks' `inputs[r]`. */
@@ -207,18 +191,14 @@ export class ProcessGroup implements AsyncDisposable {
     inputs: readonly Like<T>[],
     options?: ReduceOptions<DTypeOf<T>>,
   ): Promise<void> {
-    return this.#calls.start("reduceScatter", options, (call) =>
-      collectives.reduceScatter(call, output, inputs),
-    );
+    return this.#calls.start(METHODS.reduceScatter, options, output, inputs);
   }
   reduceScatterSync<T extends TensorLike>(
     output: T,
     inputs: readonly Like<T>[],
     options?: Blocking<ReduceOptions<DTypeOf<T>>>,
   ): void {
-    this.#calls.run("reduceScatter", options, (call) =>
-      collectives.reduceScatter(call, output, inputs),
-    );
+    this.#calls.run(METHODS.reduceScatter, options, output, inputs);
   }
 
   /** Fills rank r's `output` with the r-th part of the reduction of all ranks' `input`. */
@@ -227,18 +207,14 @@ export class ProcessGroup implements AsyncDisposable {
     input: Like<T>,
     options?: ReduceOptions<DTypeOf<T>>,
   ): Promise<void> {
-    return this.#calls.start("reduceScatterSingle", options, (call) =>
-      collectives.reduceScatterSingle(call, output, input),
-    );
+    return this.#calls.start(METHODS.reduceScatterSingle, options, output, input);
   }
   reduceScatterSingleSync<T extends TensorLike>(
     output: T,
     input: Like<T>,
     options?: Blocking<ReduceOptions<DTypeOf<T>>>,
   ): void {
-    this.#calls.run("reduceScatterSingle", options, (call) =>
-      collectives.reduceScatterSingle(call, output, input),
-    );
+    this.#calls.run(METHODS.reduceScatterSingle, options, output, input);
   }
 
   /** Sends `inputs[r]` to rank r, and fills `outputs[r]` with what rank r sends. */
@@ -247,16 +223,14 @@ export class ProcessGroup implements AsyncDisposable {
     inputs: readonly T[],
     options?: CallOptions,
   ): Promise<void> {
-    return this.#calls.start("allToAll", options, (call) =>
-      collectives.allToAll(call, outputs, inputs),
-    );
+    return this.#calls.start(METHODS.allToAll, options, outputs, inputs);
   }
   allToAllSync<T extends TensorLike>(
     outputs: readonly Like<T>[],
     inputs: readonly T[],
     options?: Blocking<CallOptions>,
   ): void {
-    this.#calls.run("allToAll", options, (call) => collectives.allToAll(call, outputs, inputs));
+    this.#calls.run(METHODS.allToAll, options, outputs, inputs);
   }
 
   /** `allToAll` on one tensor each way, cut equally or by the splits. */
@@ -265,154 +239,102 @@ export class ProcessGroup implements AsyncDisposable {
     input: T,
     options?: SplitsOptions,
   ): Promise<void> {
-    return this.#calls.start("allToAllSingle", options, (call) =>
-      collectives.allToAllSingle(call, output, input),
-    );
+    return this.#calls.start(METHODS.allToAllSingle, options, output, input);
   }
   allToAllSingleSync<T extends TensorLike>(
     output: Like<T>,
     input: T,
     options?: Blocking<SplitsOptions>,
   ): void {
-    this.#calls.run("allToAllSingle", options, (call) =>
-      collectives.allToAllSingle(call, output, input),
-    );
+    this.#calls.run(METHODS.allToAllSingle, options, output, input);
   }
 
   /** Completes once every rank has called it. */
   barrier(options?: CallOptions): Promise<void> {
-    return this.#calls.start("barrier", options, collectives.barrier);
+    return this.#calls.start(METHODS.barrier, options);
   }
   barrierSync(options?: Blocking<CallOptions>): void {
-    this.#calls.run("barrier", options, collectives.barrier);
+    this.#calls.run(METHODS.barrier, options);
   }
 
   /** Sends `x` to the `recv` with the same tag on rank `to`. */
   send(x: TensorLike, to: number, options?: TagOptions): Promise<void> {
-    return this.#calls.start("send", options, (call) => pointToPoint.send(call, x, to));
+    return this.#calls.start(METHODS.send, options, x, to);
   }
   sendSync(x: TensorLike, to: number, options?: Blocking<TagOptions>): void {
-    this.#calls.run("send", options, (call) => pointToPoint.send(call, x, to));
+    this.#calls.run(METHODS.send, options, x, to);
   }
 
   /** Fills `x` with a message of the same dtype and length, and gives its sender's rank. */
   recv(x: TensorLike, from: number | "any", options?: TagOptions): Promise<number> {
-    return this.#calls.start(
-      "recv",
-      options,
-      (call) => pointToPoint.recv(call, x, from),
-      pointToPoint.senderOf,
-    );
+    return this.#calls.start(METHODS.recv, options, x, from);
   }
   recvSync(x: TensorLike, from: number | "any", options?: Blocking<TagOptions>): number {
-    return pointToPoint.senderOf(
-      this.#calls.run("recv", options, (call) => pointToPoint.recv(call, x, from)),
-    );
+    return this.#calls.run(METHODS.recv, options, x, from);
   }
 
   /** Starts sends and receives together, so that none waits for another. A rank may name itself. */
   batchSendRecv(batch: readonly SendOrRecv[], options?: CallOptions): Promise<void> {
-    return this.#calls.start("batchSendRecv", options, (call) =>
-      pointToPoint.batchSendRecv(call, batch),
-    );
+    return this.#calls.start(METHODS.batchSendRecv, options, batch);
   }
   batchSendRecvSync(batch: readonly SendOrRecv[], options?: Blocking<CallOptions>): void {
-    this.#calls.run("batchSendRecv", options, (call) => pointToPoint.batchSendRecv(call, batch));
+    this.#calls.run(METHODS.batchSendRecv, options, batch);
   }
 
   /** Gives every rank a copy of `root`'s `value`. */
   broadcastObject<T>(value: T | null | undefined, root: number, options?: CallOptions): Promise<T> {
-    return this.#calls.start(
-      "broadcastObject",
-      options,
-      (call) => objects.broadcastObject(call, value, root),
-      objects.oneReceived<T>,
-    );
+    return this.#calls.start(METHODS.broadcastObject, options, value, root);
   }
   broadcastObjectSync<T>(
     value: T | null | undefined,
     root: number,
     options?: Blocking<CallOptions>,
   ): T {
-    return objects.oneReceived<T>(
-      this.#calls.run("broadcastObject", options, (call) =>
-        objects.broadcastObject(call, value, root),
-      ),
-    );
+    return this.#calls.run(METHODS.broadcastObject, options, value, root);
   }
 
   /** Gives every rank's `value`, by rank. */
   allGatherObject<T>(value: T, options?: CallOptions): Promise<T[]> {
-    return this.#calls.start(
-      "allGatherObject",
-      options,
-      (call) => objects.allGatherObject(call, value),
-      objects.allReceived<T>,
-    );
+    return this.#calls.start(METHODS.allGatherObject, options, value);
   }
   allGatherObjectSync<T>(value: T, options?: Blocking<CallOptions>): T[] {
-    return objects.allReceived<T>(
-      this.#calls.run("allGatherObject", options, (call) => objects.allGatherObject(call, value)),
-    );
+    return this.#calls.run(METHODS.allGatherObject, options, value);
   }
 
   /** Gives every rank's `value` on `root`, and `null` elsewhere. */
   gatherObject<T>(value: T, root: number, options?: CallOptions): Promise<T[] | null> {
-    return this.#calls.start(
-      "gatherObject",
-      options,
-      (call) => objects.gatherObject(call, value, root),
-      objects.anyReceived<T>,
-    );
+    return this.#calls.start(METHODS.gatherObject, options, value, root);
   }
   gatherObjectSync<T>(value: T, root: number, options?: Blocking<CallOptions>): T[] | null {
-    return objects.anyReceived<T>(
-      this.#calls.run("gatherObject", options, (call) => objects.gatherObject(call, value, root)),
-    );
+    return this.#calls.run(METHODS.gatherObject, options, value, root);
   }
 
   /** Gives rank r a copy of `root`'s `values[r]`. */
   scatterObject<T>(values: readonly T[] | null, root: number, options?: CallOptions): Promise<T> {
-    return this.#calls.start(
-      "scatterObject",
-      options,
-      (call) => objects.scatterObject(call, values, root),
-      objects.oneReceived<T>,
-    );
+    return this.#calls.start(METHODS.scatterObject, options, values, root);
   }
   scatterObjectSync<T>(
     values: readonly T[] | null,
     root: number,
     options?: Blocking<CallOptions>,
   ): T {
-    return objects.oneReceived<T>(
-      this.#calls.run("scatterObject", options, (call) =>
-        objects.scatterObject(call, values, root),
-      ),
-    );
+    return this.#calls.run(METHODS.scatterObject, options, values, root);
   }
 
   /** Sends `value` to a `recvObject` on rank `to`. */
   sendObject(value: unknown, to: number, options?: CallOptions): Promise<void> {
-    return this.#calls.start("sendObject", options, (call) => objects.sendObject(call, value, to));
+    return this.#calls.start(METHODS.sendObject, options, value, to);
   }
   sendObjectSync(value: unknown, to: number, options?: Blocking<CallOptions>): void {
-    this.#calls.run("sendObject", options, (call) => objects.sendObject(call, value, to));
+    this.#calls.run(METHODS.sendObject, options, value, to);
   }
 
   /** Gives the next value that rank `from` sends with `sendObject`. */
   recvObject<T = unknown>(from: number, options?: CallOptions): Promise<T> {
-    return this.#calls.start(
-      "recvObject",
-      options,
-      (call) => objects.recvObject(call, from),
-      objects.oneReceived<T>,
-    );
+    return this.#calls.start(METHODS.recvObject, options, from);
   }
   recvObjectSync<T = unknown>(from: number, options?: Blocking<CallOptions>): T {
-    return objects.oneReceived<T>(
-      this.#calls.run("recvObject", options, (call) => objects.recvObject(call, from)),
-    );
+    return this.#calls.run(METHODS.recvObject, options, from);
   }
 
   /** Blocks until a call that is already started has settled, and gives its result. */

@@ -21,6 +21,18 @@ export type ReduceOp<D extends DType = DType> =
 
 export type ReduceOpName = Exclude<ReduceOp, PremulSum> | "premulSum";
 
+export const REDUCE_OP_NAMES: readonly string[] = Object.keys({
+  sum: true,
+  avg: true,
+  product: true,
+  min: true,
+  max: true,
+  band: true,
+  bor: true,
+  bxor: true,
+  premulSum: true,
+} satisfies Record<ReduceOpName, true>);
+
 /** A sum in which this rank's elements are first multiplied by `factor`, which may differ by rank. */
 export function premulSum(factor: number): PremulSum {
   if (typeof factor !== "number") {

@@ -9,3 +9,15 @@ export function show(value: unknown): string {
     breakLength: Infinity,
   });
 }
+
+const messageOf = (value: unknown): string =>
+  String(value instanceof Error ? value.message : value);
+
+/** What was thrown or given as a reason, which may be anything, even something with no text. */
+export function textOf(value: unknown, spell: (value: unknown) => string = messageOf): string {
+  try {
+    return spell(value);
+  } catch {
+    return "a value that cannot be turned into text";
+  }
+}

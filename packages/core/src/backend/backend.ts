@@ -1,6 +1,7 @@
 // The contract between a process group and the backends that move its data.
 import type { DistError } from "../errors.js";
 import type { Meeting } from "../rendezvous/types.js";
+import type { Capabilities } from "./capabilities.js";
 import type { Operation } from "./operation.js";
 
 /** The version of this contract. It only ever grows by optional members within one version. */
@@ -12,6 +13,8 @@ export interface Backend {
   readonly interfaceVersion: number;
   /** Its own device first, then any that it can serve when no other backend does. */
   readonly devices: readonly string[];
+  /** What it can run. Core refuses anything else with `ERR_DIST_UNSUPPORTED`. */
+  readonly capabilities?: Capabilities | undefined;
   /** Called on every rank at once. The store is gone afterwards. */
   connect(context: ConnectContext): Promise<Communicator>;
 }
@@ -39,6 +42,14 @@ export interface Pending {
   readonly done: Promise<void>;
   /** Blocks until then, if need be, and throws what `done` rejects with. `done` still settles. */
   waitSync(): void;
+  /** Tells one listener when it has settled, never from within this call. Cheaper than `done`. */
+  listen?(listener: SettleListener): void;
+  /** The program now awaits it, so its thread may be free to do the work. */
+  awaited?(): void;
+}
+
+export interface SettleListener {
+  onSettled(): void;
 }
 
 /**
@@ -50,6 +61,11 @@ export interface Pending {
 export interface Communicator {
   /** What the backend would tell a curious user, such as its transport. */
   readonly details?: Readonly<Record<string, string>>;
+  /**
+   * The backend sets element 0 to the time in milliseconds as each `run` or `start` begins. It may
+   * have any origin, and be up to 10 ms coarse. The recorder then reads its own clock less often.
+   */
+  readonly callClock?: Float64Array | undefined;
   /** Blocks until the operation is complete. */
   run(operation: Operation): void;
   /** Starts the operation. Returns nothing if it is already complete. */

@@ -6,10 +6,12 @@ export type {
   ConnectContext,
   GroupContext,
   Pending,
+  SettleListener,
   SubgroupContext,
   SurvivorChannel,
   SurvivorListener,
 } from "./backend.js";
+export type { Capabilities } from "./capabilities.js";
 export { ANY_RANK, viewsOf } from "./operation.js";
 export type {
   Call,

@@ -4,6 +4,7 @@ import { invalidArgument } from "../errors.js";
 import { checkReduceOp } from "../reduce-op.js";
 import { show } from "../show.js";
 import { arePlainlyApart, hasOverlap, isSlotOf } from "../tensor/overlap.js";
+import { viewOf } from "../tensor/view.js";
 import type { View } from "../tensor/view.js";
 import { checkOnePerRank, checkRank, checkSameDevice, tensorArgument } from "./request.js";
 import type { Request as AnyRequest } from "./request.js";
@@ -11,39 +12,37 @@ import type { Request as AnyRequest } from "./request.js";
 type Request = AnyRequest<CollectiveMethod>;
 type Writable<T> = { -readonly [K in keyof T]: T[K] };
 
-const NONE: readonly View[] = [];
+const NO_TENSOR = viewOf(new Uint8Array(0), "");
+// Emptied, not made empty: V8 then gives it the same hidden class as a list of views.
+const NONE: readonly View[] = [NO_TENSOR].slice(1);
+
+function refuseUnlike(first: View, other: View): never {
+  checkSameDevice(first, other);
+  throw invalidArgument(
+    `the tensors of one call must have one dtype, but these are ${first.dtype} and ${other.dtype}`,
+  );
+}
 
 function checkAlike(first: View, other: View): void {
-  checkSameDevice(first, other);
-  if (other.dtype !== first.dtype) {
-    throw invalidArgument(
-      `the tensors of one call must have one dtype, but these are ${first.dtype} and ${other.dtype}`,
-    );
-  }
+  if (other.dtype !== first.dtype || other.device !== first.device) refuseUnlike(first, other);
 }
 
-function checkAllAlike(first: View, inputs: readonly View[], outputs: readonly View[]): void {
-  for (const view of inputs) checkAlike(first, view);
-  for (const view of outputs) checkAlike(first, view);
-}
-
+/** `like` is any one of the views, all of which have been found alike. */
 function collective(
   { method, sequence, label, timeoutMs }: Request,
+  like: View,
   outputs: readonly View[],
   inputs: readonly View[],
-  root = 0,
+  root: number,
 ): Writable<Collective> {
-  const first = inputs.length > 0 ? inputs[0] : outputs.length > 0 ? outputs[0] : undefined;
-  if (inputs.length > 1 || outputs.length > 1) checkAllAlike(first!, inputs, outputs);
-  else if (outputs.length > 0 && outputs[0] !== first) checkAlike(first!, outputs[0]!);
   return {
     kind: "collective",
     method,
     sequence,
     label,
     timeoutMs,
-    device: first ? first.device : "cpu",
-    dtype: first ? first.dtype : "uint8",
+    device: like.device,
+    dtype: like.dtype,
     op: "sum",
     factor: 1,
     root,
@@ -54,7 +53,25 @@ function collective(
   };
 }
 
-function reducing({ options: { op } }: Request, operation: Writable<Collective>): Collective {
+function ofPair(request: Request, output: View, input: View): Writable<Collective> {
+  checkAlike(input, output);
+  return collective(request, input, [output], [input], 0);
+}
+
+function ofLists(
+  request: Request,
+  outputs: readonly View[],
+  inputs: readonly View[],
+  root = 0,
+): Writable<Collective> {
+  const first = inputs[0] ?? NO_TENSOR;
+  for (const view of inputs) checkAlike(first, view);
+  for (const view of outputs) checkAlike(first, view);
+  return collective(request, first, outputs, inputs, root);
+}
+
+function reducing(request: Request, operation: Writable<Collective>): Collective {
+  const { op } = request;
   if (op === undefined) return operation;
   operation.op = checkReduceOp(op, operation.dtype);
   if (typeof op === "object") operation.factor = op.factor;
@@ -78,18 +95,26 @@ function checkDisjoint(outputs: readonly View[], inputs: readonly View[]): void 
   }
 }
 
+/** Only a strided view can overlap itself. */
+function checkWritable(view: View): View {
+  if (view.layout !== undefined) checkDisjoint([view], NONE);
+  return view;
+}
+
 function checkSameCount(a: View, aName: string, b: View, bName: string): void {
   if (a.count !== b.count) {
     throw invalidArgument(`${aName} has ${a.count} elements, but ${bName} has ${b.count}`);
   }
 }
 
+function refuseWhole(size: number, whole: View, wholeName: string, part: View): never {
+  throw invalidArgument(
+    `${wholeName} has ${whole.count} elements, but ${size} ranks of ${part.count} need ${size * part.count}`,
+  );
+}
+
 function checkWholeOfParts(size: number, whole: View, wholeName: string, part: View): void {
-  if (whole.count !== size * part.count) {
-    throw invalidArgument(
-      `${wholeName} has ${whole.count} elements, but ${size} ranks of ${part.count} need ${size * part.count}`,
-    );
-  }
+  if (whole.count !== size * part.count) refuseWhole(size, whole, wholeName, part);
 }
 
 function checkSplits(
@@ -118,9 +143,9 @@ function checkSplits(
 }
 
 export function allReduce(request: Request, x: unknown): Collective {
-  const views = [tensorArgument(request, x, "the tensor")];
-  checkDisjoint(views, NONE);
-  return reducing(request, collective(request, views, views));
+  const view = checkWritable(tensorArgument(request, x, "the tensor"));
+  const views = [view];
+  return reducing(request, collective(request, view, views, views, 0));
 }
 
 export function allReduceCoalesced(request: Request, xs: unknown): Collective {
@@ -128,31 +153,31 @@ export function allReduceCoalesced(request: Request, xs: unknown): Collective {
     throw invalidArgument(`the tensors must be an array, but are ${show(xs)}`);
   const views = tensorList(request, xs, "tensors");
   checkDisjoint(views, NONE);
-  const operation = collective(request, views, views);
+  const operation = ofLists(request, views, views);
   // An empty list has no dtype to check the op against.
   return views.length > 0 ? reducing(request, operation) : operation;
 }
 
 export function reduce(request: Request, x: unknown, root: number): Collective {
-  const inputs = [tensorArgument(request, x, "the tensor")];
-  const outputs = checkRank(request.size, root, "root") === request.rank ? inputs : NONE;
-  checkDisjoint(outputs, NONE);
-  return reducing(request, collective(request, outputs, inputs, root));
+  const view = tensorArgument(request, x, "the tensor");
+  const inputs = [view];
+  const isRoot = checkRank(request.size, root, "root") === request.rank;
+  if (isRoot) checkWritable(view);
+  return reducing(request, collective(request, view, isRoot ? inputs : NONE, inputs, root));
 }
 
 export function broadcast(request: Request, x: unknown, root: number): Collective {
-  const views = [tensorArgument(request, x, "the tensor")];
-  if (checkRank(request.size, root, "root") === request.rank) {
-    return collective(request, NONE, views, root);
-  }
-  checkDisjoint(views, NONE);
-  return collective(request, views, NONE, root);
+  const view = tensorArgument(request, x, "the tensor");
+  const views = [view];
+  const isRoot = checkRank(request.size, root, "root") === request.rank;
+  if (!isRoot) checkWritable(view);
+  return collective(request, view, isRoot ? NONE : views, isRoot ? views : NONE, root);
 }
 
 export function allGather(request: Request, list: unknown, x: unknown, root = 0): Collective {
   const outputs = tensorPerRank(request, list, "outputs");
   const input = tensorArgument(request, x, "input");
-  const operation = collective(request, outputs, [input], root);
+  const operation = ofLists(request, outputs, [input], root);
   const own = outputs[request.rank]!;
   checkSameCount(input, "input", own, `outputs[${request.rank}]`);
   checkDisjoint(outputs, isSlotOf(input, own, 0) ? NONE : operation.inputs);
@@ -162,7 +187,7 @@ export function allGather(request: Request, list: unknown, x: unknown, root = 0)
 export function allGatherSingle(request: Request, y: unknown, x: unknown): Collective {
   const output = tensorArgument(request, y, "output");
   const input = tensorArgument(request, x, "input");
-  const operation = collective(request, [output], [input]);
+  const operation = ofPair(request, output, input);
   checkWholeOfParts(request.size, output, "output", input);
   if (arePlainlyApart(output, input)) return operation;
   const inPlace = isSlotOf(input, output, request.rank * input.count);
@@ -174,13 +199,13 @@ export function gather(request: Request, list: unknown, x: unknown, root: number
   if (checkRank(request.size, root, "root") === request.rank) {
     return allGather(request, list, x, root);
   }
-  return collective(request, NONE, [tensorArgument(request, x, "input")], root);
+  return ofLists(request, NONE, [tensorArgument(request, x, "input")], root);
 }
 
 function scatterFromList(request: Request, y: unknown, list: unknown, root: number): Collective {
   const output = tensorArgument(request, y, "output");
   const inputs = tensorPerRank(request, list, "inputs");
-  const operation = collective(request, [output], inputs, root);
+  const operation = ofLists(request, [output], inputs, root);
   const own = inputs[request.rank]!;
   checkSameCount(output, "output", own, `inputs[${request.rank}]`);
   const inPlace = isSlotOf(output, own, 0);
@@ -192,9 +217,8 @@ export function scatter(request: Request, y: unknown, list: unknown, root: numbe
   if (checkRank(request.size, root, "root") === request.rank) {
     return scatterFromList(request, y, list, root);
   }
-  const outputs = [tensorArgument(request, y, "output")];
-  checkDisjoint(outputs, NONE);
-  return collective(request, outputs, NONE, root);
+  const output = checkWritable(tensorArgument(request, y, "output"));
+  return collective(request, output, [output], NONE, root);
 }
 
 export function reduceScatter(request: Request, y: unknown, list: unknown): Collective {
@@ -204,7 +228,7 @@ export function reduceScatter(request: Request, y: unknown, list: unknown): Coll
 export function reduceScatterSingle(request: Request, y: unknown, x: unknown): Collective {
   const output = tensorArgument(request, y, "output");
   const input = tensorArgument(request, x, "input");
-  const operation = collective(request, [output], [input]);
+  const operation = ofPair(request, output, input);
   checkWholeOfParts(request.size, input, "input", output);
   if (arePlainlyApart(output, input)) return reducing(request, operation);
   // In place the input is partly written, so it too must not overlap itself.
@@ -217,29 +241,34 @@ export function allToAll(request: Request, outputList: unknown, inputList: unkno
   const { rank } = request;
   const outputs = tensorPerRank(request, outputList, "outputs");
   const inputs = tensorPerRank(request, inputList, "inputs");
-  const operation = collective(request, outputs, inputs);
+  const operation = ofLists(request, outputs, inputs);
   checkSameCount(inputs[rank]!, `inputs[${rank}]`, outputs[rank]!, `outputs[${rank}]`);
   const inPlace = isSlotOf(inputs[rank]!, outputs[rank]!, 0);
   checkDisjoint(outputs, inPlace ? inputs.toSpliced(rank, 1) : inputs);
   return operation;
 }
 
-export function allToAllSingle(request: Request, y: unknown, x: unknown): Collective {
-  const { rank, size, options } = request;
-  const output = tensorArgument(request, y, "output");
-  const input = tensorArgument(request, x, "input");
-  const operation = collective(request, [output], [input]);
-  operation.outputSplits = checkSplits(size, output, "output", options.outputSplits);
-  operation.inputSplits = checkSplits(size, input, "input", options.inputSplits);
+function applySplits({ rank, size, splits }: Request, operation: Writable<Collective>): void {
+  const [output, input] = [operation.outputs[0]!, operation.inputs[0]!];
+  operation.outputSplits = checkSplits(size, output, "output", splits?.outputSplits);
+  operation.inputSplits = checkSplits(size, input, "input", splits?.inputSplits);
   const sent = operation.inputSplits?.[rank] ?? input.count / size;
   const received = operation.outputSplits?.[rank] ?? output.count / size;
   if (sent !== received) {
     throw invalidArgument(`this rank sends itself ${sent} elements, but expects ${received}`);
   }
-  checkDisjoint(operation.outputs, operation.inputs);
+}
+
+export function allToAllSingle(request: Request, y: unknown, x: unknown): Collective {
+  const output = tensorArgument(request, y, "output");
+  const input = tensorArgument(request, x, "input");
+  const operation = ofPair(request, output, input);
+  const isEven = output.count === input.count && input.count % request.size === 0;
+  if (!isEven || request.splits) applySplits(request, operation);
+  if (!arePlainlyApart(output, input)) checkDisjoint(operation.outputs, operation.inputs);
   return operation;
 }
 
 export function barrier(request: Request): Collective {
-  return collective(request, NONE, NONE);
+  return collective(request, NO_TENSOR, NONE, NONE, 0);
 }

@@ -62,10 +62,10 @@ export function recvObject(request: Request, from: number): ObjectExchange {
   return exchange(request, [], [checkRank(request.size, from, "from")]);
 }
 
-export const allReceived = <T>({ receives }: ObjectExchange): T[] =>
-  receives.map(({ bytes }) => decode(bytes!) as T);
+export const allReceived = ({ receives }: ObjectExchange): unknown[] =>
+  receives.map(({ bytes }) => decode(bytes!));
 
-export const oneReceived = <T>(operation: ObjectExchange): T => allReceived<T>(operation)[0]!;
+export const oneReceived = (operation: ObjectExchange): unknown => allReceived(operation)[0];
 
-export const anyReceived = <T>(operation: ObjectExchange): T[] | null =>
-  operation.receives.length > 0 ? allReceived<T>(operation) : null;
+export const anyReceived = (operation: ObjectExchange): unknown[] | null =>
+  operation.receives.length > 0 ? allReceived(operation) : null;

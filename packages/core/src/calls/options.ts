@@ -3,6 +3,7 @@ import { invalidArgument } from "../errors.js";
 import type { ReduceOp } from "../reduce-op.js";
 import { show } from "../show.js";
 import type { DType } from "../tensor/dtype.js";
+import type { OptionWarnings } from "./warnings.js";
 
 export interface CallOptions {
   /** Defaults to the group's. */
@@ -35,49 +36,83 @@ export type Blocking<Options> = Options & { signal?: undefined };
 
 export type AnyOptions = ReduceOptions & SplitsOptions & TagOptions;
 
+/** An option that only some methods take. */
+export type OwnOption = Exclude<keyof AnyOptions, keyof CallOptions>;
+
+const OWN_OPTIONS: readonly string[] = [
+  "op",
+  "tag",
+  "inputSplits",
+  "outputSplits",
+] satisfies OwnOption[];
+
 const MAX_LABEL_LENGTH = 256;
+const LABEL = `a string of at most ${MAX_LABEL_LENGTH} characters`;
 
-export function checkTimeout(timeoutMs: unknown): void {
-  if (typeof timeoutMs !== "number" || !(timeoutMs > 0)) {
-    throw invalidArgument(`timeoutMs must be a number above 0, but is ${show(timeoutMs)}`);
-  }
+function refuse(name: string, kind: string, value: unknown): never {
+  throw invalidArgument(`${name} must be ${kind}, but is ${show(value)}`);
 }
 
-function checkLabel(label: unknown): void {
-  if (typeof label !== "string" || label.length > MAX_LABEL_LENGTH) {
-    throw invalidArgument(
-      `label must be a string of at most ${MAX_LABEL_LENGTH} characters, but is ${show(label)}`,
-    );
-  }
+export function checkTimeout(timeoutMs: unknown): number {
+  if (typeof timeoutMs !== "number" || !(timeoutMs > 0))
+    refuse("timeoutMs", "a number above 0", timeoutMs);
+  return timeoutMs;
 }
 
-function checkSignal(signal: unknown, blocking: boolean): void {
+function checkLabel(label: unknown): string {
+  if (typeof label !== "string" || label.length > MAX_LABEL_LENGTH) refuse("label", LABEL, label);
+  return label;
+}
+
+function checkSignal(signal: unknown, blocking: boolean): AbortSignal {
   if (blocking) throw invalidArgument("a Sync call takes no signal: use timeoutMs instead");
-  if (!(signal instanceof AbortSignal)) {
-    throw invalidArgument(`signal must be an AbortSignal, but is ${show(signal)}`);
-  }
+  if (!(signal instanceof AbortSignal)) refuse("signal", "an AbortSignal", signal);
+  return signal;
 }
 
-/** A misspelt option is refused, because ignoring one such as `op` would give wrong data. */
-export function checkOptions(options: AnyOptions, blocking: boolean): void {
+/** What `applyOptions` reads and fills in. */
+export interface Settings {
+  readonly method: string;
+  readonly blocking: boolean;
+  readonly warnings: OptionWarnings;
+  label: string;
+  timeoutMs: number;
+  signal?: AbortSignal | undefined;
+  // These three are checked by the methods that take them.
+  op?: ReduceOp | undefined;
+  tag?: number | undefined;
+  splits?: SplitsOptions | undefined;
+}
+
+/**
+ * A misspelt option is refused, because ignoring one such as `op` would give wrong data. One that
+ * belongs to another method gets a warning.
+ */
+function rejectOrWarn(settings: Settings, options: AnyOptions, name: string): void {
+  if (!OWN_OPTIONS.includes(name)) {
+    throw invalidArgument(`there is no option "${name}" (got ${show(options)})`);
+  }
+  if (options[name as OwnOption] !== undefined) settings.warnings.ignored(settings.method, name);
+}
+
+export function applyOptions(
+  settings: Settings,
+  options: AnyOptions,
+  own: readonly OwnOption[],
+): void {
   if (typeof options !== "object" || options === null) {
     throw invalidArgument(`the options must be an object, but are ${show(options)}`);
   }
   for (const name in options) {
-    switch (name) {
-      case "op":
-      case "tag":
-      case "label":
-      case "signal":
-      case "timeoutMs":
-      case "inputSplits":
-      case "outputSplits":
-        continue;
-      default:
-        throw invalidArgument(`there is no option "${name}" (got ${show(options)})`);
-    }
+    if (name === "label" || name === "timeoutMs" || name === "signal") continue;
+    if (!(own as readonly string[]).includes(name)) rejectOrWarn(settings, options, name);
   }
-  if (options.timeoutMs !== undefined) checkTimeout(options.timeoutMs);
-  if (options.label !== undefined) checkLabel(options.label);
-  if (options.signal !== undefined) checkSignal(options.signal, blocking);
+  const { timeoutMs, label, signal } = options;
+  if (timeoutMs !== undefined) settings.timeoutMs = checkTimeout(timeoutMs);
+  if (label !== undefined) settings.label = checkLabel(label);
+  if (signal !== undefined) settings.signal = checkSignal(signal, settings.blocking);
+  if (own.length === 0) return;
+  if (own[0] === "op") settings.op = options.op;
+  else if (own[0] === "tag") settings.tag = options.tag;
+  else settings.splits = options;
 }

@@ -19,10 +19,12 @@ export type SendOrRecv =
 const STEP_FIELDS = new Set(["send", "to", "recv", "from", "tag"]);
 const MAX_TAG = 0x7fffffff;
 
-function checkTag(tag = 0): number {
-  if (!Number.isInteger(tag) || tag < 0 || tag > MAX_TAG) {
-    throw invalidArgument(`tag must be an integer from 0 to ${MAX_TAG}, but is ${show(tag)}`);
-  }
+function refuseTag(tag: unknown): never {
+  throw invalidArgument(`tag must be an integer from 0 to ${MAX_TAG}, but is ${show(tag)}`);
+}
+
+function checkTag(tag: unknown = 0): number {
+  if (typeof tag !== "number" || (tag & MAX_TAG) !== tag) refuseTag(tag);
   return tag;
 }
 
@@ -37,9 +39,12 @@ function receiving(request: Request, x: unknown, from: unknown, tag?: number): T
   return { direction: "recv", peer, tag: checkTag(tag), view };
 }
 
-function pointToPoint(request: Request, transfers: readonly Transfer[]): PointToPoint {
+function pointToPoint(
+  request: Request,
+  device: string,
+  transfers: readonly Transfer[],
+): PointToPoint {
   const { method, sequence, label, timeoutMs } = request;
-  const device = transfers[0]?.view.device ?? "cpu";
   return { kind: "pointToPoint", method, sequence, label, timeoutMs, device, transfers };
 }
 
@@ -50,13 +55,14 @@ function checkDisjoint(received: readonly View[], sent: readonly View[]): void {
 }
 
 export function send(request: Request, x: unknown, to: number): PointToPoint {
-  return pointToPoint(request, [sending(request, x, to, request.options.tag)]);
+  const transfer = sending(request, x, to, request.tag);
+  return pointToPoint(request, transfer.view.device, [transfer]);
 }
 
 export function recv(request: Request, x: unknown, from: number | "any"): PointToPoint {
-  const transfer = receiving(request, x, from, request.options.tag);
+  const transfer = receiving(request, x, from, request.tag);
   if (transfer.view.layout) checkDisjoint([transfer.view], []);
-  return pointToPoint(request, [transfer]);
+  return pointToPoint(request, transfer.view.device, [transfer]);
 }
 
 export function batchSendRecv(request: Request, steps: readonly SendOrRecv[]): PointToPoint {
@@ -71,7 +77,11 @@ export function batchSendRecv(request: Request, steps: readonly SendOrRecv[]): P
     for (const name in step) {
       if (!STEP_FIELDS.has(name)) throw invalidArgument(`batch[${index}] has no field "${name}"`);
     }
-    const tag = step.tag ?? request.options.tag;
+    const stray = step.send === undefined ? "to" : "from";
+    if (step[stray] !== undefined) {
+      request.warnings.ignored(`a batch's ${stray === "to" ? "recv" : "send"}`, stray);
+    }
+    const tag = step.tag ?? request.tag;
     return step.send === undefined
       ? receiving(request, step.recv, step.from, tag)
       : sending(request, step.send, step.to, tag);
@@ -82,7 +92,7 @@ export function batchSendRecv(request: Request, steps: readonly SendOrRecv[]): P
     views[direction].push(view);
   }
   checkDisjoint(views.recv, views.send);
-  return pointToPoint(request, transfers);
+  return pointToPoint(request, transfers[0]?.view.device ?? "cpu", transfers);
 }
 
 export const senderOf = (operation: PointToPoint): number => operation.transfers[0]!.peer;

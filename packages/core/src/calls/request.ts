@@ -1,27 +1,33 @@
 // A call on its way to becoming an operation, and the argument checks that its kinds share.
-import type { Call, Method } from "../backend/operation.js";
+//
+// The checks of a small call throw through functions of their own, which keeps them short enough for
+// V8 to inline.
+import type { Method } from "../backend/operation.js";
 import { invalidArgument } from "../errors.js";
 import { show } from "../show.js";
+import { isResizable } from "../tensor/buffer.js";
 import type { TypedArray } from "../tensor/dtype.js";
 import { viewOf } from "../tensor/view.js";
 import type { View } from "../tensor/view.js";
-import type { AnyOptions } from "./options.js";
+import type { Settings } from "./options.js";
 
 /** All that is known of a call before its arguments are read. */
-export interface Request<M extends Method> extends Omit<Call<M>, "device"> {
+export interface Request<M extends Method> extends Settings {
+  readonly method: M;
+  readonly sequence: number;
   readonly rank: number;
   readonly size: number;
-  readonly blocking: boolean;
-  readonly options: AnyOptions;
+}
+
+function refuseRank(size: number, rank: unknown, name: string): never {
+  throw invalidArgument(
+    `${name} must be a rank of this group, from 0 to ${size - 1}, but is ${show(rank)}`,
+  );
 }
 
 export function checkRank(size: number, rank: unknown, name: string): number {
-  if (!Number.isInteger(rank) || (rank as number) < 0 || (rank as number) >= size) {
-    throw invalidArgument(
-      `${name} must be a rank of this group, from 0 to ${size - 1}, but is ${show(rank)}`,
-    );
-  }
-  return rank as number;
+  if (typeof rank !== "number" || rank >>> 0 !== rank || rank >= size) refuseRank(size, rank, name);
+  return rank;
 }
 
 export function checkOnePerRank(size: number, list: unknown, name: string): unknown[] {
@@ -34,20 +40,17 @@ export function checkOnePerRank(size: number, list: unknown, name: string): unkn
   return list;
 }
 
-// Asking an array for its buffer takes two calls into V8's runtime, and the answer never changes.
-const onFixedBuffers = new WeakSet<object>();
+/** Nothing can stop JavaScript from shrinking such a buffer under a background thread. */
+function refuseResizable(name: string): never {
+  throw invalidArgument(
+    `${name} is on a resizable ArrayBuffer, which only Sync calls accept: pass a copy`,
+  );
+}
 
 export function tensorArgument(request: Request<Method>, value: unknown, name: string): View {
   const view = viewOf(value, name);
-  if (!request.blocking && view.device === "cpu" && !onFixedBuffers.has(view.data)) {
-    // Nothing can stop JavaScript from shrinking such a buffer under a background thread.
-    if (((view.data as TypedArray).buffer as { resizable?: boolean }).resizable) {
-      throw invalidArgument(
-        `${name} is on a resizable ArrayBuffer, which only Sync calls accept: pass a copy`,
-      );
-    }
-    onFixedBuffers.add(view.data);
-  }
+  if (!request.blocking && view.device === "cpu" && isResizable(view.data as TypedArray))
+    refuseResizable(name);
   return view;
 }
 

@@ -2,10 +2,12 @@
 import type { Backend, Communicator } from "../backend/backend.js";
 import type { Operation } from "../backend/operation.js";
 import { DistError } from "../errors.js";
+import type { SupportCheck } from "./support.js";
 
 export interface Lane {
   readonly backend: Backend;
   readonly communicator: Communicator;
+  readonly checkSupport: SupportCheck | undefined;
 }
 
 function laneForDevice(lanes: readonly Lane[], device: string): Lane | undefined {
@@ -13,12 +15,24 @@ function laneForDevice(lanes: readonly Lane[], device: string): Lane | undefined
   return lanes.find((lane) => lane.backend.devices.includes(device));
 }
 
-export function laneFor(lanes: readonly Lane[], operation: Operation): Lane {
-  const first = lanes[0]!;
-  return first.backend.devices[0] === operation.device ? first : otherLaneFor(lanes, operation);
+/** The communicator, if a group has only one, and it takes any call on host tensors. */
+export function soleCpuCommunicator([first, ...others]: readonly Lane[]): Communicator | undefined {
+  const isSole = others.length === 0 && first?.backend.devices.includes("cpu");
+  return isSole && !first?.checkSupport ? first?.communicator : undefined;
 }
 
-function otherLaneFor(lanes: readonly Lane[], operation: Operation): Lane {
+/** The group's other communicators are told to skip a collective. */
+export function communicatorFor(lanes: readonly Lane[], operation: Operation): Communicator {
+  const { sequence, method, device } = operation;
+  const chosen = laneFor(lanes, operation);
+  chosen.checkSupport?.(operation);
+  for (const lane of lanes) {
+    if (sequence > 0 && lane !== chosen) lane.communicator.skip(sequence, `${method} on ${device}`);
+  }
+  return chosen.communicator;
+}
+
+function laneFor(lanes: readonly Lane[], operation: Operation): Lane {
   const lane = laneForDevice(lanes, operation.device);
   if (lane) return lane;
   if (operation.method === "barrier" || operation.kind === "objects") return lanes[0]!;

@@ -1,7 +1,9 @@
 // A rank's place in one group, from its making to its end: its communicators, children and failure.
 import type { Pending } from "../backend/backend.js";
 import { DistError, aborted } from "../errors.js";
+import { textOf } from "../show.js";
 import type { Lane } from "./lanes.js";
+import { PendingCount } from "./pending-count.js";
 import type { World } from "./world.js";
 
 export interface Place {
@@ -24,8 +26,7 @@ export class Membership implements Place {
   failure: DistError | undefined;
   /** What calls get after `close()` or `abort()`. */
   closure: DistError | undefined;
-  /** The calls in the background. */
-  readonly pending = new Set<Pending>();
+  readonly pending = new PendingCount();
   /** A `shrink()`, which needs the communicators until it settles. */
   shrinking: Promise<unknown> | undefined;
   readonly #number: number;
@@ -82,9 +83,9 @@ export class Membership implements Place {
     const group = new Membership({ world, id, rank, ranks, timeoutMs });
     const onFailure = (failure: DistError): void => void group.fail(failure);
     try {
-      for (const { backend, communicator } of this.lanes) {
+      for (const lane of this.lanes) {
         const context = { id, rank, worldRanks: group.ranks, onFailure };
-        group.addLane({ backend, communicator: communicator.subgroup(context) });
+        group.addLane({ ...lane, communicator: lane.communicator.subgroup(context) });
       }
     } catch (error) {
       void group.abort(error);
@@ -106,10 +107,14 @@ export class Membership implements Place {
     this.failure =
       error instanceof DistError
         ? error
-        : new DistError("ERR_DIST_BACKEND", `a backend failed on ${this.name}: ${String(error)}`, {
-            worldRanks: [this.worldRank],
-            cause: error,
-          });
+        : new DistError(
+            "ERR_DIST_BACKEND",
+            `a backend failed on ${this.name}: ${textOf(error, String)}`,
+            {
+              worldRanks: [this.worldRank],
+              cause: error,
+            },
+          );
     this.world.incidents.note(this.failure, this.#number);
     if (!this.#isExpected(this.failure)) this.world.raise(this.failure);
     for (const { communicator } of this.lanes) communicator.fail(this.failure);
@@ -123,10 +128,7 @@ export class Membership implements Place {
   }
 
   abortion(reason: unknown): DistError {
-    const why =
-      reason === undefined
-        ? ""
-        : `: ${reason instanceof Error ? reason.message : String(reason as string)}`;
+    const why = reason === undefined ? "" : `: ${textOf(reason)}`;
     return aborted(this.id, this.worldRank, `${this.name} aborted the group${why}`, reason);
   }
 

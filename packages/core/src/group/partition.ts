@@ -1,6 +1,7 @@
 // Works out the members of sub-groups. Ranks here are relative to the parent.
 import { createHash } from "node:crypto";
 import { checkRank } from "../calls/request.js";
+import type { OptionWarnings } from "../calls/warnings.js";
 import { invalidArgument } from "../errors.js";
 import { show } from "../show.js";
 import { elementCount, rowMajorStrides } from "../tensor/layout.js";
@@ -28,14 +29,17 @@ export function checkMembers(size: number, ranks: readonly number[]): void {
 }
 
 /** This rank's color and key as numbers to gather, with NaN for no color. */
-export function splitChoice(options: SplitOptions): Float64Array {
-  const { color, key = 0 } = options ?? {};
+export function splitChoice(options: SplitOptions, warnings: OptionWarnings): Float64Array {
+  const { color, key = 0, ...others } = options ?? {};
   if (color !== null && !(Number.isSafeInteger(color) && color >= 0)) {
     throw invalidArgument(
       `color must be a non-negative integer, or null to join no group, but is ${show(color)}`,
     );
   }
   if (!Number.isFinite(key)) throw invalidArgument(`key must be a number, but is ${show(key)}`);
+  for (const [name, value] of Object.entries(others)) {
+    if (value !== undefined) warnings.ignored("split", name);
+  }
   return Float64Array.of(color ?? NaN, key);
 }
 

@@ -1,5 +1,7 @@
 // Makes a group's children.
-import * as collectives from "../calls/collectives.js";
+import { allGatherSingle } from "../calls/collectives.js";
+import { METHODS } from "../calls/methods.js";
+import type { MethodRow } from "../calls/methods.js";
 import type { Dispatcher } from "./dispatcher.js";
 import type { Membership } from "./membership.js";
 import { checkMembers, childId, meshMembers, splitChoice, splitMembers } from "./partition.js";
@@ -26,10 +28,15 @@ export class Subgroups {
   }
 
   async split(options: SplitOptions): Promise<Membership | null> {
-    const choices = new Float64Array(2 * this.#parent.ranks.length);
-    const gathered = this.#calls.start("allGatherSingle", { label: "split" }, (call) =>
-      collectives.allGatherSingle(call, choices, splitChoice(options)),
-    );
+    const { ranks: members, world } = this.#parent;
+    const choices = new Float64Array(2 * members.length);
+    // As part of the call, so that a refusal still takes its place in the group's order.
+    const row: MethodRow<"allGatherSingle"> = {
+      ...METHODS.allGatherSingle,
+      describe: (request) =>
+        allGatherSingle(request, choices, splitChoice(options, world.warnings)),
+    };
+    const gathered = this.#calls.start(row, { label: "split" });
     const { sequence } = this.#calls;
     await gathered;
     const ranks = splitMembers(choices, this.#parent.rank);
@@ -40,7 +47,7 @@ export class Subgroups {
     const lines = meshMembers(this.#parent.ranks.length, this.#parent.rank, axes);
     // Ranks with different meshes get a mismatch here, and not a timeout later.
     const label = `mesh ${Object.values(axes).join("x")}`;
-    const agreed = this.#calls.start("barrier", { label }, collectives.barrier);
+    const agreed = this.#calls.start(METHODS.barrier, { label });
     const { sequence } = this.#calls;
     await agreed;
     return lines.map(([axis, ranks], index) => [

@@ -3,32 +3,35 @@ import { invalidArgument } from "../errors.js";
 
 type Outcome<T> = { value: T } | { error: unknown; onSeen: () => void };
 
+/** What stands behind a `Work` until it settles. */
+export interface Waiter {
+  /** Returns only after the work has been settled. */
+  block(): void;
+  onAwaited?(): void;
+}
+
 /** A subclass, because only an overridden `then` can tell that a program awaits a Promise. */
 export class Work<T> extends Promise<T> {
   static override get [Symbol.species](): PromiseConstructor {
     return Promise;
   }
 
-  readonly #resolve: (value: T) => void;
-  readonly #reject: (error: unknown) => void;
-  readonly #block: () => void;
+  /** It rejects too, by adopting a rejection: a second function would cost each pending call more. */
+  readonly #resolve: (value: T | Promise<T>) => void;
+  #waiter: Waiter | undefined;
   #outcome: Outcome<T> | undefined;
   #observed = false;
 
-  /** `block` returns only after the work has been settled. */
-  constructor(block: () => void = () => {}) {
-    let settlers!: [(value: T) => void, (error: unknown) => void];
-    super((...functions) => (settlers = functions));
-    [this.#resolve, this.#reject] = settlers;
-    this.#block = block;
-  }
-
-  get settled(): boolean {
-    return this.#outcome !== undefined;
+  constructor(waiter?: Waiter) {
+    let settle!: (value: T | Promise<T>) => void;
+    super((resolve) => (settle = resolve));
+    this.#resolve = settle;
+    this.#waiter = waiter;
   }
 
   succeed(value: T): this {
     this.#outcome = { value };
+    this.#waiter = undefined;
     this.#resolve(value);
     return this;
   }
@@ -36,16 +39,17 @@ export class Work<T> extends Promise<T> {
   /** `onSeen` runs if the program ever looks at the outcome. */
   fail(error: unknown, onSeen: () => void): this {
     this.#outcome = { error, onSeen };
+    this.#waiter = undefined;
     // Marked as handled: the library never ends the process.
     void super.then(undefined, () => {});
-    this.#reject(error);
+    this.#resolve(Promise.reject(error));
     if (this.#observed) onSeen();
     return this;
   }
 
   waitSync(): T {
     this.#observe();
-    if (!this.#outcome) this.#block();
+    this.#waiter?.block();
     const outcome = this.#outcome!;
     if ("error" in outcome) throw outcome.error;
     return outcome.value;
@@ -57,6 +61,7 @@ export class Work<T> extends Promise<T> {
     onRejected?: ((reason: unknown) => B | PromiseLike<B>) | null,
   ): Promise<A | B> {
     this.#observe();
+    this.#waiter?.onAwaited?.();
     return super.then(onFulfilled, onRejected);
   }
 

@@ -1,4 +1,5 @@
 // What the groups that descend from one `initProcessGroup` share, and their duties at exit.
+import { OptionWarnings } from "../calls/warnings.js";
 import type { DistError } from "../errors.js";
 import type { TraceFile } from "../recorder/trace-file.js";
 import type { Member } from "../rendezvous/types.js";
@@ -22,6 +23,7 @@ export class World {
   readonly trace: TraceFile | undefined;
   readonly eventLoop = new EventLoopGuard();
   readonly incidents = new Incidents();
+  readonly warnings = new OptionWarnings();
   readonly #open = new Set<OpenGroup>();
   // By cause, since a lost rank fails many groups, and seeing that once is enough.
   readonly #unseen = new Map<object, DistError>();

@@ -22,7 +22,7 @@ export interface CallRecord {
   readonly peer: number | undefined;
   readonly state: CallState;
   readonly code: DistErrorCode | undefined;
-  /** Milliseconds since the epoch. In a burst of quick calls it may be that of a call up to 3 earlier. */
+  /** Milliseconds since the epoch. In a burst of quick calls it may be that of a call up to 31 earlier. */
   readonly startedAt: number;
   /** Absent while pending, and for a call that succeeded at once within such a burst. */
   readonly durationMs: number | undefined;

@@ -18,10 +18,11 @@ export function now(): number {
 
 const CLOCK_TO_EPOCH = performance.timeOrigin + performance.now() - now();
 
-function countOf(views: readonly View[]): number {
-  if (views.length > 1) return views.reduce((sum, { count }) => sum + count, 0);
-  return views.length > 0 ? views[0]!.count : 0;
-}
+const totalOf = (views: readonly View[]): number =>
+  views.reduce((sum, { count }) => sum + count, 0);
+
+const countOf = (views: readonly View[]): number =>
+  views.length === 1 ? views[0]!.count : views.length === 0 ? 0 : totalOf(views);
 
 function lengthOf(messages: readonly { readonly bytes: Uint8Array | undefined }[]): number {
   return messages.reduce((sum, { bytes }) => sum + (bytes?.length ?? 0), 0);
@@ -47,9 +48,16 @@ export class Entry {
   describe(operation: Operation | undefined): void {
     if (operation?.kind === "collective") {
       const { inputs, outputs } = operation;
+      this.label = operation.label;
       this.dtype = inputs.length + outputs.length > 0 ? operation.dtype : undefined;
       this.count = Math.max(countOf(inputs), countOf(outputs));
       this.peer = ANY_RANK;
+    } else if (operation?.kind === "pointToPoint" && operation.transfers.length === 1) {
+      const { view, peer } = operation.transfers[0]!;
+      this.label = operation.label;
+      this.dtype = view.dtype;
+      this.count = view.count;
+      this.peer = peer;
     } else {
       this.#describeMessages(operation);
     }
@@ -67,13 +75,14 @@ export class Entry {
       bytes: dtype ? count * DTYPE_BYTES[dtype] : count,
       peer: peer === ANY_RANK ? undefined : peer,
       state,
-      code,
+      code: state === "failed" ? code : undefined,
       startedAt: this.start + CLOCK_TO_EPOCH,
       durationMs: Number.isNaN(this.end) ? undefined : this.end - this.start,
     };
   }
 
   #describeMessages(operation: Exclude<Operation, { kind: "collective" }> | undefined): void {
+    this.label = operation?.label ?? "";
     this.dtype = undefined;
     this.count = 0;
     this.peer = ANY_RANK;
@@ -81,11 +90,6 @@ export class Entry {
       const { sends, receives, sequence } = operation;
       this.count = Math.max(lengthOf(sends), lengthOf(receives));
       if (sequence === 0) this.peer = (sends[0] ?? receives[0]!).peer;
-    } else if (operation?.transfers.length === 1) {
-      const { view, peer } = operation.transfers[0]!;
-      this.dtype = view.dtype;
-      this.count = view.count;
-      this.peer = peer;
     } else if (operation) {
       const bytes = { send: 0, recv: 0 };
       for (const { direction, view } of operation.transfers) {

@@ -8,64 +8,90 @@ import type { TraceFile } from "./trace-file.js";
 
 const CAPACITY = 256;
 
-// Reading the clock costs a tenth of a small call. So in a burst, which is a run of readings that are
-// close together, calls share a reading for their starts and take none for their ends.
+// Reading the clock costs a fifth of a small call. So in a burst, which is a run of readings that are
+// close together, calls share a reading for their starts and take none for their ends. That needs a
+// backend with a coarse clock of its own, or a pause would pass unseen.
 const BURST_GAP_MS = 0.04;
 const BURST_READINGS = 16;
-const CALLS_PER_READING = 8;
+const CALLS_PER_READING = 32;
+/** More than a step of a backend's clock. */
+const PAUSE_MS = 10;
 
 export class Recorder {
   readonly #group: CallEvent["group"];
   readonly #trace: TraceFile | undefined;
   readonly #ring: Entry[] = [];
+  /** Calls that have outlived their place in the ring, kept only while their ends have an audience. */
+  readonly #overrun = new Map<number, Entry>();
   #count = 0;
   #lastReading = NaN;
   /** How many more close readings would make a burst. */
   #untilBurst = BURST_READINGS;
+  /** How many more calls may share the last reading. */
+  #sharesLeft = 0;
+  /** The backend's clock that the latest call went by, and what it showed near the last reading. */
+  #clock: Float64Array | undefined;
+  #clockAtReading = NaN;
 
   constructor(group: CallEvent["group"], trace: TraceFile | undefined) {
     this.#group = group;
     this.#trace = trace;
   }
 
-  /** There is no `operation` if the call was turned away before it was described. */
-  begin(method: Method, sequence: number, sync: boolean, operation: Operation | undefined): Entry {
-    const slot = this.#count % CAPACITY;
-    let entry = this.#ring[slot];
-    // A call that is still pending keeps its entry, to end it with.
-    if (entry === undefined || entry.state === "pending") entry = this.#ring[slot] = new Entry();
-    entry.index = ++this.#count;
-    entry.method = method;
-    entry.sequence = sequence;
-    entry.label = operation ? operation.label : "";
-    entry.sync = sync;
-    entry.describe(operation);
-    entry.state = "pending";
-    entry.code = undefined;
-    const isWatched = this.#isWatched();
-    if (isWatched) this.#untilBurst = BURST_READINGS;
-    if (this.#untilBurst > 0 || entry.index % CALLS_PER_READING === 0) this.#readClock();
-    entry.start = this.#lastReading;
-    entry.end = NaN;
-    if (isWatched) this.#publish(callStarts, entry);
-    return entry;
+  /**
+   * The call is about to go to a backend, which has that `callClock`. In a burst nothing is done yet,
+   * since nobody can look at the ring before the backend has returned.
+   */
+  beginUnlessInBurst(
+    operation: Operation,
+    sync: boolean,
+    clock: Float64Array | undefined,
+  ): Entry | undefined {
+    if (this.#sharesLeft-- > 0 && clock === this.#clock && !this.#isWatched()) return undefined;
+    return this.#begin(
+      operation.method,
+      operation.sequence,
+      sync,
+      operation,
+      this.#readClock(clock),
+    );
+  }
+
+  /**
+   * For a call that has no entry yet, and did not succeed at once. It has a `clock` if it got as far
+   * as a backend, and an `operation` if its arguments were sound.
+   */
+  beginLate(
+    method: Method,
+    sequence: number,
+    sync: boolean,
+    operation: Operation | undefined,
+    clock: Float64Array | undefined,
+  ): Entry {
+    return this.#begin(method, sequence, sync, operation, clock ? this.#startInBurst() : now());
   }
 
   /** The call succeeded before it returned. This is the path that must be quick. */
-  completeAtOnce(entry: Entry, operation: Operation): void {
-    if (this.#untilBurst > 0) return this.complete(entry, operation);
-    if (operation.kind !== "collective") entry.describe(operation);
+  completeAtOnce(entry: Entry | undefined, operation: Operation, sync: boolean): void {
+    if (entry !== undefined) return this.complete(entry.index, operation);
+    entry = this.#nextEntry(operation.method, operation.sequence, sync, this.#startInBurst());
+    entry.describe(operation);
     entry.state = "completed";
+    if (this.#sharesLeft < 0) this.#end(entry);
   }
 
-  complete(entry: Entry, operation: Operation): void {
-    // Only now are the sender and the size of what was received known.
-    entry.describe(operation);
+  /** With the `operation`, if only now its sender or the size of what it received is known. */
+  complete(index: number, operation: Operation | undefined): void {
+    const entry = this.#takeEntry(index);
+    if (!entry) return;
+    if (operation) entry.describe(operation);
     entry.state = "completed";
     this.#end(entry);
   }
 
-  fail(entry: Entry, code: DistErrorCode): void {
+  fail(index: number, code: DistErrorCode): void {
+    const entry = this.#takeEntry(index);
+    if (!entry) return;
     entry.state = "failed";
     entry.code = code;
     this.#end(entry);
@@ -81,15 +107,72 @@ export class Recorder {
     return this.#trace !== undefined || callStarts.hasSubscribers || callEnds.hasSubscribers;
   }
 
-  #readClock(): void {
+  #begin(
+    method: Method,
+    sequence: number,
+    sync: boolean,
+    operation: Operation | undefined,
+    start: number,
+  ): Entry {
+    const last = this.#ring[this.#count % CAPACITY];
+    const isWatched = this.#isWatched();
+    if (isWatched && last?.state === "pending") {
+      this.#overrun.set(last.index, last);
+      this.#ring[this.#count % CAPACITY] = new Entry();
+    }
+    const entry = this.#nextEntry(method, sequence, sync, start);
+    entry.describe(operation);
+    entry.state = "pending";
+    if (isWatched) this.#publish(callStarts, entry);
+    return entry;
+  }
+
+  #nextEntry(method: Method, sequence: number, sync: boolean, start: number): Entry {
+    const entry = (this.#ring[this.#count % CAPACITY] ??= new Entry());
+    entry.index = ++this.#count;
+    entry.method = method;
+    entry.sequence = sequence;
+    entry.sync = sync;
+    entry.start = start;
+    entry.end = NaN;
+    return entry;
+  }
+
+  #takeEntry(index: number): Entry | undefined {
+    const inRing = this.#ring[(index - 1) % CAPACITY]!;
+    if (inRing.index === index) return inRing;
+    const entry = this.#overrun.get(index);
+    this.#overrun.delete(index);
+    return entry;
+  }
+
+  /** Decides whether the calls that follow may share this reading. */
+  #readClock(clock: Float64Array | undefined): number {
     const time = now();
-    if (!(time - this.#lastReading < BURST_GAP_MS)) this.#untilBurst = BURST_READINGS;
-    else if (this.#untilBurst > 0) this.#untilBurst--;
+    const calls = this.#untilBurst === 0 ? CALLS_PER_READING : 1;
+    const isClose = time - this.#lastReading < calls * BURST_GAP_MS && clock !== undefined;
+    this.#untilBurst = isClose ? Math.max(this.#untilBurst - 1, 0) : BURST_READINGS;
+    this.#sharesLeft = this.#untilBurst === 0 ? CALLS_PER_READING - 1 : 0;
     this.#lastReading = time;
+    this.#clock = clock;
+    // That of the call before, which in a burst is as good.
+    this.#clockAtReading = clock?.[0] ?? NaN;
+    return time;
+  }
+
+  /** Once the backend has looked at its clock. A pause ends the burst. */
+  #startInBurst(): number {
+    const since = this.#clock![0]! - this.#clockAtReading;
+    if (since <= PAUSE_MS) return this.#lastReading;
+    this.#sharesLeft = -1;
+    this.#untilBurst = BURST_READINGS;
+    return this.#lastReading + since;
   }
 
   #end(entry: Entry): void {
     entry.end = now();
+    // A start by the backend's clock may be a little late.
+    entry.start = Math.min(entry.start, entry.end);
     if (this.#isWatched()) this.#publish(callEnds, entry);
   }
 

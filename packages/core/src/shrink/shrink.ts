@@ -1,6 +1,6 @@
 // `shrink()`: fails the group if nothing else has, and makes a new one of those who agree to go on.
-import { checkOptions } from "../calls/options.js";
-import type { CallOptions } from "../calls/options.js";
+import { applyOptions } from "../calls/options.js";
+import type { CallOptions, Settings } from "../calls/options.js";
 import { DistError } from "../errors.js";
 import type { Lane } from "../group/lanes.js";
 import type { Membership } from "../group/membership.js";
@@ -63,7 +63,16 @@ function leftOut(group: Membership, members: RankSet): DistError {
 
 /** Throws, and leaves the group as it was, if `shrink` cannot be tried. */
 export function checkShrink(group: Membership, options: ShrinkOptions): void {
-  checkOptions(options, false);
+  const { warnings } = group.world;
+  const settings: Settings = {
+    method: "shrink",
+    blocking: false,
+    warnings,
+    label: "",
+    timeoutMs: group.timeoutMs,
+  };
+  applyOptions(settings, options, []);
+  if (settings.label !== "") warnings.ignored("shrink", "label");
   if (group.closure) throw group.closure;
   if (group.lanes.some(canTalk)) return;
   const names = group.lanes.map(({ backend }) => backend.name).join(", ");
@@ -84,7 +93,7 @@ export async function shrink(
   group.world.seen(group.fail(group.abortion("it called shrink()")), true);
   // The new group tells who is lost, and closing the old ones must not interrupt the recovery.
   for (const member of group.family()) member.expectLosses();
-  await Promise.allSettled([...group.pending].map(({ done }) => done));
+  await group.pending.drained();
 
   const signal = AbortSignal.any([group.aborted, options.signal ?? group.aborted]);
   const { communicator } = group.lanes.find(canTalk)!;

@@ -48,9 +48,18 @@ export type TypedArray = ArrayByDType[DType];
 /** The types that JavaScript lacks, by the type of the array that stores their bits. */
 export const STORED_AS = { float16: "uint16", bfloat16: "uint16", bool: "uint8" } as const;
 
-// By tag and not by constructor, so that subclasses and arrays of other realms count too.
-export function dtypeOfArray(array: ArrayBufferView): DType | undefined {
-  switch ((array as TypedArray)[Symbol.toStringTag]) {
+// Reading a property of arrays of many kinds takes V8's slowest lookup. Calling its getter does not.
+const getterOf = (name: PropertyKey): unknown =>
+  // oxlint-disable-next-line typescript/unbound-method -- it is called with an array as `this`
+  Object.getOwnPropertyDescriptor(Object.getPrototypeOf(Int8Array.prototype), name)!.get;
+const getTag = getterOf(Symbol.toStringTag) as (this: unknown) => string | undefined;
+const getLength = getterOf("length") as (this: TypedArray) => number;
+
+export const lengthOf = (array: TypedArray): number => getLength.call(array);
+
+/** Nothing unless it is a TypedArray. By tag, so that subclasses and other realms' count too. */
+export function dtypeOfArray(value: unknown): DType | undefined {
+  switch (getTag.call(value)) {
     case "Float32Array":
       return "float32";
     case "Float64Array":

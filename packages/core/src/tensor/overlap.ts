@@ -1,4 +1,5 @@
 // Finds views that share memory, exactly: interleaved columns of one matrix do not.
+import { bufferOf } from "./buffer.js";
 import { DTYPE_BYTES } from "./dtype.js";
 import type { TypedArray } from "./dtype.js";
 import { extent, forEachPosition, isPlainlyDistinct } from "./layout.js";
@@ -16,7 +17,7 @@ interface Span {
 
 /** Views can overlap only within one of these: an ArrayBuffer, or a kind of device. */
 function spaceOf(view: View): unknown {
-  return view.device === "cpu" ? (view.data as TypedArray).buffer : view.device;
+  return view.device === "cpu" ? bufferOf(view.data as TypedArray) : view.device;
 }
 
 /** The byte at which the view's storage starts, within its space. */

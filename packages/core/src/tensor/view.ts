@@ -1,7 +1,7 @@
 // The one form in which backends see every tensor argument.
 import { invalidArgument } from "../errors.js";
 import { show } from "../show.js";
-import { dtypeOfArray } from "./dtype.js";
+import { dtypeOfArray, lengthOf } from "./dtype.js";
 import type { DType, TypedArray } from "./dtype.js";
 import { extent, simplify } from "./layout.js";
 import type { Layout } from "./layout.js";
@@ -41,20 +41,22 @@ function viewOfTensor(tensor: Tensor, name: string): View {
   return { data, device, dtype, count, offset: count > 0 ? offset : 0, layout: simplify(tensor) };
 }
 
-/** `name` is the argument's, for errors. */
-export function viewOf(value: unknown, name: string): View {
-  const dtype = ArrayBuffer.isView(value) && dtypeOfArray(value);
-  if (dtype) {
-    const data = value as TypedArray;
-    const count = data.length;
-    if (count === 0) checkAttached(data, name);
-    return { data, device: "cpu", dtype, count, offset: 0, layout: undefined };
-  }
+function viewOfOther(value: unknown, name: string): View {
   if (value instanceof Tensor) return viewOfTensor(value, name);
   if (isDeviceTensor(value)) return viewOfTensor(new Tensor(value, {}), name);
   throw invalidArgument(
     `${name} must be a TypedArray, a tensor() or a device tensor, but is ${show(value)}`,
   );
+}
+
+/** `name` is the argument's, for errors. */
+export function viewOf(value: unknown, name: string): View {
+  const dtype = dtypeOfArray(value);
+  if (dtype === undefined) return viewOfOther(value, name);
+  const data = value as TypedArray;
+  const count = lengthOf(data);
+  if (count === 0) checkAttached(data, name);
+  return { data, device: "cpu", dtype, count, offset: 0, layout: undefined };
 }
 
 /** The view's layout, spelled out even when it is contiguous. */

@@ -1,0 +1,85 @@
+// A call that its backend has yet to finish. There may be millions, so it keeps little.
+import type { Pending, SettleListener } from "../backend/backend.js";
+import { ANY_RANK } from "../backend/operation.js";
+import type { Method, Operation } from "../backend/operation.js";
+import { METHODS } from "../calls/methods.js";
+import { unwatchSignal, watchSignal } from "./abort-signals.js";
+import type { Abortable } from "./abort-signals.js";
+import type { CallSite } from "./call-error.js";
+import type { Outcomes, RecordedCall } from "./outcomes.js";
+import { Work } from "./work.js";
+import type { Waiter } from "./work.js";
+
+/** Whether the backend has yet to write into the operation: an object, or who sent a message. */
+function isOpen(operation: Operation): boolean {
+  if (operation.kind === "collective") return false;
+  return operation.kind === "objects" || operation.transfers.some(({ peer }) => peer === ANY_RANK);
+}
+
+export class PendingCall implements RecordedCall, Waiter, SettleListener, Abortable {
+  readonly work = new Work<unknown>(this);
+  readonly index: number;
+  readonly method: Method;
+  readonly sequence: number;
+  readonly label: string;
+  readonly #outcomes: Outcomes;
+  readonly #site: CallSite;
+  readonly #signal: AbortSignal | undefined;
+  /** Let go of at the end, so that a Promise that the program keeps holds no tensors. */
+  #pending: Pending | undefined;
+  #operation: Operation | undefined;
+  readonly #value: unknown;
+
+  constructor(
+    outcomes: Outcomes,
+    pending: Pending,
+    index: number,
+    operation: Operation,
+    signal: AbortSignal | undefined,
+    site: CallSite,
+  ) {
+    this.index = index;
+    ({ method: this.method, sequence: this.sequence, label: this.label } = operation);
+    this.#outcomes = outcomes;
+    this.#site = site;
+    this.#signal = signal;
+    this.#pending = pending;
+    if (isOpen(operation)) this.#operation = operation;
+    else this.#value = METHODS[this.method].result?.(operation);
+
+    outcomes.membership.pending.add();
+    if (signal) watchSignal(signal, this);
+    if (pending.listen) pending.listen(this);
+    else pending.done.then(this.onSettled.bind(this), this.onSettled.bind(this));
+  }
+
+  onAwaited(): void {
+    this.#pending?.awaited?.();
+  }
+
+  onAbort(reason: unknown): void {
+    const { membership } = this.#outcomes;
+    membership.fail(membership.abortion(reason));
+  }
+
+  onSettled(): void {
+    this.block();
+  }
+
+  block(): void {
+    const pending = this.#pending;
+    const operation = this.#operation;
+    if (!pending) return;
+    this.#pending = this.#operation = undefined;
+    const outcomes = this.#outcomes;
+    outcomes.membership.pending.remove();
+    if (this.#signal) unwatchSignal(this.#signal, this);
+    try {
+      pending.waitSync();
+      void this.work.succeed(operation ? METHODS[this.method].result?.(operation) : this.#value);
+      outcomes.recorder.complete(this.index, operation);
+    } catch (thrown) {
+      void outcomes.reject(this.work, this, thrown, this.#site);
+    }
+  }
+}

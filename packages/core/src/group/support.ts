@@ -1,0 +1,42 @@
+// Refuses an operation that needs a method, dtype or op that its backend lacks.
+import type { Backend } from "../backend/backend.js";
+import { FIRST_CAPABILITIES } from "../backend/capabilities.js";
+import { viewsOf } from "../backend/operation.js";
+import type { Method, Operation } from "../backend/operation.js";
+import { METHODS } from "../calls/methods.js";
+import { DistError } from "../errors.js";
+import { REDUCE_OP_NAMES } from "../reduce-op.js";
+import { DTYPE_BYTES } from "../tensor/dtype.js";
+
+export type SupportCheck = (operation: Operation) => void;
+
+const lacking = (known: readonly string[], offered: readonly string[]): Set<string> =>
+  new Set(known.filter((name) => !offered.includes(name)));
+
+const reduces = (method: Method): boolean => METHODS[method].options.includes("op");
+
+/** Gives nothing for a backend that has it all, so that its calls pay nothing. */
+export function supportCheckOf({ name, capabilities }: Backend): SupportCheck | undefined {
+  const methods = lacking(
+    Object.keys(METHODS),
+    capabilities?.methods ?? FIRST_CAPABILITIES.methods,
+  );
+  const dtypes = lacking(
+    Object.keys(DTYPE_BYTES),
+    capabilities?.dtypes ?? FIRST_CAPABILITIES.dtypes,
+  );
+  const ops = lacking(REDUCE_OP_NAMES, capabilities?.ops ?? FIRST_CAPABILITIES.ops);
+  if (methods.size + dtypes.size + ops.size === 0) return undefined;
+
+  const check = (missing: Set<string>, kind: string, needed: string): void => {
+    if (!missing.has(needed)) return;
+    const message = `the backend ${name} does not have the ${kind} ${needed}. A newer version of it may`;
+    throw new DistError("ERR_DIST_UNSUPPORTED", message);
+  };
+  return (operation) => {
+    check(methods, "method", operation.method);
+    for (const { dtype } of viewsOf(operation)) check(dtypes, "dtype", dtype);
+    if (operation.kind === "collective" && reduces(operation.method))
+      check(ops, "op", operation.op);
+  };
+}
