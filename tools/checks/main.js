@@ -1,5 +1,6 @@
 // Runs every static check on the built workspace, or those that are named: `main.js [name...]`.
 import { checkApi } from "./api.js";
+import { checkGenerated } from "./generated.js";
 import { checkImports } from "./imports.js";
 import { checkAddons, checkEngine } from "./native.js";
 import { checkCppFormat, checkFormat, checkLint, checkTypes } from "./programs.js";
@@ -16,6 +17,7 @@ const CHECKS = {
   imports: checkImports,
   engine: checkEngine,
   addons: checkAddons,
+  generated: checkGenerated,
   api: checkApi,
 };
 

@@ -12,7 +12,8 @@ export function checkEngine(repository) {
   const engine = repository.files.filter((path) => path.startsWith(ENGINE));
   if (engine.length === 0) return [`${ENGINE} has no files to check`];
   // A header of the binding would bring Node-API in behind it.
-  const isBindings = (path) => !path.startsWith(ENGINE) && repository.files.includes(path);
+  const isBindings = (path) =>
+    !path.startsWith(ENGINE) && path !== `${NATIVE}ops.def` && repository.files.includes(path);
   return engine.flatMap((path) =>
     [...repository.read(path).matchAll(/^\s*#\s*include\s*[<"](.+?)[>"]/gm)]
       .map(([, header]) => header)

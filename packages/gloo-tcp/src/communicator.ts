@@ -8,17 +8,18 @@ import type {
   SurvivorChannel,
   SurvivorListener,
 } from "@rankwise/core/backend";
-import { pinBuffers } from "./background.js";
-import type { Engine, GroupHandle } from "./engine.js";
+import type { Engine, OpenGroup } from "./engine.js";
 import { toNative } from "./failure.js";
 import { addon } from "./native.js";
 
 export class GlooCommunicator implements Communicator {
+  readonly callClock: Float64Array;
   readonly #engine: Engine;
-  readonly #group: GroupHandle;
+  readonly #group: OpenGroup;
   readonly #worldRanks: readonly number[];
 
   constructor(engine: Engine, { id, worldRanks, onFailure }: SubgroupContext) {
+    this.callClock = engine.callClock;
     this.#engine = engine;
     this.#group = engine.open(id, worldRanks, onFailure);
     this.#worldRanks = worldRanks;
@@ -30,19 +31,21 @@ export class GlooCommunicator implements Communicator {
     const used = ["shared memory", "TCP"].filter((name) =>
       peers.some(({ transport }) => transport === name),
     );
+    const counts = Object.entries(this.#isOpen ? this.#engine.session.counts(this.#group.id) : {});
     return {
       transport: used.join(" and ") || "none",
       kernel: addon().kernel,
       peers: String(peers.length),
       messagesSent: String(peers.reduce((sum, { messagesSent }) => sum + messagesSent, 0)),
+      ...Object.fromEntries(counts.map(([name, count]) => [name, String(count)])),
     };
   }
 
   /** Connects to this rank's first neighbours. The rest are called when they are needed. */
   async connect(timeoutMs: number): Promise<void> {
     await this.#engine.start(this.#group, {
-      kind: "ceremony",
-      method: "connect",
+      kind: "lifecycle",
+      method: "initProcessGroup",
       sequence: 0,
       label: "",
       timeoutMs,
@@ -54,9 +57,7 @@ export class GlooCommunicator implements Communicator {
   }
 
   start(operation: Operation): Pending | undefined {
-    const pending = this.#engine.start(this.#group, operation);
-    if (pending) pinBuffers(operation);
-    return pending;
+    return this.#engine.start(this.#group, operation);
   }
 
   skip(sequence: number, reason: string): void {

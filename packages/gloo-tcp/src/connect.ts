@@ -16,6 +16,8 @@ interface Card {
   readonly port: number;
   readonly hostId: string;
   readonly sharedMemory: boolean;
+  /** A bit for each core that the rank may run on, in hexadecimal. */
+  readonly cores: string;
   readonly heartbeatTimeoutMs: number;
 }
 
@@ -52,6 +54,12 @@ function membersFrom(cards: readonly Card[], { members }: ConnectContext): Nativ
   });
 }
 
+/** A launcher may have bound each rank to a core of its own, so no one mask tells. */
+function coresBetween(cards: readonly Card[]): number {
+  const union = cards.reduce((mask, { cores }) => mask | BigInt(`0x${cores}`), 0n);
+  return union.toString(2).replaceAll("0", "").length;
+}
+
 async function configure(
   session: NativeSession,
   address: string,
@@ -66,13 +74,18 @@ async function configure(
     port: session.port,
     hostId: hostId(),
     sharedMemory: settings.sharedMemory && !problem,
+    cores: addon()
+      .allowedCores()
+      .reduce((mask, core) => mask | (1n << BigInt(core)), 0n)
+      .toString(16),
     heartbeatTimeoutMs: settings.heartbeatTimeoutMs,
   };
   const cards = (await context.exchange("cards", JSON.stringify(own))).map(
     (card) => JSON.parse(card) as Card,
   );
   checkVersions(cards, context);
-  if (problem && cards.filter((card) => card.hostId === own.hostId).length > 1) {
+  const neighbours = cards.filter((card) => card.hostId === own.hostId);
+  if (problem && neighbours.length > 1) {
     console.error(`rankwise: rank ${rank} uses TCP instead of shared memory: ${problem}`);
   }
   return {
@@ -80,6 +93,7 @@ async function configure(
     members: membersFrom(cards, context),
     key: createHmac("sha256", context.secret).update("gloo-tcp").digest(),
     sharedMemoryFolder: sharedMemoryFolder(),
+    coresOnHost: coresBetween(neighbours),
     // A rank beats at a fraction of its timeout, so a shorter one elsewhere would take it for dead.
     heartbeatTimeoutMs: cards.reduce(
       (longest, card) => Math.max(longest, card.heartbeatTimeoutMs),

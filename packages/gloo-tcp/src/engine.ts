@@ -1,37 +1,49 @@
 // The JavaScript side of one native engine, which all the groups of a world share.
 import type { DistError } from "@rankwise/core";
 import type { Meeting, Operation, SignalWatch } from "@rankwise/core/backend";
-import { BackgroundCall, applyOutcome } from "./background.js";
-import { Encoder } from "./encode.js";
-import type { Ceremony, GroupKey } from "./encode.js";
+import { EventLoopProgress } from "./event-loop.js";
 import { fromNative, toNative } from "./failure.js";
+import { Labels } from "./labels.js";
 import { ENDED_WITH_OUTCOME, EventKind } from "./native.js";
-import type { NativeConfig, NativeEvent, NativeSession } from "./native.js";
+import type { NativeConfig, NativeEvent, NativeSession, Outcome } from "./native.js";
+import { PendingOperation, applyOutcome } from "./pending.js";
+import type { Waiting } from "./pending.js";
 import { enlist, retire } from "./process-hooks.js";
+import { RECORD, submitRecord } from "./record.js";
+import type { Destination, LifecycleOperation } from "./record.js";
 import { Survivors } from "./survivors.js";
 
-/** A blocked call comes up this often, to see signals and to let a worker be terminated. */
-const WAIT_SLICE_MS = 50;
-
-export interface GroupHandle extends GroupKey {
+export interface OpenGroup extends Destination, Waiting {
   readonly id: bigint;
 }
+
+const CLOSE: LifecycleOperation = {
+  kind: "lifecycle",
+  method: "close",
+  sequence: 0,
+  label: "",
+  timeoutMs: Infinity,
+};
 
 export class Engine {
   readonly session: NativeSession;
   readonly survivors = new Survivors();
+  /** The addon sets it as each call begins. */
+  readonly callClock = new Float64Array(1);
   readonly #signals: SignalWatch;
-  readonly #encoder: Encoder;
-  readonly #background = new Map<number, BackgroundCall>();
+  readonly #labels: Labels;
+  readonly #eventLoop: EventLoopProgress;
   readonly #onFailure = new Map<bigint, (failure: DistError) => void>();
-  /** By ticket, the groups that are being closed. */
-  readonly #closing = new Map<number, bigint>();
-  #willStepBack = false;
+  /** By ticket. */
+  readonly #pending: (PendingOperation | undefined)[] = [];
+  #pendingCount = 0;
 
   constructor(session: NativeSession, config: NativeConfig, meeting: Meeting) {
+    const takeEvents = (): void => this.#takeEvents();
     this.session = session;
-    this.#encoder = new Encoder(session);
-    session.launch(config, () => this.#takeEvents());
+    this.#labels = new Labels(session);
+    this.#eventLoop = new EventLoopProgress(session, takeEvents);
+    session.launch(config, takeEvents, RECORD, this.callClock.buffer);
     this.#signals = enlist(session, meeting);
   }
 
@@ -39,61 +51,51 @@ export class Engine {
     id: bigint,
     worldRanks: readonly number[],
     onFailure: (failure: DistError) => void,
-  ): GroupHandle {
+  ): OpenGroup {
     this.session.openGroup(id, worldRanks);
     this.#onFailure.set(id, onFailure);
-    return { id, low: Number(id & 0xffffffffn), high: Number(id >> 32n) };
+    return {
+      id,
+      idLow: Number(BigInt.asIntN(32, id)),
+      idHigh: Number(BigInt.asIntN(32, id >> 32n)),
+      labels: this.#labels,
+      submit: this.session.submit,
+      block: (ticket) => this.#block(id, ticket),
+      awaited: (operation) => this.#eventLoop.awaited(operation),
+    };
   }
 
-  isOpen(group: GroupHandle): boolean {
+  isOpen(group: OpenGroup): boolean {
     return this.#onFailure.has(group.id);
   }
 
-  run(group: GroupHandle, operation: Operation): void {
-    if (this.#background.size > 0) this.#stepBackLater();
-    const ticket = this.#encoder.submit(this.session.run, group, operation);
-    if (ticket !== undefined) this.#follow(ticket, group, operation, false)?.waitSync();
+  run(group: OpenGroup, operation: Operation): void {
+    if (this.#pendingCount > 0) this.#eventLoop.askForTurn();
+    const ticket = submitRecord(group, operation, true);
+    if (ticket !== undefined) this.#follow(ticket, group, operation)?.waitSync();
   }
 
-  start(group: GroupHandle, operation: Operation | Ceremony): BackgroundCall | undefined {
-    if (this.#background.size > 0) this.#stepBackLater();
-    const ticket = this.#encoder.submit(this.session.start, group, operation);
-    return ticket === undefined ? undefined : this.#follow(ticket, group, operation, true);
+  start(group: OpenGroup, operation: Operation | LifecycleOperation): PendingOperation | undefined {
+    const ticket = submitRecord(group, operation, false);
+    const pending = ticket === undefined ? undefined : this.#follow(ticket, group, operation);
+    if (this.#pendingCount > 0) this.#eventLoop.askForTurn();
+    return pending;
   }
 
   /** The engine stops with its last group. */
-  close(group: GroupHandle): BackgroundCall {
-    const ceremony: Ceremony = {
-      kind: "ceremony",
-      method: "close",
-      sequence: 0,
-      label: "",
-      timeoutMs: Infinity,
-    };
-    const ticket = this.#encoder.submit(this.session.start, group, ceremony);
-    if (ticket !== undefined && ticket !== ENDED_WITH_OUTCOME) {
-      this.#closing.set(ticket, group.id);
-      return this.#follow(ticket, group, ceremony, true)!;
+  close(group: OpenGroup): PendingOperation {
+    const ticket = submitRecord(group, CLOSE, false) ?? ENDED_WITH_OUTCOME;
+    if (ticket !== ENDED_WITH_OUTCOME) {
+      const closing = this.#follow(ticket, group, CLOSE)!;
+      closing.listen({ onSettled: () => this.#forget(group.id) });
+      return closing;
     }
-    const call = new BackgroundCall(ceremony, () => {});
-    call.settle(this.session.lastOutcome());
+    const closed = new PendingOperation(group, ticket, CLOSE);
+    closed.end(this.session.lastOutcome());
     // The group's other calls may have ended with it, and their events must not stop with the engine.
     this.#takeEvents();
     this.#forget(group.id);
-    return call;
-  }
-
-  /**
-   * While this thread keeps calling, it moves the pending calls too, and the engine's thread naps.
-   * A turn of the event loop may mean that the program now waits for one of them.
-   */
-  #stepBackLater(): void {
-    if (this.#willStepBack) return;
-    this.#willStepBack = true;
-    setImmediate(() => {
-      this.#willStepBack = false;
-      this.session.stepBack();
-    });
+    return closed;
   }
 
   #forget(id: bigint): void {
@@ -104,45 +106,50 @@ export class Engine {
 
   #follow(
     ticket: number,
-    group: GroupHandle,
-    operation: Operation | Ceremony,
-    lendAHand: boolean,
-  ): BackgroundCall | undefined {
+    group: OpenGroup,
+    operation: Operation | LifecycleOperation,
+  ): PendingOperation | undefined {
     if (ticket === ENDED_WITH_OUTCOME) {
       const failure = applyOutcome(operation, this.session.lastOutcome());
       if (failure) throw failure;
       return undefined;
     }
-    const call = new BackgroundCall(operation, () => this.#block(ticket, group, lendAHand));
-    if (this.#background.size === 0) this.session.keepAlive(true);
-    this.#background.set(ticket, call);
-    return call;
+    if (this.#pendingCount++ === 0) this.session.keepAlive(true);
+    return (this.#pending[ticket] = new PendingOperation(group, ticket, operation));
   }
 
-  #block(ticket: number, group: GroupHandle, lendAHand: boolean): void {
-    const interruption = this.#signals.follow(group.id);
-    while (!this.session.wait(ticket, WAIT_SLICE_MS, lendAHand)) {
-      lendAHand = false;
+  /** The wait comes up now and then, to see signals and to let a worker be terminated. */
+  #block(group: bigint, ticket: number): void {
+    const interruption = this.#signals.follow(group);
+    while (!this.session.wait(ticket)) {
       const failure = interruption();
-      if (failure) this.session.fail(group.id, toNative(failure));
+      if (failure) this.session.fail(group, toNative(failure));
     }
     this.#takeEvents();
   }
 
   #takeEvents(): void {
-    for (const event of this.session.takeEvents()) this.#handle(event);
+    const ended: PendingOperation[] = [];
+    for (const event of this.session.takeEvents()) {
+      if (typeof event === "number") ended.push(this.#end(event, undefined));
+      else if (event.kind === EventKind.ended) ended.push(this.#end(event.ticket, event));
+      else this.#handle(event);
+    }
+    // Only now: a listener may make a call, which could be given one of these tickets.
+    for (const operation of ended) operation.notify();
   }
 
-  #handle(event: NativeEvent): void {
+  #end(ticket: number, outcome: Outcome | undefined): PendingOperation {
+    const operation = this.#pending[ticket]!;
+    this.#pending[ticket] = undefined;
+    if (--this.#pendingCount === 0) this.session.keepAlive(false);
+    this.#eventLoop.ended(operation);
+    operation.end(outcome);
+    return operation;
+  }
+
+  #handle(event: Exclude<NativeEvent, Outcome & { ticket: number }>): void {
     switch (event.kind) {
-      case EventKind.ended: {
-        this.#background.get(event.ticket)!.settle(event);
-        this.#background.delete(event.ticket);
-        if (this.#background.size === 0) this.session.keepAlive(false);
-        const closed = this.#closing.get(event.ticket);
-        if (this.#closing.delete(event.ticket)) this.#forget(closed!);
-        return;
-      }
       case EventKind.groupFailed:
         return this.#onFailure.get(event.group)?.(fromNative(event.failure));
       case EventKind.parley:

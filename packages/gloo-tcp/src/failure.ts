@@ -2,15 +2,9 @@
 import { DistError } from "@rankwise/core";
 import type { DistErrorCode } from "@rankwise/core";
 import type { NativeFailure } from "./native.js";
+import { FAILURE_CODES } from "./ops.generated.js";
 
-// In the order of the enum in native/engine/failure.h.
-const CODES: readonly DistErrorCode[] = [
-  "ERR_DIST_MISMATCH",
-  "ERR_DIST_PEER_LOST",
-  "ERR_DIST_TIMEOUT",
-  "ERR_DIST_ABORTED",
-  "ERR_DIST_BACKEND",
-];
+const CODES: readonly DistErrorCode[] = FAILURE_CODES;
 
 export function fromNative({ code, ranks, message }: NativeFailure): DistError {
   return new DistError(CODES[code]!, message, { worldRanks: ranks });

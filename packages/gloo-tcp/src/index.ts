@@ -1,6 +1,7 @@
 // `@rankwise/gloo-tcp`: the CPU backend, over TCP between hosts and shared memory inside one.
 import type { Backend } from "@rankwise/core";
 import { connect } from "./connect.js";
+import { DTYPES, METHODS, OPS } from "./ops.generated.js";
 import { settingsFrom } from "./options.js";
 import type { GlooTcpOptions } from "./options.js";
 
@@ -14,6 +15,7 @@ export function glooTcp(options: GlooTcpOptions = {}): Backend {
     name: "gloo-tcp",
     interfaceVersion: 1,
     devices: ["cpu"],
+    capabilities: { methods: METHODS, dtypes: DTYPES, ops: OPS },
     connect: (context) => connect(settings, context),
   };
 }

@@ -13,7 +13,7 @@ export interface NativeFailure {
 export interface Outcome {
   readonly failure?: NativeFailure;
   /** For each receive in order: its sender, or an object's bytes. */
-  readonly received: readonly (number | Uint8Array)[];
+  readonly received?: readonly (number | Uint8Array)[];
 }
 
 export const EventKind = {
@@ -47,6 +47,8 @@ export interface NativeConfig {
   readonly members: readonly NativeMember[];
   readonly key: Uint8Array;
   readonly sharedMemoryFolder: string;
+  /** How many the ranks of this host may run on, between them. */
+  readonly coresOnHost: number;
   readonly heartbeatTimeoutMs: number;
 }
 
@@ -54,27 +56,35 @@ export interface NativeConfig {
 export const ENDED_WITH_OUTCOME = -1;
 
 /**
- * Submits the call in the record, with a plain call's arrays, or else a list of arrays and the label.
+ * Submits the call in the record, with the arrays of its views; or a long record, after a list of them.
  * Gives nothing if it has simply succeeded, or else a ticket.
  */
 export type Submit = (first: unknown, second: unknown) => number | undefined;
 
 export interface NativeSession {
   readonly port: number;
-  launch(config: NativeConfig, onEvents: () => void): void;
-  setRecord(record: Float64Array): void;
+  launch(
+    config: NativeConfig,
+    onEvents: () => void,
+    record: ArrayBuffer,
+    callClock: ArrayBuffer,
+  ): void;
+  setLabel(number: number, label: string): void;
   openGroup(id: bigint, worldRanks: readonly number[]): void;
-  readonly start: Submit;
-  readonly run: Submit;
+  readonly submit: Submit;
   lastOutcome(): Outcome;
-  /** Whether the call has ended. With `lendAHand` this thread drives it while things move. */
-  wait(ticket: number, limitMs: number, lendAHand: boolean): boolean;
+  /** Blocks for a slice, and says whether the call has ended. Its event must then be taken. */
+  wait(ticket: number): boolean;
+  /** Makes progress for a slice, after which events must be taken. False if it has given up. */
+  progress(): boolean;
   stepBack(): void;
-  takeEvents(): NativeEvent[];
+  /** A number is the ticket of a call that has simply succeeded. */
+  takeEvents(): (NativeEvent | number)[];
   skip(group: bigint, sequence: number, reason: string): void;
   fail(group: bigint, failure: NativeFailure): void;
   parley(group: bigint, worldRank: number, bytes: Uint8Array): void;
   connections(): { rank: number; transport: string; messagesSent: number }[];
+  counts(group: bigint): Record<string, number>;
   keepAlive(keep: boolean): void;
   announceExit(): void;
   stop(): void;
@@ -87,6 +97,7 @@ interface Addon {
   listen(address: string): NativeSession;
   probeSharedMemory(folder: string): void;
   probeSingleCopy(): boolean;
+  allowedCores(): number[];
   countSignal(signal: number): void;
   signalCount(signal: number): number;
 }

@@ -3,6 +3,7 @@
 
 #include "binding/session.h"
 #include "binding/signals.h"
+#include "binding/values.h"
 #include "engine/kernels/kernels.h"
 #include "engine/system/bytes.h"
 #include "engine/transport/shm_transport.h"
@@ -39,6 +40,9 @@ Napi::Object init(Napi::Env env, Napi::Object exports) {
   exports["listen"] = Napi::Function::New(env, Session::create);
   exports["probeSharedMemory"] = Napi::Function::New(env, probe_shared_memory);
   exports["probeSingleCopy"] = Napi::Function::New(env, probe_single_copy);
+  exports["allowedCores"] = Napi::Function::New(env, [](const Napi::CallbackInfo& info) {
+    return to_js(info.Env(), platform::allowed_cores());
+  });
   exports["countSignal"] = Napi::Function::New(
       env, [](const Napi::CallbackInfo& info) { count_signal(signal_number(info)); });
   exports["signalCount"] = Napi::Function::New(env, [](const Napi::CallbackInfo& info) {

@@ -27,7 +27,8 @@ inline GetBackingStore find_get_backing_store(Napi::Env env) {
       ::dlsym(RTLD_DEFAULT, "_ZN2v811ArrayBuffer15GetBackingStoreEv"));
 }
 
-/// Where V8's backing store is out of reach, it holds the array, which must then not be transferred.
+/// Where V8's backing store is out of reach, it holds the array, which must then not be
+/// transferred.
 inline HeldMemory hold_memory(Napi::Env env, napi_value array) {
   static const GetBackingStore get_backing_store = find_get_backing_store(env);
   if (!get_backing_store)

@@ -1,5 +1,7 @@
 #include "binding/session.h"
 
+#include "binding/values.h"
+
 namespace rankwise::binding {
 namespace {
 
@@ -7,53 +9,33 @@ namespace {
 /// `lastOutcome`.
 constexpr double kEndedWithOutcome = -1;
 
-GroupId group_id(const Napi::Value& value) {
-  bool lossless;
-  return value.As<Napi::BigInt>().Uint64Value(&lossless);
-}
-
-int integer(const Napi::Value& value) { return value.As<Napi::Number>().Int32Value(); }
-std::string text(const Napi::Value& value) { return value.As<Napi::String>().Utf8Value(); }
-
-std::vector<int> ranks_from(const Napi::Value& value) {
-  const auto array = value.As<Napi::Array>();
-  std::vector<int> ranks;
-  for (uint32_t i = 0; i < array.Length(); i++) ranks.push_back(integer(array[i]));
-  return ranks;
-}
-
-Napi::Array to_js(Napi::Env env, const std::vector<int>& ranks) {
-  Napi::Array array = Napi::Array::New(env);
-  for (const int rank : ranks) array.Set(array.Length(), rank);
-  return array;
-}
-
-Napi::Object to_js(Napi::Env env, const Failure& failure) {
-  Napi::Object object = Napi::Object::New(env);
-  object["code"] = static_cast<int>(failure.code);
-  object["ranks"] = to_js(env, failure.ranks);
-  object["message"] = failure.message;
-  return object;
-}
-
-Napi::Value to_js(Napi::Env env, ConstBytes bytes) {
-  return Napi::Buffer<std::byte>::Copy(env, bytes.data(), bytes.size());
-}
-
 /// The failure, or else what each receive got: its sender, or an object's bytes.
 Napi::Object outcome_of(Napi::Env env, Operation& operation) {
   Napi::Object outcome = Napi::Object::New(env);
-  Napi::Array received = Napi::Array::New(env);
-  for (Parcel& parcel : operation.call.parcels) {
-    if (parcel.sending) continue;
-    const std::vector<std::byte> object = std::exchange(parcel.object, {});
-    received.Set(received.Length(), carries_objects(operation.call.method)
-                                        ? to_js(env, object)
-                                        : Napi::Number::New(env, parcel.peer));
+  if (operation.failure) {
+    outcome["failure"] = to_js(env, *operation.failure);
+  } else {
+    Napi::Array received = Napi::Array::New(env);
+    for (const View& view : operation.call().views()) {
+      if (view.access != View::kWritten) continue;
+      received.Set(received.Length(), has(operation.envelope().method, kObjects)
+                                          ? to_js(env, view.bytes())
+                                          : Napi::Number::New(env, view.peer));
+    }
+    outcome["received"] = received;
   }
-  outcome["received"] = received;
-  if (operation.failure) outcome["failure"] = to_js(env, *operation.failure);
+  operation.objects.clear();
   return outcome;
+}
+
+Napi::Value describe(Napi::Env env, const Event& event) {
+  Napi::Object object = Napi::Object::New(env);
+  object["kind"] = static_cast<int>(event.kind);
+  object["group"] = Napi::BigInt::New(env, event.group);
+  object["rank"] = event.rank;
+  object["bytes"] = to_js(env, std::as_bytes(std::span(event.bytes)));
+  if (event.failure) object["failure"] = to_js(env, *event.failure);
+  return object;
 }
 
 /// Straight to the descriptor, since the event loop may be the very thing that is blocked.
@@ -77,6 +59,7 @@ Config config_from(const Napi::Object& options) {
   const auto key = options.Get("key").As<Napi::Uint8Array>();
   std::memcpy(config.key.data(), key.Data(), std::min(sizeof config.key, key.ByteLength()));
   config.shared_memory_folder = text(options["sharedMemoryFolder"]);
+  config.cores_on_host = integer(options["coresOnHost"]);
   config.heartbeat_timeout =
       std::chrono::milliseconds(options.Get("heartbeatTimeoutMs").As<Napi::Number>().Int64Value());
   config.warn = print_warning;
@@ -95,9 +78,10 @@ Napi::Value Session::create(const Napi::CallbackInfo& info) {
         info.Env(), [session, method](Info call) { return (*session.*method)(call); }, name);
   };
   expose("launch", &Session::launch);
-  expose("setRecord", &Session::set_record);
+  expose("setLabel", &Session::set_label);
   expose("openGroup", &Session::open_group);
   expose("wait", &Session::wait);
+  expose("progress", &Session::progress);
   expose("stepBack", &Session::step_back);
   expose("takeEvents", &Session::take_events);
   expose("lastOutcome", &Session::last_outcome);
@@ -105,21 +89,20 @@ Napi::Value Session::create(const Napi::CallbackInfo& info) {
   expose("fail", &Session::fail);
   expose("parley", &Session::parley);
   expose("connections", &Session::connections);
+  expose("counts", &Session::counts);
   expose("keepAlive", &Session::keep_alive);
   expose("announceExit", &Session::announce_exit);
   expose("stop", &Session::stop);
-  // These two go without the wrapper's conveniences, which cost as much as a small call's own work.
-  for (const auto& [name, callback] :
-       {std::pair{"start", &on_submit<false>}, std::pair{"run", &on_submit<true>}}) {
-    napi_value function = nullptr;
-    NAPI_THROW_IF_FAILED(info.Env(),
-                         napi_create_function(info.Env(), name, NAPI_AUTO_LENGTH, callback,
-                                              session.get(), &function),
-                         {});
-    Napi::Object(info.Env(), function)
-        .AddFinalizer([](Napi::Env, auto* owner) { delete owner; }, new std::shared_ptr(session));
-    object[name] = function;
-  }
+  // This one goes without the wrapper's conveniences, which cost as much as a small call's own
+  // work.
+  napi_value submit = nullptr;
+  NAPI_THROW_IF_FAILED(info.Env(),
+                       napi_create_function(info.Env(), "submit", NAPI_AUTO_LENGTH, on_submit,
+                                            session.get(), &submit),
+                       {});
+  Napi::Object(info.Env(), submit)
+      .AddFinalizer([](Napi::Env, auto* owner) { delete owner; }, new std::shared_ptr(session));
+  object["submit"] = submit;
   return object;
 }
 
@@ -129,6 +112,8 @@ Session::~Session() { shut_down(); }
 
 void Session::launch(Info info) {
   Config config = config_from(info[0].As<Napi::Object>());
+  record_ = share<const Call>(info[2]);
+  call_clock_ = share<double>(info[3]);
   // One call in the queue is enough, however long JavaScript stays away from its event loop.
   const auto notified = std::make_shared<std::atomic<bool>>(false);
   notifier_ = Notifier::New(info.Env(), info[1].As<Napi::Function>(), "rankwise", 0, 1,
@@ -162,6 +147,7 @@ void Session::shut_down() {
   listener_ = {};
   if (!engine_) return;
   engine_.reset();
+  tickets_.clear();
   notifier_.Release();
   napi_remove_env_cleanup_hook(env_, on_teardown, this);
 }
@@ -171,73 +157,76 @@ Engine& Session::engine() {
   return *engine_;
 }
 
-void Session::set_record(Info info) {
-  const auto array = info[0].As<Napi::Float64Array>();
-  record_array_ = Napi::Persistent(array);
-  record_ = {array.Data(), array.ElementLength()};
+void Session::set_label(Info info) {
+  const auto number = static_cast<size_t>(integer(info[0]));
+  labels_.resize(std::max(labels_.size(), number + 1));
+  labels_[number] = std::make_shared<const Label>(text(info[1]));
 }
 
 void Session::open_group(Info info) { engine().open_group(group_id(info[0]), ranks_from(info[1])); }
 
-template <bool kBlocking>
 napi_value Session::on_submit(napi_env env, napi_callback_info info) {
-  CallReader::Arguments arguments;
-  size_t count = arguments.size();
+  Arrays arrays;
+  size_t count = arrays.size();
   void* session = nullptr;
-  napi_get_cb_info(env, info, &count, arguments.data(), nullptr, &session);
+  napi_get_cb_info(env, info, &count, arrays.data(), nullptr, &session);
   try {
-    return static_cast<Session*>(session)->submit(arguments, kBlocking);
+    return static_cast<Session*>(session)->submit(arrays);
   } catch (const std::exception& error) {
     napi_throw_error(env, nullptr, error.what());
     return nullptr;
   }
 }
 
-napi_value Session::submit(const CallReader::Arguments& arguments, bool blocking) {
-  if (!spare_) spare_ = std::make_unique<Operation>();
-  Operation& operation = *spare_;
-  CallReader(env_, arguments, record_).read(operation.call);
-  bool has_results = carries_objects(operation.call.method);
-  for (const Parcel& parcel : operation.call.parcels) has_results |= parcel.peer == kAnyRank;
-  if (engine().start(operation, blocking)) {
-    if (!has_results && !operation.failure) return nullptr;
-    return Napi::Number::New(env_, kEndedWithOutcome);
-  }
-  by_ticket_[++tickets_] = &operation;
-  background_[&operation] = {tickets_, std::move(spare_)};
-  return Napi::Number::New(env_, tickets_);
+napi_value Session::submit(const Arrays& arrays) {
+  *call_clock_ = platform::coarse_milliseconds();
+  if (!spare_) spare_ = std::make_unique<Request>();
+  Request& request = *spare_;
+  request.load(env_, *record_, arrays);
+  if (const auto& label = labels_[record_->label]; request.shared_label != label)
+    request.shared_label = label;
+  if (engine().start(request))
+    return request.has_outcome() ? Napi::Number::New(env_, kEndedWithOutcome) : napi_value{};
+  const uint32_t ticket = tickets_.add(std::move(spare_));
+  request.hold_memory(env_, *record_, arrays);
+  return Napi::Number::New(env_, ticket);
 }
 
 Napi::Value Session::last_outcome(Info info) { return outcome_of(info.Env(), *spare_); }
 
 Napi::Value Session::wait(Info info) {
-  Operation& operation = *by_ticket_.at(info[0].As<Napi::Number>().DoubleValue());
-  const std::chrono::milliseconds limit(integer(info[1]));
-  return Napi::Boolean::New(info.Env(), engine().wait(operation, limit, info[2].ToBoolean()));
+  return Napi::Boolean::New(info.Env(), engine().wait(tickets_[integer(info[0])]));
+}
+
+Napi::Value Session::progress(Info info) {
+  return Napi::Boolean::New(info.Env(), engine_ && engine_->progress());
 }
 
 Napi::Value Session::take_events(Info info) {
   const Napi::Env env = info.Env();
   Napi::Array events = Napi::Array::New(env);
   if (!engine_) return events;
-  for (const Event& event : engine_->take_events()) {
-    Napi::Object object =
-        event.operation ? outcome_of(env, *event.operation) : Napi::Object::New(env);
-    object["kind"] = static_cast<int>(event.kind);
-    if (event.operation) {
-      auto [ticket, operation] = std::move(background_.extract(event.operation).mapped());
-      by_ticket_.erase(ticket);
-      object["ticket"] = ticket;
-      if (!spare_) spare_ = std::move(operation);
-    } else {
-      object["group"] = Napi::BigInt::New(env, event.group);
-      object["rank"] = event.rank;
-      object["bytes"] = to_js(env, std::as_bytes(std::span(event.bytes)));
-      if (event.failure) object["failure"] = to_js(env, *event.failure);
-    }
-    events.Set(events.Length(), object);
+  for (uint32_t index = 0; const Event& event : engine_->take_events()) {
+    const Napi::HandleScope scope(env);
+    events.Set(index++, event.operation ? retire(env, static_cast<Request&>(*event.operation))
+                                        : describe(env, event));
   }
   return events;
+}
+
+/// Gives just its ticket if it has simply succeeded, which is far cheaper than an object.
+Napi::Value Session::retire(Napi::Env env, Request& request) {
+  Napi::Value event = Napi::Number::New(env, request.ticket);
+  if (request.has_outcome()) {
+    Napi::Object outcome = outcome_of(env, request);
+    outcome["kind"] = static_cast<int>(Event::Kind::kEnded);
+    outcome["ticket"] = event;
+    event = outcome;
+  }
+  request.release_memory();
+  std::unique_ptr<Request> ended = tickets_.take(request.ticket);
+  if (!spare_) spare_ = std::move(ended);
+  return event;
 }
 
 void Session::skip(Info info) {
@@ -267,6 +256,16 @@ Napi::Value Session::connections(Info info) {
     list.Set(list.Length(), object);
   }
   return list;
+}
+
+Napi::Value Session::counts(Info info) {
+  const CallCounts counts = engine().counts(group_id(info[0]));
+  Napi::Object object = Napi::Object::New(info.Env());
+  object["calls"] = static_cast<double>(counts.all);
+  object["labelledCalls"] = static_cast<double>(counts.labelled);
+  object["asyncCalls"] = static_cast<double>(counts.async);
+  object["callsFinishedInBackground"] = static_cast<double>(counts.by_background_thread);
+  return object;
 }
 
 void Session::keep_alive(Info info) {

@@ -5,9 +5,8 @@
 
 #include <atomic>
 #include <memory>
-#include <unordered_map>
 
-#include "binding/call_reader.h"
+#include "binding/tickets.h"
 #include "engine/engine.h"
 
 namespace rankwise::binding {
@@ -28,15 +27,17 @@ class Session {
       Napi::TypedThreadSafeFunction<std::shared_ptr<std::atomic<bool>>, void, on_notified>;
 
   void launch(Info info);
-  void set_record(Info info);
+  void set_label(Info info);
   void open_group(Info info);
   Napi::Value wait(Info info);
+  Napi::Value progress(Info info);
   Napi::Value take_events(Info info);
   Napi::Value last_outcome(Info info);
   void skip(Info info);
   void fail(Info info);
   void parley(Info info);
   Napi::Value connections(Info info);
+  Napi::Value counts(Info info);
   void keep_alive(Info info);
   void step_back(Info) {
     if (engine_) engine_->step_back();
@@ -45,22 +46,30 @@ class Session {
   void stop(Info) { shut_down(); }
 
   Engine& engine();
-  template <bool kBlocking>
+  /// The memory of an ArrayBuffer that JavaScript never gives away.
+  template <class T>
+  T* share(const Napi::Value& value) {
+    auto buffer = value.As<Napi::ArrayBuffer>();
+    shared_.push_back(Napi::Persistent(buffer));
+    return static_cast<T*>(buffer.Data());
+  }
   static napi_value on_submit(napi_env env, napi_callback_info info);
-  napi_value submit(const CallReader::Arguments& arguments, bool blocking);
+  napi_value submit(const Arrays& arrays);
+  Napi::Value retire(Napi::Env env, Request& request);
   void shut_down();
   static void on_teardown(void* session);
 
   napi_env env_;
   Listener listener_;
-  Napi::Reference<Napi::Float64Array> record_array_;
-  std::span<const double> record_;
+  std::vector<Napi::Reference<Napi::ArrayBuffer>> shared_;
+  const Call* record_ = nullptr;
+  double* call_clock_ = nullptr;
+  /// By the number that a record gives. 0 is for no label.
+  std::vector<std::shared_ptr<const Label>> labels_{1};
   Notifier notifier_;
-  /// Reused by every call that ends at once, so that such a call allocates next to nothing.
-  std::unique_ptr<Operation> spare_;
-  std::unordered_map<const Operation*, std::pair<double, std::unique_ptr<Operation>>> background_;
-  std::unordered_map<double, Operation*> by_ticket_;
-  double tickets_ = 0;
+  /// Reused by every call that ends at once, so that such a call allocates nothing.
+  std::unique_ptr<Request> spare_;
+  Tickets tickets_;
   std::unique_ptr<Engine> engine_;
 };
 

@@ -1,12 +1,10 @@
-// What a caller asks the engine to do. Arguments are already valid; ranks are relative to the
-// group.
+// The call record: what a caller asks of the engine, as one flat run of bytes. It is a `Call`, then
+// its views, then their layouts. Arguments are already valid; ranks are relative to the group.
 #pragma once
 
-#include <cstddef>
-#include <cstdint>
 #include <span>
-#include <string>
-#include <vector>
+
+#include "engine/ops.h"
 
 namespace rankwise {
 
@@ -16,109 +14,82 @@ using GroupId = uint64_t;
 
 inline constexpr int kAnyRank = -1;
 
-// The values of these three enums are on the wire, and src/encode.ts repeats them.
+/// Which call a message belongs to, and what its sender believes that call to be.
+struct Envelope {
+  uint64_t sequence = 0;  ///< A collective's number in its group, from 1. Otherwise 0.
+  uint64_t count = 0;     ///< Elements, where all ranks must give the same number.
+  uint32_t digest = 0;    ///< Of a list of lengths that all ranks must give alike.
+  uint32_t root = 0;
+  uint32_t tag = 0;  ///< The user's, or a step of a collective's algorithm.
+  Method method = Method::kBarrier;
+  DType dtype = DType::kUint8;
+  ReduceOp op = ReduceOp::kSum;
+  uint8_t unused = 0;
 
-enum class DType : uint8_t {
-  kFloat32,
-  kFloat64,
-  kFloat16,
-  kBfloat16,
-  kInt8,
-  kUint8,
-  kInt16,
-  kUint16,
-  kInt32,
-  kUint32,
-  kInt64,
-  kUint64,
-  kBool,
+  bool is_valid() const {
+    return is_in(kMethods, method) && is_in(kDTypes, dtype) && is_in(kOps, op);
+  }
 };
-
-enum class ReduceOp : uint8_t { kSum, kAvg, kProduct, kMin, kMax, kAnd, kOr, kXor, kPremulSum };
-
-enum class Method : uint8_t {
-  kAllReduce,
-  kAllReduceCoalesced,
-  kReduce,
-  kBroadcast,
-  kAllGather,
-  kAllGatherSingle,
-  kGather,
-  kScatter,
-  kReduceScatter,
-  kReduceScatterSingle,
-  kAllToAll,
-  kAllToAllSingle,
-  kBarrier,
-  kBroadcastObject,
-  kAllGatherObject,
-  kGatherObject,
-  kScatterObject,
-  kSendObject,
-  kRecvObject,
-  kSend,
-  kRecv,
-  kBatchSendRecv,
-  kConnect,
-  kClose,
-  /// Stands for a collective that never came to this engine.
-  kSkipped,
-};
-
-constexpr size_t width_of(DType dtype) {
-  constexpr uint8_t kWidths[] = {4, 8, 2, 2, 1, 1, 2, 2, 4, 4, 8, 8, 1};
-  return kWidths[static_cast<size_t>(dtype)];
-}
-
-constexpr bool carries_objects(Method method) {
-  return method >= Method::kBroadcastObject && method <= Method::kRecvObject;
-}
 
 struct Axis {
-  size_t length;
-  ptrdiff_t stride;  ///< In elements.
+  uint64_t length;
+  int64_t stride;  ///< In elements.
 };
 
+/// A tensor of a call. It finds its layout by its own place in the record, so a copy has none.
 struct View {
+  enum Access : uint8_t { kRead = 1, kWritten = 2 };
+
   std::byte* data = nullptr;  ///< The first element.
-  size_t count = 0;
-  DType dtype = DType::kUint8;
-  std::vector<Axis> axes;  ///< Outermost first. Empty if the elements are contiguous.
-
-  size_t bytes() const { return count * width_of(dtype); }
-};
-
-/// One send or receive of a point-to-point or object call.
-struct Parcel {
-  bool sending = false;
-  int peer = 0;  ///< `kAnyRank` is replaced by the sender.
+  uint64_t count = 0;
+  int32_t peer = 0;  ///< Of a send or receive. `kAnyRank` is replaced by the sender.
   uint32_t tag = 0;
-  View view;
-  std::vector<std::byte> object;  ///< Where an object is received, since its size is not known.
+  uint32_t layout = 0;  ///< The bytes from this view to its axes, which its splits follow.
+  DType dtype = DType::kUint8;
+  uint8_t access = kRead;
+  uint8_t axis_count = 0;
+  bool is_split = false;
+
+  size_t size() const { return count * width_of(dtype); }
+  /// For a view that is contiguous, or has been staged.
+  Bytes bytes() const { return {data, size()}; }
+
+  /// Outermost first. Empty if the elements are contiguous.
+  std::span<const Axis> axes() const {
+    return {reinterpret_cast<const Axis*>(reinterpret_cast<const std::byte*>(this) + layout),
+            axis_count};
+  }
+  /// If `is_split`: the element at which each rank's block starts, and then the count.
+  const uint64_t* splits() const {
+    return reinterpret_cast<const uint64_t*>(axes().data() + axis_count);
+  }
 };
 
 struct Call {
+  Envelope envelope;  ///< The engine fills in its count, digest and tag.
   GroupId group = 0;
-  Method method = Method::kBarrier;
-  uint64_t sequence = 0;  ///< A collective's number in its group, from 1. Otherwise 0.
-  DType dtype = DType::kUint8;
-  ReduceOp op = ReduceOp::kSum;
-  double factor = 1;
-  int root = 0;
   double timeout_ms = 0;
-  std::string label;
-  /// allReduce and allReduceCoalesced work in place, and have only `inputs`.
-  std::vector<View> inputs, outputs;
-  std::vector<size_t> input_splits, output_splits;
-  std::vector<Parcel> parcels;
+  double factor = 1;  ///< This rank's, under premulSum.
+  uint32_t size =
+      sizeof(Call);  ///< Of the whole record, for an owner that has no other way to tell.
+  uint32_t view_count = 0;
+  uint32_t input_count = 0;  ///< A collective's inputs come first, and then its outputs.
+  uint16_t label = 0;        ///< The owner's number for it. The engine reads `Operation::label`.
+  bool blocking = false;     ///< The caller has nothing else to do, and keeps at it for longer.
 
-  size_t bytes() const {
+  std::span<View> views() { return {reinterpret_cast<View*>(this + 1), view_count}; }
+  std::span<View> inputs() { return views().first(input_count); }
+  std::span<View> outputs() { return views().subspan(input_count); }
+
+  size_t bytes() {
     size_t total = 0;
-    for (const View& view : inputs) total += view.bytes();
-    for (const View& view : outputs) total += view.bytes();
-    for (const Parcel& parcel : parcels) total += parcel.view.bytes();
+    for (const View& view : views()) total += view.size();
     return total;
   }
 };
+
+#define RANKWISE_FIELD(type, member, offset) static_assert(offsetof(type, member) == offset);
+#define RANKWISE_STRUCT(type, bytes) static_assert(sizeof(type) == bytes);
+#include "ops.def"
 
 }  // namespace rankwise

@@ -25,6 +25,7 @@ struct Config {
   std::vector<Member> members;
   std::array<uint64_t, 2> key{};  ///< Connections prove that they know it.
   std::string shared_memory_folder;
+  int cores_on_host = 0;  ///< How many the ranks of this host may run on, between them.
   std::chrono::milliseconds heartbeat_timeout{};
   /// Called on any thread, with the engine locked.
   std::function<void(const std::string&)> warn;

@@ -1,15 +1,15 @@
 // The engine: one rank's connections and groups, and the progress loop that drives them.
 //
-// Whichever thread holds the baton runs the loop. A caller runs it itself for as long as things
-// move, because a hop through another thread costs more than a whole small collective. The
-// background thread takes over when the caller leaves or runs out of patience, and is the only one
-// that ever sleeps on the sockets.
+// One rule says who runs that loop: the caller while it waits, and otherwise the background thread.
+// A hop through another thread costs more than a whole small collective, and a second busy thread
+// takes a core from another rank. Only the background thread ever sleeps on the sockets.
 #pragma once
 
 #include <thread>
 
 #include "engine/supervision/supervisor.h"
-#include "engine/system/baton.h"
+#include "engine/system/progress_lock.h"
+#include "engine/wait_predictor.h"
 
 namespace rankwise {
 
@@ -24,10 +24,13 @@ class Engine final : LinkListener {
   void open_group(GroupId id, std::vector<int> members);
 
   /// True if the operation has ended. If not, it must stay alive until an event says that it has.
-  /// A `blocking` caller has nothing else to do, and keeps at it for longer.
-  bool start(Operation& operation, bool blocking);
+  bool start(Operation& operation);
   /// Blocks for a while on an operation that `start` left unfinished. True if it has ended.
-  bool wait(Operation& operation, Duration limit, bool lend_a_hand);
+  /// `notify` may not be called for the events so far, so take them.
+  bool wait(Operation& operation);
+  /// For a caller that waits in its event loop: makes progress for a slice, or until there are
+  /// events, which it must then take. False if the background thread has taken over.
+  bool progress();
   /// The caller will not be back soon, so the background thread must not count on it.
   void step_back();
 
@@ -45,26 +48,47 @@ class Engine final : LinkListener {
   };
   /// Those made so far.
   std::vector<Connection> connections();
+  CallCounts counts(GroupId id);
 
  private:
   Group& open_group(GroupId id);
   void end(Operation& operation);
-  void drive(const Operation& operation, Duration patience, bool renewable);
-  Duration inline_patience();
-  void make_room();
+  void fail_everything(const std::exception& error);
+
+  // The caller's side, in engine_caller.cc.
+  enum class Stop { kDone, kSliceOver, kStalled };
+  Stop drive(auto is_done, Duration idle_limit, Duration slice);
+  Stop drive_and_collect(auto is_done, Duration idle_limit, Duration slice);
   Duration callers_spin() const { return shares_core_ ? Duration::zero() : spin_; }
-  void hand_over(Operation& operation);
+  /// A caller whose last async call is still pending is starting several, and should not wait at
+  /// each.
+  bool waits_for(const Operation& operation) const {
+    return operation.call().blocking || !last_detached_;
+  }
+  void drive_new(Operation& operation);
+  void detach(Operation& operation);
+  unsigned count_visits(unsigned count);
+  void sweep_for_others();
+  void hand_off();
+  void make_room();
 
   /// One round of the progress loop. A quick one leaves out the sockets that nothing is awaited
   /// from.
   bool sweep(bool thorough);
   bool run_ready();
-  void settle();
+  /// Does what cannot be done from within a task or a link.
+  void settle() {
+    if (!runtime_.complaints.empty()) take_up_complaints();
+    if (!closes_.empty()) close_what_can_be();
+  }
+  void take_up_complaints();
   void close_what_can_be();
-  void fail_everything(const std::exception& error);
 
+  // The background thread's side, in engine_background.cc.
   void serve();
   bool work_in_background();
+  unsigned new_visits() const { return caller_visits_ - visits_seen_; }
+  void nap(Poller& poller, Time until);
   Duration prepare_to_sleep(Poller& poller);
   void unwatch_links();
 
@@ -75,7 +99,9 @@ class Engine final : LinkListener {
 
   const Config config_;
   const Duration spin_;
-  Baton baton_;
+  const std::function<void()> notify_;
+  Yielder yielder_;
+  ProgressLock lock_{yielder_};
   Doorbell doorbell_;
   Events events_;
   Network network_;
@@ -85,14 +111,24 @@ class Engine final : LinkListener {
 
   size_t pending_ = 0;
   std::vector<Operation*> closes_;
-  const Operation* callers_operation_ = nullptr;
-  bool caller_was_here_ = false;
-  bool background_napping_ = false;
-  bool watching_links_ = false;
-  unsigned rounds_ = 0;
-  unsigned long_waits_to_skip_ = 0, long_wait_backoff_ = 0;
+  uint64_t events_pushed_ = 0;
+
+  // These two are written under the lock. The background thread also reads them without it.
+  std::atomic<bool> caller_is_driving_ = false;
+  /// How often the caller has made progress.
+  std::atomic<unsigned> caller_visits_ = 0;
+  unsigned visits_seen_ = 0;  ///< When the background thread last looked, or was handed the work.
+  bool caller_takes_events_ = false;
+  const Operation* last_detached_ = nullptr;  ///< Null once it has ended.
+  bool detached_lately_ = false;
+  WaitPredictor predictor_;
+  Time last_moved_{};
+  unsigned rounds_ = 0, moves_ = 0;
   bool shares_core_ = false;
   Time next_move_{};
+
+  bool background_napping_ = false;
+  bool watching_links_ = false;
   bool stopping_ = false;
   std::thread background_;
 };

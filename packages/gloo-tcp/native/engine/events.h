@@ -44,6 +44,11 @@ class Events {
     notify_();
   }
 
+  bool empty() {
+    const std::lock_guard lock(mutex_);
+    return queue_.empty();
+  }
+
   std::vector<Event> take() {
     const std::lock_guard lock(mutex_);
     return std::exchange(queue_, {});

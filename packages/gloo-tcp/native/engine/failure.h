@@ -1,14 +1,12 @@
 // Why a group can no longer be used.
 #pragma once
 
-#include <cstdint>
 #include <string>
 #include <vector>
 
-namespace rankwise {
+#include "engine/ops.h"
 
-/// On the wire, and repeated in src/failure.ts.
-enum class FailureCode : uint8_t { kMismatch, kPeerLost, kTimeout, kAborted, kBackend };
+namespace rankwise {
 
 struct Failure {
   FailureCode code = FailureCode::kBackend;

@@ -34,10 +34,6 @@ inline constexpr size_t kCopySliceBytes = 1 * MiB;
 
 /// A copy of this much would only flush the cache, and so writes past it.
 inline constexpr size_t kPastCacheBytes = 8 * MiB;
-/// A reduction's message of this size is folded straight out of the ring.
-inline constexpr size_t kFoldInPlaceBytes = 4 * KiB;
-/// The largest message of a call that may take the shortcut.
-inline constexpr size_t kShortcutBytes = 32 * KiB;
 
 // Channels.
 
@@ -57,9 +53,11 @@ constexpr size_t ring_bytes(int ranks_on_host) {
   return ranks_on_host <= 3 ? 512 * KiB : 128 * KiB;
 }
 /// A ring's reader may start on a message once this much of it is in.
-inline constexpr size_t kRingStepBytes = 16 * KiB;
+inline constexpr size_t kRingStepBytes = 32 * KiB;
 /// Reading ahead saves a system call per small message.
 inline constexpr size_t kSocketReadAheadBytes = 16 * KiB;
+/// A longer write would keep this rank from reading, and leave the cache before its peer reads it.
+inline constexpr size_t kSocketWriteBytes = 256 * KiB;
 /// Scratch memory that is kept for reuse.
 inline constexpr size_t kBufferCacheBytes = 32 * MiB;
 
@@ -67,17 +65,28 @@ inline constexpr size_t kBufferCacheBytes = 32 * MiB;
 
 /// Spin this long before yielding, if every rank on the host can have a core.
 inline constexpr auto kSpin = 20us;
-/// With nothing moving, a blocked caller and the background thread sleep after these.
-inline constexpr auto kCallerPatience = 2ms;
-inline constexpr auto kBackgroundPatience = 100us;
-/// After this, a blocked caller leaves the shortcut, where it looks at no other traffic.
-inline constexpr auto kShortcutPatience = 100us;
-/// An async call up to this size is first tried on the calling thread.
+/// How often a receive looks into its ring before it is posted.
+inline constexpr int kBriefPolls = 64;
+/// With nothing moving, a caller that waits and the background thread sleep after these.
+inline constexpr auto kCallerIdle = 2ms;
+inline constexpr auto kBackgroundIdle = 100us;
+/// Yields that take this long on average are giving time slices to a busy process.
+inline constexpr auto kSlowYield = 600us;
+inline constexpr auto kLongestYieldPause = 2s;
+/// An async call up to this size is first tried on the calling thread, for this long.
 inline constexpr size_t kInlineBytes = 256 * KiB;
-inline constexpr auto kInlinePatience = 3us;
-/// Long enough for a peer to come back from a hop through its own background thread.
-inline constexpr auto kLongInlinePatience = 200us;
+inline constexpr auto kInlineSlice = 250us;
+/// How long an awaited call may keep the event loop, while it moves and while it does not.
+inline constexpr auto kEventLoopSlice = 1ms;
+inline constexpr auto kEventLoopIdle = 50us;
+/// How long a Sync call stays in the engine before its caller may look for signals.
+inline constexpr auto kBlockingSlice = 50ms;
+/// A caller that waits for a call this soon after starting it is expected to do so again.
+inline constexpr auto kPromptWait = 100us;
+/// How often the background thread looks in, while the caller makes progress itself.
 inline constexpr auto kNap = 1ms;
+/// A caller that makes this many calls within a nap is left to move the pending ones too.
+inline constexpr unsigned kTightLoopCalls = 64;
 /// A rank changes cores at most this often, as the others may all be busy.
 inline constexpr auto kMoveInterval = 5ms;
 
@@ -85,6 +94,8 @@ inline constexpr auto kMoveInterval = 5ms;
 
 /// How often heartbeats, stalled calls and idle links are looked at.
 inline constexpr auto kTick = 100ms;
+/// Pending calls are looked through less often as they grow in number, to keep the time linear.
+inline constexpr auto kScanIntervalPerCall = 1us;
 inline constexpr auto kLongWait = 30s;
 /// How long an inquest waits for the members' answers.
 inline constexpr auto kInquest = 300ms;

@@ -36,13 +36,9 @@ class Exercise {
  public:
   Exercise(const Recipe& recipe, int rank, int size, bool strided)
       : recipe_(recipe), size_(size), stride_(strided ? 2 : 1) {
-    Call& call = operation.call;
-    call.method = recipe.method;
-    call.dtype = DType::kInt32;
-    call.op = recipe.op;
-    call.root = recipe.root;
-    call.label = recipe.label;
-    add_tensors(call, rank);
+    if (!recipe.label.empty()) operation.shared_label = std::make_shared<Label>(recipe.label);
+    add_tensors(rank);
+    write_record();
   }
 
   void verify() const {
@@ -53,13 +49,14 @@ class Exercise {
         const Line line = line_of(block);
         for (size_t i = 0; i < recipe_.count; i++, element += stride_) right &= *element == line[i];
       }
-      if (!right) check(false, "right data from " + describe({operation.envelope, recipe_.label}));
+      if (!right) check(false, "right data from " + describe(operation.signature()));
     }
   }
 
   Operation operation;
 
  private:
+  static constexpr uint8_t kBoth = View::kRead | View::kWritten;
   static constexpr int kAll = -1, kNobody = -2;
 
   /// What `from` has for `to`. From `kAll`, the reduction of that.
@@ -85,7 +82,7 @@ class Exercise {
     return sum;
   }
 
-  View tensor(const Layout& before, const Layout& after) {
+  View tensor(const Layout& before, const Layout& after, uint8_t access = kBoth) {
     const size_t count = before.size() * recipe_.count;
     Tensor& made = tensors_.emplace_back(Tensor{std::vector<int32_t>(count * stride_), after});
     int32_t* element = made.elements.data();
@@ -93,14 +90,37 @@ class Exercise {
       const Line line = line_of(block);
       for (size_t i = 0; i < recipe_.count; i++, element += stride_) *element = line[i];
     }
-    View view{reinterpret_cast<std::byte*>(made.elements.data()), count, DType::kInt32, {}};
-    if (stride_ > 1 && count > 0) view.axes = {{count, stride_}};
-    return view;
+    return {.data = reinterpret_cast<std::byte*>(made.elements.data()),
+            .count = count,
+            .dtype = DType::kInt32,
+            .access = access,
+            .axis_count = stride_ > 1 && count > 0};
   }
-  View input(const Layout& blocks) { return tensor(blocks, blocks); }
-  View output(const Layout& blocks) { return tensor(Layout(blocks.size(), {kNobody}), blocks); }
+  View input(const Layout& blocks) { return tensor(blocks, blocks, View::kRead); }
+  View output(const Layout& blocks) {
+    return tensor(Layout(blocks.size(), {kNobody}), blocks, View::kWritten);
+  }
 
-  void add_tensors(Call& call, int rank) {
+  void write_record() {
+    Call call{.envelope = {.root = static_cast<uint32_t>(recipe_.root),
+                           .method = recipe_.method,
+                           .dtype = DType::kInt32,
+                           .op = recipe_.op},
+              .view_count = static_cast<uint32_t>(views_.size())};
+    for (const View& view : views_) call.input_count += view.access & View::kRead;
+    call.size += call.view_count * (sizeof(View) + sizeof(Axis));
+    std::vector<std::byte> record;
+    append(record, bytes_of(call));
+    for (size_t i = 0; i < views_.size(); i++) {
+      views_[i].layout =
+          static_cast<uint32_t>((views_.size() - i) * sizeof(View) + i * sizeof(Axis));
+      append(record, bytes_of(views_[i]));
+    }
+    for (const View& view : views_) append(record, bytes_of(Axis{view.count, stride_}));
+    operation.load(record);
+  }
+
+  void add_tensors(int rank) {
     const int root = recipe_.root;
     const Layout own{{rank}}, reduced{{kAll}};
     Layout from_each, to_each, addressed;
@@ -109,36 +129,35 @@ class Exercise {
       to_each.push_back({rank, peer});
       addressed.push_back({peer, rank});
     }
-    switch (call.method) {
+    switch (recipe_.method) {
       case Method::kAllReduceCoalesced:
-        call.inputs.push_back(tensor({{rank, 1}}, {{kAll, 1}}));
+        views_.push_back(tensor({{rank, 1}}, {{kAll, 1}}));
         [[fallthrough]];
       case Method::kAllReduce:
-        return call.inputs.push_back(tensor(own, reduced));
+        return views_.push_back(tensor(own, reduced));
       case Method::kReduce:
-        call.inputs = {tensor(own, rank == root ? reduced : own)};
-        if (rank == root) call.outputs = call.inputs;
-        return;
+        return views_.push_back(rank == root ? tensor(own, reduced) : input(own));
       case Method::kBroadcast:
-        return rank == root ? call.inputs.push_back(input(own))
-                            : call.outputs.push_back(output({{root}}));
+        return views_.push_back(rank == root ? input(own) : output({{root}}));
       case Method::kAllGatherSingle:
       case Method::kGather:
-        if (call.method != Method::kGather || rank == root) call.outputs = {output(from_each)};
-        return call.inputs.push_back(input(own));
+        views_.push_back(input(own));
+        if (recipe_.method != Method::kGather || rank == root) views_.push_back(output(from_each));
+        return;
       case Method::kScatter:
-        if (rank == root) call.inputs = {input(to_each)};
-        return call.outputs.push_back(output({{root, rank}}));
+        if (rank == root) views_.push_back(input(to_each));
+        return views_.push_back(output({{root, rank}}));
       case Method::kReduceScatterSingle:
       case Method::kAllToAllSingle:
-        call.inputs = {input(to_each)};
-        return call.outputs.push_back(
-            output(call.method == Method::kAllToAllSingle ? addressed : Layout{{kAll, rank}}));
+        views_.push_back(input(to_each));
+        return views_.push_back(
+            output(recipe_.method == Method::kAllToAllSingle ? addressed : Layout{{kAll, rank}}));
       case Method::kBatchSendRecv: {
         // Round a ring, in steps of `root`: with 0, each rank sends to itself.
         const int from = (rank + size_ - root) % size_;
-        call.parcels = {{true, (rank + root) % size_, 0, input(own), {}},
-                        {false, from, 0, output({{from}}), {}}};
+        views_ = {input(own), output({{from}})};
+        views_[0].peer = (rank + root) % size_;
+        views_[1].peer = from;
         return;
       }
       default:
@@ -150,6 +169,7 @@ class Exercise {
   const int size_;
   const ptrdiff_t stride_;
   std::list<Tensor> tensors_;
+  std::vector<View> views_;
 };
 
 }  // namespace rankwise::test

@@ -30,7 +30,10 @@ std::vector<std::byte> plausible_frame(Dice& dice) {
   }
   if (header.type == kMessage) header.payload_size = size;
   if (header.type == kChunk) header.payload_size = dice.pick({size, size, size / 2, size + 1});
-  if (dice.one_in(30)) header.label_size = dice.pick<uint16_t>({1, kMaxLabelBytes});
+  if (dice.one_in(30)) {
+    header.label_slot = 1;
+    header.label_size = dice.pick<uint16_t>({0, 8, kMaxLabelBytes});
+  }
 
   std::vector<std::byte> frame;
   append(frame, bytes_of(header));
@@ -81,7 +84,7 @@ void fuzz_notices(Dice& dice) {
   using namespace notices;
   constexpr int kWorldSize = 4;
   const Failure failure{FailureCode::kPeerLost, {1}, "lost"}, cut{failure.code, {1, 2}, "cut"};
-  const Signature call{{.sequence = 7, .count = 3}, "label"};
+  const Signature call{{.sequence = 7, .count = 3}, Label("label")};
   const Notice samples[] = {Waiting{1, call},
                             Accusation{1, {0, 1, 2}, failure, 7, {2}},
                             Testimony{1, 7, call, "barrier", {0, 3}},
@@ -109,7 +112,7 @@ void fuzz_notices(Dice& dice) {
 // Any bits are some element: NaNs, infinities, and integers whose sums and products overflow.
 void fuzz_kernels(Dice& dice) {
   for (int round = 0; round < 2000; round++) {
-    const auto dtype = static_cast<DType>(dice.below(static_cast<size_t>(DType::kBool) + 1));
+    const auto dtype = static_cast<DType>(dice.below(std::size(kDTypes)));
     const auto op = static_cast<ReduceOp>(dice.below(static_cast<size_t>(ReduceOp::kPremulSum)));
     const size_t count = dice.pick({1, 7, 65, 600});
     std::vector<std::vector<std::byte>> tensors(2 + dice.below(2));

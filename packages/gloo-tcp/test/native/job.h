@@ -28,23 +28,34 @@ class Rank {
 
   /// Whether the operation has ended already.
   bool start(GroupId group, Operation& operation) {
-    Call& call = operation.call;
+    Call& call = operation.call();
     call.group = group;
-    call.sequence = call.method <= Method::kBarrier ? ++collectives_[group] : 0;
+    call.envelope.sequence = call.envelope.method <= Method::kBarrier ? ++collectives_[group] : 0;
     call.timeout_ms = 60'000;
-    return engine->start(operation, /*blocking=*/own_dice.one_in(2));
+    call.blocking = own_dice.one_in(2);
+    return engine->start(operation);
   }
 
+  /// As a Sync call does, or an event loop, or a program that is busy with something else.
   void wait(Operation& operation) {
-    check(engine->wait(operation, std::chrono::seconds(90), /*lend_a_hand=*/own_dice.one_in(2)),
-          "a call ends");
-    engine->take_events();
+    const Time limit = Clock::now() + std::chrono::seconds(90);
+    const size_t way = own_dice.below(3);
+    for (bool drives = way == 1; ended_.erase(&operation) == 0;) {
+      check(Clock::now() < limit, "a call ends");
+      if (way == 0) {
+        engine->wait(operation);
+      } else if (!drives || !(drives = engine->progress())) {
+        engine->step_back();
+        std::this_thread::sleep_for(std::chrono::microseconds(200));
+      }
+      for (const Event& event : engine->take_events()) ended_.insert(event.operation);
+    }
   }
 
   /// Runs a call that has no tensors.
   std::shared_ptr<const Failure> run(GroupId group, Method method) {
     const auto operation = std::make_unique<Operation>();
-    operation->call.method = method;
+    operation->load(bytes_of(Call{.envelope = {.method = method}}));
     if (!start(group, *operation)) wait(*operation);
     return operation->failure;
   }
@@ -56,6 +67,7 @@ class Rank {
 
  private:
   std::map<GroupId, uint64_t> collectives_;
+  std::set<const Operation*> ended_;
 };
 
 inline void check_success(const std::shared_ptr<const Failure>& failure) {
@@ -68,6 +80,7 @@ inline void run_job(const std::vector<int>& hosts, Dice& dice,
   Config config{.members = {},
                 .key = {dice.bits(), dice.bits()},
                 .shared_memory_folder = "/dev/shm",
+                .cores_on_host = static_cast<int>(dice.pick({size_t{1}, hosts.size()})),
                 .heartbeat_timeout = std::chrono::minutes(5),
                 .warn = [](const std::string& warning) { check(false, "no warning: " + warning); }};
   std::vector<Listener> listeners;

@@ -21,7 +21,7 @@ class HeapTransport final : public Transport {
  public:
   /// Unless `in_place`, the link takes it for a socket.
   HeapTransport(HeapRing& out, HeapRing& in, bool in_place)
-      : rings_{out.writer(), in.reader()}, in_place_(in_place) {}
+      : rings_{out.writer(), in.reader(), asleep_}, in_place_(in_place) {}
 
   size_t write(ConstBytes head, ConstBytes body) override { return rings_.out.write(head, body); }
   size_t read(Bytes into) override {
@@ -32,6 +32,7 @@ class HeapTransport final : public Transport {
   bool watch(Poller&, bool) override { return false; }
 
  private:
+  std::atomic<bool> asleep_{false};
   Rings rings_;
   const bool in_place_;
 };
@@ -45,9 +46,16 @@ class LinkEnd final : LinkListener, MailboxListener, TransferOwner {
     link.attach(std::make_unique<HeapTransport>(out, in, in_place));
   }
 
-  void send(size_t size, uint32_t tag) { link.send(add(size, tag, true)); }
+  /// As a batch does: straight through the ring if that can be done, and else as a transfer.
+  void send(size_t size, uint32_t tag) {
+    Owned& message = add(size, tag, true);
+    link.try_send(message) ? message.finish() : link.send(message);
+  }
   void receive(size_t size, uint32_t tag) {
-    if (!halted_) mailbox_.post(add(size, tag, false));
+    if (halted_) return;
+    Owned& message = add(size, tag, false);
+    if (mailbox_.is_next_in_line(message) && link.try_receive(message)) return message.finish();
+    mailbox_.post(message);
   }
   /// As a group does when it fails.
   void halt() {
@@ -62,7 +70,7 @@ class LinkEnd final : LinkListener, MailboxListener, TransferOwner {
   size_t sent = 0, received = 0, garbled = 0;
 
  private:
-  struct Message : Transfer {
+  struct Owned : Transfer {
     std::string memory;
     bool sending;
   };
@@ -71,8 +79,8 @@ class LinkEnd final : LinkListener, MailboxListener, TransferOwner {
     return std::string(size, static_cast<char>(tag + 1));
   }
 
-  Message& add(size_t size, uint32_t tag, bool sending) {
-    Message& message = pending_.emplace_back();
+  Owned& add(size_t size, uint32_t tag, bool sending) {
+    Owned& message = pending_.emplace_back();
     message.owner = this;
     message.group = kGroup;
     message.envelope.tag = tag;
@@ -91,7 +99,7 @@ class LinkEnd final : LinkListener, MailboxListener, TransferOwner {
   }
 
   Transfer* on_message(Link&, const Announcement& message) override {
-    describe({message.envelope, std::string(message.label)});
+    describe({message.envelope, message.label});
     return halted_ || message.group != kGroup ? nullptr : mailbox_.admit(link, message);
   }
   void on_misfit(const Transfer&, const Signature&, size_t) override { halt(); }
@@ -101,7 +109,7 @@ class LinkEnd final : LinkListener, MailboxListener, TransferOwner {
 
   BufferPool pool_;
   Mailbox mailbox_{pool_, *this};
-  std::list<Message> pending_;
+  std::list<Owned> pending_;
   bool halted_ = false;
 };
 

@@ -7,14 +7,11 @@ namespace {
 
 Task gather_directly(Channel& channel, Blocks outputs, ConstBytes input) {
   const int rank = channel.rank(), size = channel.size();
-  Batch batch(channel);
-  for (int distance = 1; distance < size; distance++) {
-    const int from = (rank + size - distance) % size;
-    batch.send((rank + distance) % size, input);
-    batch.receive(from, outputs[from]);
-  }
-  co_await copy(channel, outputs[rank], input);
-  co_await batch;
+  Batch& batch = channel.last_batch();
+  for_each_after(rank, size, [&](int to) { batch.send(to, input); });
+  Task own = copy(channel, outputs[rank], input);
+  receive_from_all(channel, [&](int from) { return outputs[from]; });
+  return own;
 }
 
 Task gather_by_doubling(Channel& channel, Blocks outputs, ConstBytes input) {
@@ -36,6 +33,10 @@ Task gather_by_doubling(Channel& channel, Blocks outputs, ConstBytes input) {
 Task all_gather(Channel& channel, Blocks outputs, ConstBytes input) {
   return channel.size() <= tuning::kTeamSize ? gather_directly(channel, outputs, input)
                                              : gather_by_doubling(channel, outputs, input);
+}
+
+Task all_gather(Channel& channel, const Arguments& arguments) {
+  return all_gather(channel, arguments.outputs(), arguments.tensor());
 }
 
 }  // namespace rankwise

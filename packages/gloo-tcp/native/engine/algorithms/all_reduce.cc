@@ -7,26 +7,25 @@ namespace rankwise {
 namespace {
 
 /// One round: everyone sends everything, and all fold in the same order to the same bits.
-Task exchange(Channel& channel, const Reduction& reduction, const Level& level, ConstBytes in,
-              Form form, Bytes out, uint32_t step) {
+Task exchange(Channel& channel, Reduction reduction, const Level& level, ConstBytes in, Form form,
+              Bytes out, uint32_t step) {
   Batch sends(channel);
-  for (size_t i = 1; i < level.team.size(); i++) {
-    sends.send(level.team[(level.index + i) % level.team.size()], in, step);
-  }
+  for_each_after(level.index, static_cast<int>(level.team.size()),
+                 [&](int index) { sends.send(level.team[index], in, step); });
   TeamFold fold(channel, reduction, level.team, in, form, out.data(), Form::kStored);
   Batch receives(channel);
   // The result replaces what is still being sent.
-  fold.receive(receives, step, /*hold_back=*/true);
+  fold.receive(receives, step, /*hold_back=*/!sends.done());
   co_await receives;
   co_await sends;
   fold.finish();
 }
 
-Task reduce_from(Channel& channel, const Reduction& reduction, const Level* level, ConstBytes in,
+Task reduce_from(Channel& channel, Reduction reduction, const Level* level, ConstBytes in,
                  Form form, Bytes out, uint32_t step);
 
-Task scatter_then_gather(Channel& channel, const Reduction& reduction, const Level* level,
-                         ConstBytes in, Form form, Bytes out, uint32_t step) {
+Task scatter_then_gather(Channel& channel, Reduction reduction, const Level* level, ConstBytes in,
+                         Form form, Bytes out, uint32_t step) {
   const std::vector<int>& team = level->team;
   const int index = level->index, lanes = level->lanes;
   const size_t count = out.size() / reduction.width(Form::kStored);
@@ -67,9 +66,12 @@ Task scatter_then_gather(Channel& channel, const Reduction& reduction, const Lev
   co_await others;
 }
 
-Task reduce_from(Channel& channel, const Reduction& reduction, const Level* level, ConstBytes in,
+Task reduce_from(Channel& channel, Reduction reduction, const Level* level, ConstBytes in,
                  Form form, Bytes out, uint32_t step) {
-  if (level->top && in.size() * (level->team.size() - 1) <= tuning::kExchangeBytes) {
+  // Between two ranks an exchange sends no more than the two rounds would.
+  const size_t others = level->team.size() - 1;
+  const bool is_pair = others == 1 && form == Form::kStored;
+  if (level->top && (is_pair || in.size() * others <= tuning::kExchangeBytes)) {
     return exchange(channel, reduction, *level, in, form, out, step);
   }
   return scatter_then_gather(channel, reduction, level, in, form, out, step);
@@ -77,19 +79,22 @@ Task reduce_from(Channel& channel, const Reduction& reduction, const Level* leve
 
 }  // namespace
 
-Task all_reduce(Channel& channel, const Reduction& reduction, Bytes data) {
+Task all_reduce(Channel& channel, Reduction reduction, Bytes data) {
   Topology& topology = channel.topology();
   const bool small = data.size() <= tuning::kSmallBytes && !topology.spread()[0].top;
   const Level* const bottom = (small ? topology.tree(0) : topology.spread()).data();
-  const auto segment = [&channel, &reduction, bottom, data](size_t first, size_t length,
-                                                            uint32_t step) {
+  const auto segment = [&channel, reduction, bottom, data](size_t first, size_t length,
+                                                           uint32_t step) {
     const Bytes part = data.subspan(first, length);
     return reduce_from(channel, reduction, bottom, part, Form::kStored, part, step);
   };
   const size_t segment_bytes =
       topology.spans_hosts() ? bottom->lanes * tuning::kPieceBytes : tuning::kLocalSegmentBytes;
-  if (data.size() <= segment_bytes) return segment(0, data.size(), 0);
   return pipeline(channel, data.size(), segment_bytes, segment);
+}
+
+Task all_reduce(Channel& channel, const Arguments& arguments) {
+  return all_reduce(channel, arguments.reduction(), arguments.tensor());
 }
 
 }  // namespace rankwise

@@ -4,43 +4,40 @@
 
 namespace rankwise {
 
-Task all_to_all(Channel& channel, Blocks outputs, Blocks inputs) {
+Task all_to_all(Channel& channel, const Arguments& arguments) {
   const int rank = channel.rank(), size = channel.size();
-  Batch batch(channel);
-  // Staggered, so that the ranks do not all start on the same one.
-  for (int distance = 1; distance < size; distance++) {
-    const int to = (rank + distance) % size, from = (rank + size - distance) % size;
-    batch.send(to, inputs[to]);
-    batch.receive(from, outputs[from]);
-  }
-  co_await copy(channel, outputs[rank], inputs[rank]);
-  co_await batch;
+  const Blocks outputs = arguments.outputs(), inputs = arguments.inputs();
+  Batch& batch = channel.last_batch();
+  for_each_after(rank, size, [&](int to) { batch.send(to, inputs[to]); });
+  Task own = copy(channel, outputs[rank], inputs[rank]);
+  receive_from_all(channel, [&](int from) { return outputs[from]; });
+  return own;
 }
 
-Task gather(Channel& channel, Blocks outputs, ConstBytes input, int root) {
-  Batch batch(channel);
+Task gather(Channel& channel, const Arguments& arguments) {
+  const int root = arguments.root();
+  Batch& batch = channel.last_batch();
   if (channel.rank() != root) {
-    batch.send(root, input);
-  } else {
-    for (int from = 0; from < channel.size(); from++) {
-      if (from != root) batch.receive(from, outputs[from]);
-    }
-    co_await copy(channel, outputs[root], input);
+    batch.send(root, arguments.tensor());
+    return {};
   }
-  co_await batch;
+  const Blocks outputs = arguments.outputs();
+  Task own = copy(channel, outputs[root], arguments.tensor());
+  receive_from_all(channel, [&](int from) { return outputs[from]; });
+  return own;
 }
 
-Task scatter(Channel& channel, Bytes output, Blocks inputs, int root) {
-  Batch batch(channel);
+Task scatter(Channel& channel, const Arguments& arguments) {
+  const int root = arguments.root();
+  Batch& batch = channel.last_batch();
   if (channel.rank() != root) {
-    batch.receive(root, output);
-  } else {
-    for (int to = 0; to < channel.size(); to++) {
-      if (to != root) batch.send(to, inputs[to]);
-    }
-    co_await copy(channel, output, inputs[root]);
+    channel.expect(root);
+    batch.receive(root, arguments.output());
+    return {};
   }
-  co_await batch;
+  const Blocks inputs = arguments.inputs();
+  for_each_after(root, channel.size(), [&](int to) { batch.send(to, inputs[to]); });
+  return copy(channel, arguments.output(), inputs[root]);
 }
 
 }  // namespace rankwise

@@ -4,6 +4,17 @@
 namespace rankwise {
 namespace {
 
+Task broadcast_directly(Channel& channel, Bytes data, int root) {
+  Batch& batch = channel.last_batch();
+  if (channel.rank() == root) {
+    for_each_after(root, channel.size(), [&](int to) { batch.send(to, data); });
+  } else {
+    channel.expect(root);
+    batch.receive(root, data);
+  }
+  return {};
+}
+
 Task broadcast_segment(Channel& channel, const Plan& plan, Bytes data, uint32_t step) {
   Batch batch(channel);
   for (auto level = plan.rbegin(); level != plan.rend(); ++level) {
@@ -19,10 +30,12 @@ Task broadcast_segment(Channel& channel, const Plan& plan, Bytes data, uint32_t 
 
 }  // namespace
 
-Task broadcast(Channel& channel, Bytes data, int root) {
+Task broadcast(Channel& channel, const Arguments& arguments) {
+  const Bytes data = arguments.tensor();
+  const int root = arguments.root();
+  if (channel.topology().is_one_local_team()) return broadcast_directly(channel, data, root);
   const Plan& plan = channel.topology().tree(root, data.size() > tuning::kSmallBytes);
-  if (plan[0].top || data.size() <= tuning::kPieceBytes)
-    return broadcast_segment(channel, plan, data, 0);
+  if (plan[0].top) return broadcast_segment(channel, plan, data, 0);
   return pipeline(channel, data.size(), tuning::kPieceBytes,
                   [&channel, &plan, data](size_t first, size_t length, uint32_t step) {
                     return broadcast_segment(channel, plan, data.subspan(first, length), step);

@@ -6,19 +6,19 @@
 
 namespace rankwise {
 
-Task connect(Channel& channel) {
+Task connect(Channel& channel, const Arguments&) {
   const int rank = channel.rank(), size = channel.size();
   std::set<int> neighbours;
   for (int distance = 1; distance < size; distance += size <= tuning::kTeamSize ? 1 : distance) {
     neighbours.insert((rank + distance) % size);
     neighbours.insert((rank + size - distance) % size);
   }
-  Batch batch(channel);
+  Batch& batch = channel.last_batch();
   for (const int neighbour : neighbours) {
     batch.send(neighbour, {}, kObjectTag + 1);
     batch.receive(neighbour, {}, kObjectTag + 1);
   }
-  co_await batch;
+  return {};
 }
 
 }  // namespace rankwise

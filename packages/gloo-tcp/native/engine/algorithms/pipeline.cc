@@ -5,12 +5,11 @@
 
 namespace rankwise {
 
-Task pipeline(Channel& channel, size_t bytes, size_t per_segment, StartSegment start) {
+Task overlap_segments(Channel& channel, size_t bytes, size_t per_segment, StartSegment start) {
   const size_t window =
       channel.topology().spans_hosts() ? tuning::kNetworkWindow : tuning::kLocalWindow;
   std::array<Task, tuning::kNetworkWindow> slots;
-  for (size_t segment = 0, first = 0; segment == 0 || first < bytes;
-       segment++, first += per_segment) {
+  for (size_t segment = 0, first = 0; first < bytes; segment++, first += per_segment) {
     const auto slot = static_cast<uint32_t>(segment % window);
     co_await slots[slot];
     // Segments may all end without waiting, and heartbeats need their turn.

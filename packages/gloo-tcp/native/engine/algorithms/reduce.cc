@@ -5,7 +5,7 @@
 namespace rankwise {
 namespace {
 
-Task reduce_segment(Channel& channel, const Reduction& reduction, const Plan& plan, Bytes data,
+Task reduce_segment(Channel& channel, Reduction reduction, const Plan& plan, Bytes data,
                     uint32_t step) {
   Buffer partial;
   ConstBytes so_far = data;
@@ -35,13 +35,14 @@ Task reduce_segment(Channel& channel, const Reduction& reduction, const Plan& pl
 
 }  // namespace
 
-Task reduce(Channel& channel, const Reduction& reduction, Bytes data, int root) {
-  const Plan& plan = channel.topology().tree(root, data.size() > tuning::kSmallBytes);
-  return pipeline(channel, data.size(), tuning::kPieceBytes,
-                  [&channel, &reduction, &plan, data](size_t first, size_t length, uint32_t step) {
-                    return reduce_segment(channel, reduction, plan, data.subspan(first, length),
-                                          step);
-                  });
+Task reduce(Channel& channel, const Arguments& arguments) {
+  const Bytes data = arguments.tensor();
+  const Plan& plan = channel.topology().tree(arguments.root(), data.size() > tuning::kSmallBytes);
+  const auto segment = [&channel, reduction = arguments.reduction(), &plan, data](
+                           size_t first, size_t length, uint32_t step) {
+    return reduce_segment(channel, reduction, plan, data.subspan(first, length), step);
+  };
+  return pipeline(channel, data.size(), tuning::kPieceBytes, segment);
 }
 
 }  // namespace rankwise

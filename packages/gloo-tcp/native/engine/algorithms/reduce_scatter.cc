@@ -15,14 +15,13 @@ struct Range {
   bool reaches(Bytes block) const { return first == 0 || first < block.size(); }
 };
 
-Task scatter_directly(Channel& channel, const Reduction& reduction, Bytes output, Blocks inputs,
+Task scatter_directly(Channel& channel, Reduction reduction, Bytes output, Blocks inputs,
                       Range range, uint32_t step) {
   const int rank = channel.rank(), size = channel.size();
   Batch sends(channel);
-  for (int distance = 1; distance < size; distance++) {
-    const int to = (rank + distance) % size;
+  for_each_after(rank, size, [&](int to) {
     if (range.reaches(inputs[to])) sends.send(to, range.of(inputs[to]), step);
-  }
+  });
   if (range.reaches(output)) {
     std::array<int, tuning::kTeamSize> ranks;
     std::iota(ranks.begin(), ranks.end(), 0);
@@ -36,7 +35,7 @@ Task scatter_directly(Channel& channel, const Reduction& reduction, Bytes output
   co_await sends;
 }
 
-Task scatter_by_halving(Channel& channel, const Reduction& reduction, Bytes output, Blocks inputs,
+Task scatter_by_halving(Channel& channel, Reduction reduction, Bytes output, Blocks inputs,
                         Range range, uint32_t step) {
   const int rank = channel.rank(), size = channel.size();
   const size_t stored = reduction.width(Form::kStored), wide = reduction.width(Form::kPartial);
@@ -70,19 +69,22 @@ Task scatter_by_halving(Channel& channel, const Reduction& reduction, Bytes outp
 
 }  // namespace
 
-Task reduce_scatter(Channel& channel, const Reduction& reduction, Bytes output, Blocks inputs) {
+Task reduce_scatter(Channel& channel, const Arguments& arguments) {
+  const Blocks inputs = arguments.inputs();
   const bool direct = channel.size() <= tuning::kTeamSize;
-  const auto segment = [&channel, &reduction, output, inputs, direct](size_t first, size_t length,
-                                                                      uint32_t step) {
+  const auto segment = [&channel, reduction = arguments.reduction(), output = arguments.output(),
+                        inputs, direct](size_t first, size_t length, uint32_t step) {
     return (direct ? scatter_directly : scatter_by_halving)(channel, reduction, output, inputs,
                                                             {first, length}, step);
   };
-  const size_t longest = std::ranges::max(inputs, {}, &Bytes::size).size();
+  size_t longest = 0;
+  for (int rank = 0; rank < channel.size(); rank++)
+    longest = std::max(longest, inputs[rank].size());
   const size_t piece =
       direct ? tuning::kPieceBytes
              : std::max<size_t>(
-                   std::bit_floor(tuning::kPieceBytes * tuning::kTeamSize / inputs.size()), 64);
-  return longest <= piece ? segment(0, longest, 0) : pipeline(channel, longest, piece, segment);
+                   std::bit_floor(tuning::kPieceBytes * tuning::kTeamSize / channel.size()), 64);
+  return pipeline(channel, longest, piece, segment);
 }
 
 }  // namespace rankwise

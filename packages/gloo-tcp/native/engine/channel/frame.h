@@ -1,34 +1,20 @@
-// The format of a data stream: a header, the call's label if it has one, then a payload.
+// The format of a data stream: a header, perhaps a label's text, then a payload.
+//
+// Both ends of a link keep the same dictionary of labels. A header names a slot of it, and the text
+// follows only when that slot is to change. It is padded to whole words, so that a payload in a
+// ring is aligned for any dtype.
 #pragma once
 
 #include <bit>
 #include <cstdint>
-#include <string_view>
 
 #include "engine/call.h"
 
 namespace rankwise {
 
 /// Changes with any format on the wire, any size in tuning.h, and any algorithm.
-inline constexpr int kWireVersion = 1;
+inline constexpr int kWireVersion = 2;
 static_assert(std::endian::native == std::endian::little, "structs go on the wire as they are");
-
-/// Which call a message belongs to, and what its sender believes that call to be.
-struct Envelope {
-  uint64_t sequence = 0;
-  uint64_t count = 0;   ///< Elements, where all ranks must give the same number.
-  uint32_t digest = 0;  ///< Of a list of lengths that all ranks must give alike.
-  uint32_t root = 0;
-  uint32_t tag = 0;  ///< The user's, or a step of a collective's algorithm.
-  Method method = Method::kBarrier;
-  DType dtype = DType::kUint8;
-  ReduceOp op = ReduceOp::kSum;
-  uint8_t unused = 0;
-
-  bool is_valid() const {
-    return method <= Method::kSkipped && dtype <= DType::kBool && op <= ReduceOp::kPremulSum;
-  }
-};
 
 enum class FrameType : uint8_t {
   kMessage,  ///< A whole small message.
@@ -48,7 +34,7 @@ struct FrameHeader {
   uint32_t payload_size = 0;
   uint16_t label_size = 0;
   FrameType type = FrameType::kMessage;
-  uint8_t unused = 0;
+  uint8_t label_slot = 0;
 
   uint64_t value() const { return envelope.sequence; }
 };
@@ -59,7 +45,6 @@ struct Offer {
   uint64_t address = 0, epoch = 0;  ///< For a receiver that can pull.
 };
 
-inline constexpr size_t kMaxLabelBytes = 1024;
 /// The user's tags end below this one, which objects have to themselves.
 inline constexpr uint32_t kObjectTag = 1u << 31;
 

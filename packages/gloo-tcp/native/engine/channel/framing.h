@@ -17,8 +17,9 @@ struct FrameHead {
   FrameHeader header;
   std::array<std::byte, kMaxLabelBytes + sizeof(Offer)> rest;
 
+  size_t padded_label_size() const { return (header.label_size + 7u) / 8 * 8; }
   size_t size() const {
-    return sizeof header + header.label_size +
+    return sizeof header + padded_label_size() +
            (header.type == FrameType::kOffer ? sizeof(Offer) : 0);
   }
   std::string_view label() const {
@@ -26,7 +27,7 @@ struct FrameHead {
   }
   Offer offer() const {
     Offer offer;
-    std::memcpy(&offer, rest.data() + header.label_size, sizeof offer);
+    std::memcpy(&offer, rest.data() + padded_label_size(), sizeof offer);
     return offer;
   }
 };
@@ -42,7 +43,7 @@ class FrameWriter {
     header.payload_size = static_cast<uint32_t>(payload.size());
     head_.header = header;
     if (!label.empty()) std::memcpy(head_.rest.data(), label.data(), label.size());
-    if (offer) std::memcpy(head_.rest.data() + label.size(), offer, sizeof *offer);
+    if (offer) std::memcpy(head_.rest.data() + head_.padded_label_size(), offer, sizeof *offer);
     head_left_ = bytes_of(head_).first(head_.size());
     payload_left_ = payload;
   }
@@ -63,7 +64,7 @@ class FrameWriter {
   }
 
  private:
-  FrameHead head_;
+  FrameHead head_{};
   ConstBytes head_left_, payload_left_;
   std::vector<std::byte> detached_;
 };
@@ -123,11 +124,7 @@ class FrameReader {
       return count;
     }
     return rings->in.read(payload_left_, [&transfer](ConstBytes run) {
-      if (transfer.absorber) {
-        transfer.absorber->absorb(transfer.moved, run);
-      } else {
-        copy_part(transfer.data.data() + transfer.moved, run, transfer.data.size());
-      }
+      transfer.fill(transfer.moved, run);
       transfer.moved += run.size();
     });
   }
@@ -142,7 +139,8 @@ class FrameReader {
                         : header.type == FrameType::kChunk ? tuning::kChunkBytes
                                                            : 0;
     return header.type <= FrameType::kDelivered && header.envelope.is_valid() &&
-           header.label_size <= kMaxLabelBytes && header.payload_size <= most;
+           header.label_size <= (header.label_slot == 0 ? 0 : kMaxLabelBytes) &&
+           header.payload_size <= most;
   }
 
   FrameHead head_;

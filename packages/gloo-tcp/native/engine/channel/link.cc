@@ -1,5 +1,7 @@
 #include "engine/channel/link.h"
 
+#include "engine/channel/signature.h"
+
 namespace rankwise {
 namespace {
 
@@ -7,18 +9,24 @@ FrameHeader notice(FrameType type, GroupId group, uint64_t value) {
   return {.envelope = {.sequence = value}, .group = group, .type = type};
 }
 
+FrameHeader header_of(const Message& message) {
+  return {
+      .envelope = message.envelope, .group = message.group, .label_slot = message.label->slot()};
+}
+
 }  // namespace
 
 bool Link::progress() {
   if (!transport_ || malformed_) return false;
   bool moved = backlogged() && flush();
-  moved |= read_frame();
+  if (!rings_ || rings_->in.has_bytes()) moved |= read_frame();
   if (!pulls_.empty()) moved |= pull_chunk();
   return moved;
 }
 
 void Link::wake_if_asked() {
-  if (transport_->take_wake_request()) listener_.wake(*this);
+  if (rings_ && rings_->take_wake_request()) [[unlikely]]
+    listener_.wake(*this);
 }
 
 void Link::forget(GroupId group) {
@@ -40,6 +48,21 @@ void Link::forget(GroupId group) {
 }
 
 // Sending.
+
+bool Link::try_send(const Message& message) {
+  const size_t size = message.data.size();
+  FrameHeader header = header_of(message);
+  header.payload_size = static_cast<uint32_t>(size);
+  if (!rings_ || size > tuning::kRingStepBytes || backlogged() ||
+      labels_sent_[header.label_slot] != message.label->hash() || !has_credit(size) ||
+      !rings_->out.write_whole(header, message.data)) {
+    return false;
+  }
+  credit_spent_ += cost(size);
+  messages_sent++;
+  wake_if_asked();
+  return true;
+}
 
 void Link::send(Transfer& transfer) {
   if (transport_ && !backlogged()) {
@@ -84,7 +107,8 @@ bool Link::begin_next_frame() {
 }
 
 void Link::begin_message(Transfer& transfer) {
-  FrameHeader header{.envelope = transfer.envelope, .group = transfer.group};
+  FrameHeader header = header_of(transfer);
+  const std::string_view label = text_to_send(*transfer.label);
   const size_t size = transfer.data.size();
   messages_sent++;
   const bool small = size <= tuning::kEagerBytes, eager = small && has_credit(size);
@@ -93,14 +117,19 @@ void Link::begin_message(Transfer& transfer) {
   if (eager) {
     transfer.moved = size;
     writing_ = &transfer;
-    return writer_.begin(header, transfer.label, transfer.data);
+    return writer_.begin(header, label, transfer.data);
   }
   const Offer offer{++offers_made_, size, reinterpret_cast<uint64_t>(transfer.data.data()),
                     transport_->lending_epoch()};
   offered_.emplace(offer.id, &transfer);
   nudge_ |= small;
   header.type = FrameType::kOffer;
-  writer_.begin(header, transfer.label, {}, &offer);
+  writer_.begin(header, label, {}, &offer);
+}
+
+std::string_view Link::text_to_send(const Label& label) {
+  const bool known = std::exchange(labels_sent_[label.slot()], label.hash()) == label.hash();
+  return known ? std::string_view() : label.text();
 }
 
 bool Link::has_credit(size_t size) {
@@ -110,10 +139,10 @@ bool Link::has_credit(size_t size) {
   return enough();
 }
 
-void Link::collect_credit() {
+[[gnu::noinline]] void Link::collect_credit() {
   if (!rings_ || !reader_.between_frames()) return;
-  for (FrameHeader next; rings_->in.peek().first.size() == sizeof next;) {
-    std::memcpy(&next, rings_->in.peek().first.data(), sizeof next);
+  FrameHeader next;
+  for (ConstBytes body; rings_->in.peek_whole(next, body);) {
     if (next.type != FrameType::kCredit) return;
     credit_spent_ -= next.value();
     rings_->in.consume(sizeof next);
@@ -141,6 +170,34 @@ void Link::on_answer(const FrameHeader& header) {
 
 // Receiving.
 
+void Link::poll_briefly() {
+  if (!rings_ || backlogged()) return;
+  for (int polls = 0; polls < tuning::kBriefPolls && !rings_->in.has_bytes(); polls++)
+    platform::cpu_relax();
+}
+
+bool Link::try_receive(const Message& message) {
+  if (!rings_ || malformed_ || !reader_.between_frames() || message.takes_any_size) return false;
+  FrameHeader header;
+  ConstBytes payload;
+  if (!rings_->in.peek_whole(header, payload)) return false;
+  // Anything unusual, a mismatch included, is left for `read_frame` and the mailbox.
+  const size_t size = message.data.size();
+  const Envelope &own = message.envelope, &sent = header.envelope;
+  if (header.type != FrameType::kMessage || header.label_size != 0 || header.payload_size != size ||
+      payload.size() != size || header.group != message.group || sent.sequence != own.sequence ||
+      sent.tag != own.tag ||
+      !agree(own, *message.label, sent, labels_received_[header.label_slot])) {
+    return false;
+  }
+  message.fill(0, payload);
+  rings_->in.consume(sizeof header + size);
+  credit_owed_ += cost(size);
+  return_credit();
+  wake_if_asked();
+  return true;
+}
+
 bool Link::read_frame() {
   using Step = FrameReader::Step;
   Step step = reader_.read(*transport_);
@@ -155,19 +212,23 @@ bool Link::read_frame() {
   return true;
 }
 
+Transfer* Link::announce(const FrameHead& head, size_t size, const Offer* offer) {
+  const FrameHeader& header = head.header;
+  Label& label = labels_received_[header.label_slot];
+  if (header.label_size > 0) label = Label(head.label());
+  return listener_.on_message(*this, {header.group, header.envelope, label, size, offer});
+}
+
 void Link::on_head(const FrameHead& head) {
   const FrameHeader& header = head.header;
   switch (header.type) {
     case FrameType::kMessage:
       credit_owed_ += cost(header.payload_size);
-      return reader_.land(listener_.on_message(
-          *this, {header.group, header.envelope, head.label(), header.payload_size, {}}));
+      return reader_.land(announce(head, header.payload_size, nullptr));
     case FrameType::kOffer: {
       const Offer offer = head.offer();
       if (offer.size <= tuning::kEagerBytes) credit_owed_ += cost(offer.size);
-      Transfer* const transfer = listener_.on_message(
-          *this, {header.group, header.envelope, head.label(), offer.size, offer});
-      if (transfer) fetch(offer, *transfer);
+      if (Transfer* const transfer = announce(head, offer.size, &offer)) fetch(offer, *transfer);
       return;
     }
     case FrameType::kChunk:
@@ -251,45 +312,8 @@ void Link::release(size_t size) {
   return_credit();
 }
 
-void Link::return_credit() {
-  if (credit_owed_ < held_ + tuning::kEagerCredit / 4) return;
+[[gnu::noinline]] void Link::send_credit() {
   notify(FrameType::kCredit, 0, std::exchange(credit_owed_, held_) - held_);
-}
-
-// The shortcut.
-
-Attempt Link::send_whole(const FrameHeader& header, ConstBytes payload) {
-  if (!rings_ || backlogged() || payload.size() > rings_->out.bulk_before_wrap() ||
-      !has_credit(payload.size())) {
-    return Attempt::kImpossible;
-  }
-  if (!rings_->out.write_whole(header, payload)) return Attempt::kNotYet;
-  credit_spent_ += cost(payload.size());
-  messages_sent++;
-  wake_if_asked();
-  return Attempt::kDone;
-}
-
-Attempt Link::peek_whole(const FrameHeader& expected, const std::byte*& payload) {
-  // With a backlog, the peer may be waiting for what this rank has yet to write.
-  if (!rings_ || malformed_ || !reader_.between_frames() || backlogged())
-    return Attempt::kImpossible;
-  const auto [first, second] = rings_->in.peek();
-  if (first.empty()) return Attempt::kNotYet;
-  if (first.size() != sizeof expected + (second.empty() ? expected.payload_size : 0) ||
-      (!second.empty() && second.size() != expected.payload_size) ||
-      std::memcmp(first.data(), &expected, sizeof expected) != 0) {
-    return Attempt::kImpossible;
-  }
-  payload = second.empty() ? first.data() + sizeof expected : second.data();
-  return Attempt::kDone;
-}
-
-void Link::drop_peeked(size_t payload_size) {
-  rings_->in.consume(sizeof(FrameHeader) + payload_size);
-  credit_owed_ += cost(payload_size);
-  return_credit();
-  wake_if_asked();
 }
 
 }  // namespace rankwise

@@ -4,6 +4,7 @@
 // other is offered, and moves only when its receive is posted, so it never holds up the stream.
 #pragma once
 
+#include <array>
 #include <deque>
 #include <memory>
 #include <unordered_map>
@@ -29,7 +30,6 @@ class LinkListener {
 };
 
 enum class Medium { kNone, kSharedMemory, kTcp };
-enum class Attempt { kDone, kNotYet, kImpossible };
 
 class Link {
  public:
@@ -51,17 +51,19 @@ class Link {
   /// prompt.
   bool take_nudge() { return std::exchange(nudge_, false) || backlogged(); }
 
+  /// Writes a small message straight into the ring. False if it has to go by `send`.
+  bool try_send(const Message& message);
+  /// Takes the message straight from the ring, if it is the next frame there and is all in.
+  bool try_receive(const Message& message);
+
+  /// Spins until the ring has something, for about as long as a message takes between two cores.
+  void poll_briefly();
+
   void send(Transfer& transfer);
   void fetch(const Offer& offer, Transfer& transfer);
   void notify(FrameType type, GroupId group, uint64_t value);
   /// Lets go of all the group's transfers and their memory, without finishing them.
   void forget(GroupId group);
-
-  // For the shortcut: an unlabelled message as one cell of a ring.
-  Attempt send_whole(const FrameHeader& header, ConstBytes payload);
-  /// Finds the payload of the next frame, provided that it has this very header.
-  Attempt peek_whole(const FrameHeader& expected, const std::byte*& payload);
-  void drop_peeked(size_t payload_size);
 
   /// A message that is held for its receive delays the return of its credit.
   bool has_room(size_t size) const { return held_ + cost(size) <= tuning::kEagerCredit; }
@@ -92,8 +94,10 @@ class Link {
   bool flush();
   bool begin_next_frame();
   void begin_message(Transfer& transfer);
+  std::string_view text_to_send(const Label& label);
   void begin_chunk();
   bool read_frame();
+  Transfer* announce(const FrameHead& head, size_t size, const Offer* offer);
   void on_head(const FrameHead& head);
   void on_chunk_head(const FrameHeader& header);
   void on_answer(const FrameHeader& header);
@@ -102,7 +106,10 @@ class Link {
   bool pull_chunk();
   bool has_credit(size_t size);
   void collect_credit();
-  void return_credit();
+  void return_credit() {
+    if (credit_owed_ >= held_ + tuning::kEagerCredit / 4) send_credit();
+  }
+  void send_credit();
   void wake_if_asked();
 
   const int peer_;
@@ -126,6 +133,9 @@ class Link {
   std::deque<Large> pulls_;
   RouteChooser routes_;
   size_t credit_owed_ = 0, held_ = 0;
+
+  std::array<uint64_t, Label::kSlots> labels_sent_{};  ///< Their hashes.
+  std::array<Label, Label::kSlots> labels_received_;
 };
 
 }  // namespace rankwise

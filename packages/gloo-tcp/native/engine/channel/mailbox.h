@@ -1,12 +1,13 @@
 // Matches one group's incoming messages with its receives, by sender, call and tag, in order.
 #pragma once
 
-#include <deque>
 #include <list>
 #include <map>
+#include <optional>
 
 #include "engine/channel/link.h"
 #include "engine/channel/signature.h"
+#include "engine/channel/tag_table.h"
 #include "engine/system/buffer_pool.h"
 
 namespace rankwise {
@@ -24,56 +25,65 @@ class Mailbox {
  public:
   Mailbox(BufferPool& pool, MailboxListener& listener) : pool_(pool), listener_(listener) {}
 
+  /// Whether the sender's next such message is this receive's: none is held, and none is spoken
+  /// for.
+  bool is_next_in_line(const Message& receive) {
+    return (senders_.empty() || !find_unexpected(receive)) &&
+           !find_posted(receive.peer, receive.envelope);
+  }
   /// Whether its message had come already.
   bool post(Transfer& receive);
   Transfer* admit(Link& link, const Announcement& message);
   /// The links must have forgotten the group first.
   void clear();
 
-  bool empty() const { return early_count_ == 0 && tagged_.empty(); }
-  bool holds_from(int peer) const;
+  bool holds_from(int peer) const { return senders_.contains(peer); }
   /// Visits each peer's oldest unreceived message of a collective, until `visit` returns false.
   void for_each_oldest(auto visit) const {
-    if (early_count_ == 0) return;
-    for (const auto& [peer, arrivals] : early_) {
-      if (!arrivals.empty() && !visit(peer, arrivals.front().signature)) return;
+    if (senders_.empty()) return;
+    for (const auto& [peer, sender] : senders_) {
+      if (!sender.collectives.empty() && !visit(*sender.collectives.front())) return;
     }
   }
 
  private:
-  /// A message that came before its receive.
-  struct Arrival final : TransferOwner {
-    Arrival(Mailbox& mailbox, Link& link, const Announcement& message);
-    Arrival(const Arrival&) = delete;
-    ~Arrival();
+  /// A message that came before its receive, and the transfer that fills its buffer.
+  struct Unexpected final : Transfer, TransferOwner {
+    Unexpected(Mailbox& mailbox, Link& link, const Announcement& message);
+    Unexpected(const Unexpected&) = delete;
+    ~Unexpected();
     void on_done(Transfer&) override;
 
     Mailbox& mailbox;
     Link& link;
-    const Signature signature;
+    std::list<Unexpected>::iterator position;
+    const Label own_label;
     const size_t size;
     std::optional<Offer> unfetched;
     Buffer buffer;
-    Transfer filling;
     bool full = false;
-    Transfer* claimant = nullptr;
+    Transfer* claimant = nullptr;  ///< The receive, if it was posted while the message came in.
   };
-  using Arrivals = std::list<Arrival>;
 
-  static bool addresses(const Transfer& receive, int peer, const Envelope& envelope);
-  bool fit(Transfer& receive, int peer, const Envelope& envelope, std::string_view label,
-           size_t size);
-  void hand_over(Arrival& arrival);
+  /// A peer that has unexpected messages here.
+  struct Sender {
+    size_t messages = 0;
+    Fifo<Transfer> collectives;
+  };
+
+  Transfer* find_posted(int peer, const Envelope& envelope);
+  Transfer* find_unexpected(const Message& receive);
+  bool fit(Transfer& receive, int peer, const Envelope& envelope, const Label& label, size_t size);
+  void hand_over(Unexpected& message);
 
   BufferPool& pool_;
   MailboxListener& listener_;
-  // Collectives apart from the rest, so that neither's backlog slows the other's search.
-  std::vector<Transfer*> collective_receives_;
-  std::deque<Transfer*> tagged_receives_;
-  std::map<int, Arrivals> early_;
-  size_t early_count_ = 0;
-  Arrivals tagged_;
-  Arrivals claimed_;  ///< Matched while still coming in.
+  // Collectives run one at a time, so a short search finds theirs. Tags can wait by the million.
+  Fifo<Transfer> posted_collectives_;
+  TagTable posted_tags_, unexpected_tags_;
+  std::map<int, Sender> senders_;
+  std::list<Unexpected> unexpected_;
+  uint64_t order_ = 0;
 };
 
 }  // namespace rankwise

@@ -1,11 +1,12 @@
 // Whether to pull a large message from its sender's memory or have it streamed through the ring.
-// Streaming puts two cores to work and is up to twice as quick, but not on every CPU, and never
-// from a sender that is not running. So both are timed.
+// Streaming puts two cores to work, but needs the sender to be running. Pulling copies once, and is
+// quickest on data that the receiver's cache still holds. So both are timed.
 #pragma once
 
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <utility>
 
 #include "engine/system/clock.h"
 
@@ -15,42 +16,46 @@ enum class Route : uint8_t { kPull, kStream };
 
 class RouteChooser {
  public:
-  Route choose(size_t size) {
-    SizeClass& known = class_of(size);
-    const auto [pull, stream] = known.cost;
-    const bool probe = ++known.since_probe > probe_interval(known);
-    if (probe) {
-      known.since_probe = 0;
-      known.probes++;
-    }
-    return (pull * kPullMustWinBy <= stream) != probe ? Route::kPull : Route::kStream;
-  }
+  Route choose(size_t size) { return class_of(size).route; }
 
   void record(size_t size, Route route, Duration took) {
-    double& cost = class_of(size).cost[static_cast<size_t>(route)];
+    SizeClass& known = class_of(size);
+    if (route != known.route) return;
     const double sample = static_cast<double>(took.count()) / static_cast<double>(size + 1);
-    // One interrupted transfer must not condemn its route.
-    cost = cost == 0 ? sample : std::min(sample, cost * kMostGrowth);
+    const double before = std::exchange(known.last_sample, sample);
+    if (--known.run_left == 0) end_run(known, std::min(before, sample));
   }
 
  private:
-  static constexpr double kMostGrowth = 1.5;
-  /// A stream's time also includes whatever else its two ends were doing.
-  static constexpr double kPullMustWinBy = 1.25;
+  /// A route is judged by the better of two transfers: the first finds the caches cold, and either
+  /// may be interrupted.
+  static constexpr unsigned kTrialLength = 2;
 
+  /// Costs are times per byte.
   struct SizeClass {
-    std::array<double, 2> cost{};  ///< Time per byte by route, and 0 until it has been tried.
-    double since_probe = 0, probes = 0;
+    Route route = Route::kPull;
+    bool is_trial = false;
+    unsigned run_left = kTrialLength, runs = 0;
+    double last_sample = 0, last_run_cost = 0;
   };
 
   SizeClass& class_of(size_t size) { return classes_[std::bit_width(size) / 2]; }
 
-  /// Tries of the slower route take 2% of the time. At first they come sooner, because the first
-  /// timings include the faults of fresh pages.
-  static double probe_interval(const SizeClass& known) {
-    const auto [low, high] = std::ranges::minmax(known.cost);
-    const double handicap = high < 8 * low ? high / low - 1 : 7;
-    return std::min(16 + 48 * handicap, 16 * (known.probes + 1));
+  /// A long run on the quicker route is followed by a trial of the other.
+  static void end_run(SizeClass& known, double cost) {
+    const bool stays = known.is_trial && cost < known.last_run_cost;
+    if (!stays) known.route = known.route == Route::kPull ? Route::kStream : Route::kPull;
+    known.run_left = known.is_trial ? run_length(known, cost) : kTrialLength;
+    known.is_trial = !known.is_trial;
+    known.last_run_cost = cost;
+  }
+
+  /// Trials take about 3% of the time. At first they come sooner, because the first timings include
+  /// the faults of fresh pages.
+  static unsigned run_length(SizeClass& known, double cost) {
+    const auto [low, high] = std::minmax(cost, known.last_run_cost);
+    const double handicap = high < 4 * low ? high / low - 1 : 3;
+    return std::min(static_cast<unsigned>(kTrialLength * (8 + 32 * handicap)), 16 * ++known.runs);
   }
 
   std::array<SizeClass, 33> classes_;

@@ -1,52 +1,13 @@
 #include "engine/channel/signature.h"
 
 #include <algorithm>
+#include <bit>
 #include <cstdio>
 
 namespace rankwise {
 namespace {
 
-enum Shows : uint8_t { kCount = 1, kDType = 2, kOp = 4, kRoot = 8, kTag = 16 };
-
-struct MethodText {
-  const char* name;
-  uint8_t shows;
-};
-
-constexpr MethodText kMethods[] = {
-    {"allReduce", kCount | kOp},
-    {"allReduceCoalesced", kCount | kOp},
-    {"reduce", kCount | kOp | kRoot},
-    {"broadcast", kCount | kRoot},
-    {"allGather", kCount},
-    {"allGatherSingle", kCount},
-    {"gather", kDType | kRoot},
-    {"scatter", kDType | kRoot},
-    {"reduceScatter", kCount | kOp},
-    {"reduceScatterSingle", kCount | kOp},
-    {"allToAll", kDType},
-    {"allToAllSingle", kDType},
-    {"barrier", 0},
-    {"broadcastObject", kRoot},
-    {"allGatherObject", 0},
-    {"gatherObject", kRoot},
-    {"scatterObject", kRoot},
-    {"sendObject", 0},
-    {"recvObject", 0},
-    {"send", kCount | kTag},
-    {"recv", kCount | kTag},
-    {"batchSendRecv", 0},
-    {"initProcessGroup", 0},
-    {"close", 0},
-};
-constexpr const char* kDTypeNames[] = {"float32", "float64", "float16", "bfloat16", "int8",
-                                       "uint8",   "int16",   "uint16",  "int32",    "uint32",
-                                       "int64",   "uint64",  "bool"};
-constexpr const char* kOpNames[] = {"sum",  "avg", "product", "min",      "max",
-                                    "band", "bor", "bxor",    "premulSum"};
-static_assert(std::size(kMethods) == static_cast<size_t>(Method::kSkipped));
-
-void count_list(Envelope& envelope, const std::vector<View>& views) {
+[[gnu::noinline]] void count_list(Envelope& envelope, std::span<const View> views) {
   uint64_t digest = 0;
   for (const View& view : views) {
     envelope.count += view.count;
@@ -61,63 +22,42 @@ void count_list(Envelope& envelope, const std::vector<View>& views) {
 
 }  // namespace
 
-Envelope envelope_of(const Call& call) {
-  Envelope envelope{.sequence = call.sequence,
-                    .root = static_cast<uint32_t>(call.root),
-                    .method = call.method,
-                    .dtype = call.dtype,
-                    .op = call.op};
-  switch (call.method) {
-    case Method::kAllReduce:
-    case Method::kReduce:
-    case Method::kAllGatherSingle:
-    case Method::kReduceScatterSingle:
-      envelope.count = call.inputs[0].count;
-      break;
-    case Method::kBroadcast:
-      envelope.count = (call.inputs.empty() ? call.outputs : call.inputs)[0].count;
-      break;
-    case Method::kAllReduceCoalesced:
-    case Method::kReduceScatter:
-      count_list(envelope, call.inputs);
-      break;
-    case Method::kAllGather:
-      count_list(envelope, call.outputs);
-      break;
-    case Method::kSend:
-    case Method::kRecv:
-      envelope.count = call.parcels[0].view.count;
-      envelope.dtype = call.parcels[0].view.dtype;
-      envelope.tag = call.parcels[0].tag;
-      break;
-    default:
-      // Only the two ends of each message know its length, and they check it there.
-      break;
+void complete_envelope(Call& call) {
+  Envelope& envelope = call.envelope;
+  envelope.count = envelope.digest = envelope.tag = 0;
+  if (has(envelope.method, kSameLength)) {
+    const View& first = call.views()[0];
+    envelope.count = first.count;
+    envelope.dtype = first.dtype;
+    envelope.tag = first.tag;
+  } else if (has(envelope.method, kSameInputLengths | kSameOutputLengths)) {
+    count_list(envelope, has(envelope.method, kSameInputLengths) ? call.inputs() : call.outputs());
   }
-  return envelope;
 }
 
 std::string describe(const Signature& signature) {
   const Envelope& envelope = signature.envelope;
-  if (envelope.method == Method::kSkipped) return signature.label;
-  const auto [name, shows] = kMethods[static_cast<size_t>(envelope.method)];
-  const std::string dtype = kDTypeNames[static_cast<size_t>(envelope.dtype)];
+  const Method method = envelope.method;
+  const std::string& label = signature.label.text();
+  if (method == Method::kSkipped) return label;
+  const std::string dtype = kDTypes[static_cast<size_t>(envelope.dtype)].name;
   std::string details;
   const auto add = [&](const std::string& detail) {
     details += (details.empty() ? "" : ", ") + detail;
   };
-  if (shows & kCount) add(std::to_string(envelope.count) + " " + dtype);
-  if (shows & kDType) add(dtype);
+  if (has(method, kSameLength | kSameInputLengths | kSameOutputLengths))
+    add(std::to_string(envelope.count) + " " + dtype);
+  if (has(method, kPairwiseLengths)) add(dtype);
   if (envelope.digest != 0) {
     char digest[9];
     std::snprintf(digest, sizeof digest, "%08x", envelope.digest);
     add(std::string("lengths hashing to ") + digest);
   }
-  if (shows & kOp) add(std::string("op ") + kOpNames[static_cast<size_t>(envelope.op)]);
-  if (shows & kRoot) add("root " + std::to_string(envelope.root));
-  if (shows & kTag) add("tag " + std::to_string(envelope.tag));
-  if (!signature.label.empty()) add("label \"" + signature.label + "\"");
-  return std::string(name) + "(" + details + ")";
+  if (has(method, kReduces)) add(std::string("op ") + kOps[static_cast<size_t>(envelope.op)]);
+  if (has(method, kRooted)) add("root " + std::to_string(envelope.root));
+  if (has(method, kTagged)) add("tag " + std::to_string(envelope.tag));
+  if (!label.empty()) add("label \"" + label + "\"");
+  return kMethods[static_cast<size_t>(method)].name + ("(" + details + ")");
 }
 
 std::string describe_ranks(const std::vector<int>& ranks) {

@@ -2,23 +2,24 @@
 #pragma once
 
 #include <string>
-#include <string_view>
 #include <vector>
 
-#include "engine/channel/frame.h"
+#include "engine/call.h"
+#include "engine/channel/label.h"
 
 namespace rankwise {
 
 struct Signature {
   Envelope envelope;
-  std::string label;  ///< For a skipped call, the reason.
+  Label label;  ///< For a skipped call, the reason.
 };
 
-Envelope envelope_of(const Call& call);
+/// Fills in what follows from the call's views.
+void complete_envelope(Call& call);
 
 /// Whether a message fits the call, or the receive, that has `own` and `own_label`.
-inline bool agree(const Envelope& own, std::string_view own_label, const Envelope& other,
-                  std::string_view other_label) {
+inline bool agree(const Envelope& own, const Label& own_label, const Envelope& other,
+                  const Label& other_label) {
   return (own.sequence == 0 || own.method == other.method) && own.dtype == other.dtype &&
          own.op == other.op && own.count == other.count && own.digest == other.digest &&
          own.root == other.root && own_label == other_label;

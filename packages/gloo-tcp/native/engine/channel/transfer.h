@@ -1,11 +1,9 @@
 // One message on its way out of, or into, a span of memory.
 #pragma once
 
-#include <optional>
-#include <string_view>
-#include <vector>
-
 #include "engine/channel/frame.h"
+#include "engine/channel/label.h"
+#include "engine/kernels/copy.h"
 
 namespace rankwise {
 
@@ -15,6 +13,8 @@ class TransferOwner {
  public:
   /// Neither link nor mailbox touches the transfer again.
   virtual void on_done(Transfer& transfer) = 0;
+  /// Gives the memory for a receive that `takes_any_size`, once the size is known.
+  virtual Bytes allocate(Transfer&, size_t /*size*/) { return {}; }
 
  protected:
   ~TransferOwner() = default;
@@ -30,17 +30,30 @@ class Absorber {
   ~Absorber() = default;
 };
 
-struct Transfer {
-  TransferOwner* owner = nullptr;
-  GroupId group = 0;
-  int peer = 0;  ///< A world rank, or `kAnyRank` until a receive is matched.
+/// What a send or a receive is, before anything has moved.
+struct Message {
   Envelope envelope;
-  std::string_view label;
+  GroupId group = 0;
+  const Label* label = &kNoLabel;
   Bytes data;
-  size_t moved = 0;
-  /// A receive that takes a message of any size makes room for it here.
-  std::vector<std::byte>* growable = nullptr;
   Absorber* absorber = nullptr;
+  int peer = 0;  ///< A world rank, or `kAnyRank` until a receive is matched.
+  bool takes_any_size = false;
+
+  /// Takes in a run of a receive's bytes, from a ring.
+  void fill(size_t offset, ConstBytes run) const {
+    if (absorber) return absorber->absorb(offset, run);
+    copy_part(data.data() + offset, run, data.size());
+  }
+};
+
+/// A message that has to wait, or takes more than one step.
+struct Transfer : Message {
+  TransferOwner* owner = nullptr;
+  size_t moved = 0;
+  // The mailbox's.
+  Transfer* next = nullptr;
+  uint64_t order = 0;
 
   void finish() { owner->on_done(*this); }
 };
@@ -49,9 +62,9 @@ struct Transfer {
 struct Announcement {
   GroupId group;
   const Envelope& envelope;
-  std::string_view label;
+  const Label& label;
   size_t size;
-  std::optional<Offer> offer;  ///< Absent if the payload follows unasked.
+  const Offer* offer;  ///< Null if the payload follows unasked.
 };
 
 }  // namespace rankwise

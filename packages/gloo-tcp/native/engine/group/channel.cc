@@ -4,65 +4,74 @@
 
 namespace rankwise {
 
-void Channel::bind(Group& group) {
-  group_ = &group;
-  rank_ = group.rank();
-  size_ = static_cast<int>(group.members().size());
-}
+int Channel::rank() const { return group_->rank(); }
+
+int Channel::size() const { return static_cast<int>(group_->members().size()); }
 
 Topology& Channel::topology() const { return group_->topology(); }
 
 Buffer Channel::scratch(size_t bytes) const { return Buffer(group_->runtime().buffers, bytes); }
 
+void Channel::hold_back_later_calls(bool hold) { group_->hold_back_point_to_point(hold); }
+
+void Channel::expect(int peer) const {
+  if (!group_->runtime().caller_spins || peer == kAnyRank) return;
+  const int member = group_->members()[peer];
+  if (!group_->holds_from(member)) group_->link_to(member).poll_briefly();
+}
+
 void Channel::schedule(std::coroutine_handle<> coroutine) {
   group_->runtime().ready.push_back({coroutine, group_, &operation_});
 }
 
-Channel::Slot& Channel::acquire(Batch& batch, int peer, Bytes data, uint32_t tag) {
-  if (free_.empty()) free_.push_back(slots_.emplace_back(std::make_unique<Slot>()).get());
-  Slot& slot = *free_.back();
-  free_.pop_back();
-  slot.owner = slot.batch = &batch;
+bool Channel::is_pause_due(size_t bytes) {
+  size_t& work = group_->runtime().bytes_since_pause;
+  work = work + bytes < tuning::kCopySliceBytes ? work + bytes : 0;
+  return work == 0 && bytes > 0;
+}
+
+bool Channel::finish() {
+  if (!last_batch_.done()) last_batch_.waiter_ = std::noop_coroutine();
+  return last_batch_.done();
+}
+
+Channel::Slot& Channel::acquire(Batch& batch, const Message& message, Link* link, View* view) {
+  void* const memory = group_->runtime().objects.take(sizeof(Slot));
+  Slot* const slot = new (memory) Slot{{message, &batch}, link, view, slots_, &slots_};
+  if (slots_) slots_->earlier = &slot->later;
+  slots_ = slot;
   batch.unfinished_++;
-  slot.group = group_->id();
-  slot.peer = peer == kAnyRank ? kAnyRank : group_->members()[peer];
-  slot.envelope = operation_.envelope;
-  slot.envelope.tag = tag;
-  slot.label = operation_.call.label;
-  slot.data = data;
-  slot.moved = 0;
-  slot.growable = nullptr;
-  slot.absorber = nullptr;
-  slot.sender = nullptr;
-  if (peer != kAnyRank) {
-    slot.link = &group_->runtime().network.peer(slot.peer).link;
-    slot.link->awaited++;
-  }
-  return slot;
+  if (link) link->awaited++;
+  return *slot;
 }
 
 void Channel::release(Slot& slot) {
-  if (slot.link) std::exchange(slot.link, nullptr)->awaited--;
-  slot.batch = nullptr;
-  free_.push_back(&slot);
+  if (slot.link) slot.link->awaited--;
+  *slot.earlier = slot.later;
+  if (slot.later) slot.later->earlier = slot.earlier;
+  group_->runtime().objects.give(&slot, sizeof slot);
 }
 
 void Channel::reset() {
-  for (const auto& slot : slots_) {
-    if (slot->batch) release(*slot);
-  }
+  while (slots_) release(*slots_);
+  last_batch_.unfinished_ = 0;
+  last_batch_.waiter_ = {};
 }
 
 bool Channel::involves(int peer) const {
-  return std::ranges::any_of(
-      slots_, [peer](const auto& slot) { return slot->batch && slot->peer == peer; });
+  const Slot* slot = slots_;
+  while (slot && slot->peer != peer) slot = slot->later;
+  return slot;
 }
 
 void Channel::add_awaited(std::vector<int>& peers) const {
-  for (const auto& slot : slots_) {
-    if (slot->batch && slot->batch->waiter_) peers.push_back(slot->peer);
+  for (const Slot* slot = slots_; slot; slot = slot->later) {
+    const bool is_repeat = !peers.empty() && peers.back() == slot->peer;
+    if (static_cast<Batch*>(slot->owner)->waiter_ && !is_repeat) peers.push_back(slot->peer);
   }
 }
+
+ObjectPool& frames_of(Channel& channel) { return channel.group_->runtime().objects; }
 
 void abandon(Channel& channel) noexcept { channel.group_->abandon(); }
 
@@ -71,40 +80,69 @@ Batch::~Batch() {
   if (unfinished_ > 0) channel_.group_->halt();
 }
 
-void Batch::send(int to, ConstBytes data, uint32_t step) {
-  if (channel_.sent_ahead > 0) {
-    channel_.sent_ahead--;
-    return;
-  }
-  const Bytes read_only(const_cast<std::byte*>(data.data()), data.size());
-  Channel::Slot& slot = channel_.acquire(*this, to, read_only, step);
-  channel_.group_->send(slot, *slot.link);
+Message Batch::message_for(int peer, Bytes data, uint32_t tag) const {
+  const Operation& operation = channel_.operation_;
+  Message message{operation.envelope(), operation.call().group, &operation.label(), data};
+  message.envelope.tag = tag;
+  message.peer = peer == kAnyRank ? kAnyRank : channel_.group_->members()[peer];
+  return message;
 }
 
-void Batch::receive(int from, Bytes data, uint32_t step, Absorber* absorber) {
-  Channel::Slot& slot = channel_.acquire(*this, from, data, step);
-  slot.absorber = absorber;
-  channel_.group_->receive(slot);
+[[gnu::flatten]] void Batch::send(int to, ConstBytes data, uint32_t step) {
+  send(message_for(to, {const_cast<std::byte*>(data.data()), data.size()}, step));
 }
 
-void Batch::post(Parcel& parcel, Bytes data) {
-  const bool object = carries_objects(channel_.operation_.call.method);
-  Channel::Slot& slot =
-      channel_.acquire(*this, parcel.peer, data, object ? kObjectTag : parcel.tag);
-  if (!object) {
-    slot.envelope.method = parcel.sending ? Method::kSend : Method::kRecv;
-    slot.envelope.dtype = parcel.view.dtype;
-    slot.envelope.count = parcel.view.count;
+[[gnu::flatten]] void Batch::receive(int from, Bytes data, uint32_t step, Absorber* absorber) {
+  Message message = message_for(from, data, step);
+  message.absorber = absorber;
+  receive(message, nullptr);
+}
+
+[[gnu::flatten]] void Batch::post(View& view) {
+  const bool sending = view.access == View::kRead;
+  Message message = message_for(view.peer, view.bytes(), view.tag);
+  if (has(message.envelope.method, kObjects)) {
+    message.envelope.tag = kObjectTag;
+    message.takes_any_size = !sending;
+  } else {
+    message.envelope.method = sending ? Method::kSend : Method::kRecv;
+    message.envelope.dtype = view.dtype;
+    message.envelope.count = view.count;
   }
-  if (parcel.sending) return channel_.group_->send(slot, *slot.link);
-  if (object) slot.growable = &parcel.object;
-  if (parcel.peer == kAnyRank) slot.sender = &parcel.peer;
-  channel_.group_->receive(slot);
+  sending ? send(message) : receive(message, &view);
+}
+
+void Batch::send(const Message& message) {
+  Group& group = *channel_.group_;
+  Link& link = group.link_to(message.peer);
+  if (!group.try_send(message, link)) post_send(message, link);
+}
+
+void Batch::receive(const Message& message, View* view) {
+  Group& group = *channel_.group_;
+  Link* const link = message.peer == kAnyRank ? nullptr : &group.link_to(message.peer);
+  if (!link || !group.try_receive(message, *link)) post_receive(message, link, view);
+}
+
+[[gnu::noinline]] void Batch::post_send(const Message& message, Link& link) {
+  channel_.group_->send(channel_.acquire(*this, message, &link, nullptr), link);
+}
+
+[[gnu::noinline]] void Batch::post_receive(const Message& message, Link* link, View* view) {
+  channel_.group_->receive(channel_.acquire(*this, message, link, view));
+}
+
+Bytes Batch::allocate(Transfer& transfer, size_t size) {
+  View& view = *static_cast<Channel::Slot&>(transfer).view;
+  auto& objects = channel_.operation_.objects;
+  view.data = objects.emplace_front(std::make_unique_for_overwrite<std::byte[]>(size)).get();
+  view.count = size;
+  return view.bytes();
 }
 
 void Batch::on_done(Transfer& transfer) {
   auto& slot = static_cast<Channel::Slot&>(transfer);
-  if (slot.sender) *slot.sender = channel_.group_->rank_of(slot.peer);
+  if (!slot.link) slot.view->peer = channel_.group_->rank_of(slot.peer);
   channel_.release(slot);
   if (--unfinished_ == 0 && waiter_) channel_.schedule(std::exchange(waiter_, {}));
 }

@@ -13,7 +13,10 @@ Group::Group(GroupId id, Runtime& runtime)
 
 Group::~Group() {
   halt();
-  for_each_pending([](Operation& operation) { operation.task = {}; });
+  for_each_pending([](Operation& operation) {
+    operation.channel.reset();
+    operation.task = {};
+  });
 }
 
 void Group::open(std::vector<int> members) {
@@ -30,51 +33,63 @@ int Group::rank_of(int peer) const {
 }
 
 void Group::submit(Operation& operation) {
-  const Call& call = operation.call;
+  const uint64_t sequence = operation.envelope().sequence;
   operation.channel.bind(*this);
-  history_.record(operation.envelope, call.label);
+  history_.record(operation.envelope(), operation.label());
   if (failure_) return end(operation);
 
-  if (call.sequence == 0) {
-    operation.position = point_to_point_.size();
+  if (sequence == 0) {
+    operation.position = static_cast<uint32_t>(point_to_point_.size());
     point_to_point_.push_back(&operation);
-    if (!halted_) operation.task = execute(operation.channel, operation.call);
-    return finish_if_done(operation);
+    if (holds_back_) return held_back_.push(operation);
+    if (start(operation)) end_point_to_point(operation);
+    return;
   }
-  collectives_.push_back(&operation);
-  last_submitted_ = call.sequence;
-  if (const auto leaver = departures_.absent_from(call.sequence)) complain_of_leaver(*leaver);
-  if (collectives_.size() == 1) run_collectives();
+  collectives_.push(operation);
+  last_submitted_ = sequence;
+  if (const auto leaver = departures_.absent_from(sequence)) complain_of_leaver(*leaver);
+  if (running() == &operation) run_collectives();
 }
 
 void Group::skip(uint64_t sequence, std::string_view reason) {
-  history_.record({.sequence = sequence, .method = Method::kSkipped}, reason);
+  history_.record({.sequence = sequence, .method = Method::kSkipped}, Label(reason));
   audit();
 }
 
-void Group::run_collectives() {
-  for (audit(); !halted_ && !collectives_.empty(); audit()) {
-    Operation& operation = *collectives_.front();
-    operation.task = execute(operation.channel, operation.call);
-    if (halted_ || !operation.task.done()) return;
-    collectives_.pop_front();
-    end(operation);
+/// Whether the operation is done already.
+bool Group::start(Operation& operation) {
+  try {
+    if (!halted_) operation.task = execute(operation.channel, operation.call());
+  } catch (const std::exception&) {
+    abandon();
   }
+  return is_done(operation);
+}
+
+bool Group::is_done(Operation& operation) const {
+  return !halted_ && operation.task.done() && operation.channel.finish();
+}
+
+void Group::run_collectives() {
+  for (audit(); !collectives_.empty() && start(*collectives_.front()); audit())
+    end(collectives_.pop());
 }
 
 void Group::resume(std::coroutine_handle<> coroutine, Operation& operation) {
   if (halted_) return;
   coroutine.resume();
-  finish_if_done(operation);
-}
-
-void Group::finish_if_done(Operation& operation) {
-  if (halted_ || !operation.task.done()) return;
-  if (operation.call.sequence != 0) {
-    collectives_.pop_front();
-    end(operation);
+  if (operation.envelope().sequence != 0) {
+    if (!is_done(operation)) return;
+    end(collectives_.pop());
     return run_collectives();
   }
+  if (is_done(operation)) end_point_to_point(operation);
+  while (!holds_back_ && !held_back_.empty()) {
+    if (Operation& next = held_back_.pop(); start(next)) end_point_to_point(next);
+  }
+}
+
+void Group::end_point_to_point(Operation& operation) {
   point_to_point_[operation.position] = point_to_point_.back();
   point_to_point_[operation.position]->position = operation.position;
   point_to_point_.pop_back();
@@ -83,12 +98,13 @@ void Group::finish_if_done(Operation& operation) {
 
 void Group::end(Operation& operation) {
   operation.task = {};
-  operation.failure = failure_;
+  if (failure_) operation.failure = failure_;
   runtime_.on_end(operation);
 }
 
 void Group::for_each_pending(const std::function<void(Operation&)>& visit) const {
-  for (Operation* operation : collectives_) visit(*operation);
+  // A visit may end the operation, whose owner may then free it.
+  for (Operation* next = collectives_.front(); next;) visit(*std::exchange(next, next->next));
   for (Operation* operation : point_to_point_) visit(*operation);
 }
 
@@ -110,25 +126,26 @@ void Group::receive(Transfer& transfer) {
 Transfer* Group::on_message(Link& link, const Announcement& message) {
   if (halted_) return nullptr;
   if (!is_expected(message.envelope, message.label)) {
-    dispute(link.peer(), {message.envelope, std::string(message.label)});
+    dispute(link.peer(), {message.envelope, message.label});
   }
   return halted_ ? nullptr : mailbox_.admit(link, message);
 }
 
 // A collective's message must fit the running call, or be for one that is still to come.
-bool Group::is_expected(const Envelope& envelope, std::string_view label) const {
+bool Group::is_expected(const Envelope& envelope, const Label& label) const {
   const Operation* const current = running();
   if (envelope.sequence == 0) return true;
   if (!current) return envelope.sequence > history_.called();
-  if (envelope.sequence != current->call.sequence)
-    return envelope.sequence > current->call.sequence;
-  return agree(current->envelope, current->call.label, envelope, label);
+  const Envelope& own = current->envelope();
+  if (envelope.sequence != own.sequence) return envelope.sequence > own.sequence;
+  return agree(own, current->label(), envelope, label);
 }
 
 // What came early is checked when its turn comes.
 void Group::audit() {
-  mailbox_.for_each_oldest([this](int peer, const Signature& theirs) {
-    if (!is_expected(theirs.envelope, theirs.label)) dispute(peer, Signature(theirs));
+  mailbox_.for_each_oldest([this](const Message& theirs) {
+    if (!is_expected(theirs.envelope, *theirs.label))
+      dispute(theirs.peer, {theirs.envelope, *theirs.label});
     return !halted_;
   });
 }

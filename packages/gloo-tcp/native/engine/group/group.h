@@ -10,7 +10,7 @@
 #include "engine/group/departures.h"
 #include "engine/group/history.h"
 #include "engine/group/operation.h"
-#include "engine/system/baton.h"
+#include "engine/system/fifo.h"
 
 namespace rankwise {
 
@@ -34,8 +34,18 @@ struct Runtime {
   /// The engine never touches the operation again.
   std::function<void(Operation&)> on_end;
   BufferPool buffers{};
+  ObjectPool objects{};
+  size_t bytes_since_pause = 0;
+  /// Whether the call that is being started has a thread to itself, which may spin for it.
+  bool caller_spins = false;
   std::deque<Resumption> ready{};
   std::vector<std::pair<GroupId, Complaint>> complaints{};
+};
+
+/// How a group's calls were made and finished.
+struct CallCounts {
+  uint64_t all = 0, labelled = 0, async = 0;
+  uint64_t by_background_thread = 0;  ///< The thread that made the others also finished them.
 };
 
 class Group final : MailboxListener {
@@ -56,15 +66,25 @@ class Group final : MailboxListener {
   Topology& topology() { return *topology_; }
   const History& history() const { return history_; }
   Departures& departures() { return departures_; }
+  CallCounts& counts() { return counts_; }
 
-  /// With nothing pending in the engine, runs the whole of a small call if that proves easy.
-  bool try_shortcut(Operation& operation, Patience& patience, const Baton& baton);
   void submit(Operation& operation);
   void skip(uint64_t sequence, std::string_view reason);
   void resume(std::coroutine_handle<> coroutine, Operation& operation);
   /// Once nothing is pending, leaves the group a step at a time. True when that is over.
   bool try_leave();
 
+  void hold_back_point_to_point(bool hold) { holds_back_ = hold; }
+
+  Link& link_to(int peer) const { return runtime_.network.peer(peer).link; }
+  bool holds_from(int peer) const { return mailbox_.holds_from(peer); }
+  /// These two say whether the message went, or came, there and then.
+  bool try_send(const Message& message, Link& link) const {
+    return !halted_ && !departures_.has_left(message.peer) && link.try_send(message);
+  }
+  bool try_receive(const Message& message, Link& link) {
+    return !halted_ && mailbox_.is_next_in_line(message) && link.try_receive(message);
+  }
   void send(Transfer& transfer, Link& link);
   void receive(Transfer& transfer);
 
@@ -75,7 +95,7 @@ class Group final : MailboxListener {
   void compare(int peer, const Signature& theirs);
 
   void for_each_pending(const std::function<void(Operation&)>& visit) const;
-  const Operation* running() const { return collectives_.empty() ? nullptr : collectives_.front(); }
+  const Operation* running() const { return collectives_.front(); }
   /// Whom `operation` is held up by, or without one, any pending call. `kAnyRank` may be among
   /// them.
   std::vector<int> awaited(const Operation* operation = nullptr) const;
@@ -89,10 +109,12 @@ class Group final : MailboxListener {
   const std::shared_ptr<const Failure>& failure() const { return failure_; }
 
  private:
+  bool start(Operation& operation);
   void run_collectives();
-  void finish_if_done(Operation& operation);
+  bool is_done(Operation& operation) const;
+  void end_point_to_point(Operation& operation);
   void end(Operation& operation);
-  bool is_expected(const Envelope& envelope, std::string_view label) const;
+  bool is_expected(const Envelope& envelope, const Label& label) const;
   void audit();
   void dispute(int peer, const Signature& theirs);
   void on_misfit(const Transfer& receive, const Signature& sent, size_t sent_size) override;
@@ -111,8 +133,11 @@ class Group final : MailboxListener {
   Mailbox mailbox_;
   History history_;
   Departures departures_;
-  std::deque<Operation*> collectives_;  ///< The first is running.
+  Fifo<Operation> collectives_;  ///< The first is running.
   std::vector<Operation*> point_to_point_;
+  Fifo<Operation> held_back_;  ///< Those of `point_to_point_` that have yet to start.
+  bool holds_back_ = false;
+  CallCounts counts_;
   uint64_t last_submitted_ = 0;
   bool halted_ = false;
   std::vector<int> awaited_at_halt_;

@@ -5,11 +5,9 @@ namespace rankwise {
 
 std::optional<Signature> Group::signature_of(uint64_t sequence) const {
   if (const Signature* kept = history_.find(sequence)) return *kept;
-  for (const Operation* operation : collectives_) {
-    if (operation->call.sequence == sequence)
-      return Signature{operation->envelope, operation->call.label};
-  }
-  return std::nullopt;
+  const Operation* const queued = collectives_.find(
+      [=](const Operation& each) { return each.envelope().sequence == sequence; });
+  return queued ? std::optional(queued->signature()) : std::nullopt;
 }
 
 std::vector<int> Group::awaited(const Operation* operation) const {
@@ -30,7 +28,7 @@ void Group::compare(int peer, const Signature& theirs) {
   if (own && !agree(*own, theirs)) dispute(peer, theirs);
 }
 
-void Group::dispute(int peer, const Signature& theirs) {
+[[gnu::cold, gnu::noinline]] void Group::dispute(int peer, const Signature& theirs) {
   const uint64_t sequence = theirs.envelope.sequence;
   const std::optional<Signature> own = signature_of(sequence);
   complain_of_mismatch(sequence, own ? describe(*own) : "another call, too long ago to recall",
@@ -38,7 +36,7 @@ void Group::dispute(int peer, const Signature& theirs) {
 }
 
 void Group::on_misfit(const Transfer& receive, const Signature& sent, size_t sent_size) {
-  const Signature own{receive.envelope, std::string(receive.label)};
+  const Signature own{receive.envelope, *receive.label};
   std::string own_text = describe(own), sent_text = describe(sent);
   if (agree(own, sent)) {
     const auto elements = [&](size_t size) {
@@ -72,7 +70,7 @@ void Group::check_leaver(int peer) {
   if (anyone_needed && all_others_left()) complain_of_leaver(kAnyRank);
 }
 
-void Group::complain_of_leaver(int peer) {
+[[gnu::cold, gnu::noinline]] void Group::complain_of_leaver(int peer) {
   std::vector<int> ranks = peer == kAnyRank ? members_ : std::vector{peer};
   std::erase(ranks, runtime_.config.rank);
   const std::string who =
@@ -88,7 +86,7 @@ void Group::complain(Failure failure, uint64_t sequence, const Operation* about)
   halt();
 }
 
-void Group::abandon() noexcept {
+[[gnu::cold, gnu::noinline]] void Group::abandon() noexcept {
   std::string what;
   try {
     throw;
@@ -122,7 +120,7 @@ void Group::fail(std::shared_ptr<const Failure> failure) {
     operation.channel.reset();
     end(operation);
   });
-  collectives_.clear();
+  collectives_ = held_back_ = {};
   point_to_point_.clear();
 }
 

@@ -13,13 +13,7 @@ class Groups {
   explicit Groups(Runtime& runtime) : runtime_(runtime) {}
 
   /// Null once it has been closed. Before it is opened it only collects what comes for it.
-  Group* find(GroupId id) {
-    if (recent_ && recent_->id() == id) return recent_;
-    if (const auto entry = groups_.find(id); entry != groups_.end())
-      return recent_ = &entry->second;
-    if (closed_.contains(id)) return nullptr;
-    return recent_ = &groups_.try_emplace(id, id, runtime_).first->second;
-  }
+  Group* find(GroupId id) { return recent_ && recent_->id() == id ? recent_ : look_up(id); }
 
   void close(GroupId id) {
     recent_ = nullptr;
@@ -36,6 +30,13 @@ class Groups {
   }
 
  private:
+  [[gnu::noinline]] Group* look_up(GroupId id) {
+    if (const auto entry = groups_.find(id); entry != groups_.end())
+      return recent_ = &entry->second;
+    if (closed_.contains(id)) return nullptr;
+    return recent_ = &groups_.try_emplace(id, id, runtime_).first->second;
+  }
+
   Runtime& runtime_;
   std::unordered_map<GroupId, Group> groups_;
   std::unordered_set<GroupId> closed_;

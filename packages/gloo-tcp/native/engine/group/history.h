@@ -9,7 +9,7 @@ namespace rankwise {
 
 class History {
  public:
-  void record(const Envelope& envelope, std::string_view label) {
+  void record(const Envelope& envelope, const Label& label) {
     latest_ = envelope.sequence == 0 ? &point_to_point_ : &collectives_[envelope.sequence % kKept];
     latest_->envelope = envelope;
     if (label != latest_->label) latest_->label = label;

@@ -3,12 +3,17 @@
 #pragma once
 
 #include <coroutine>
+#include <cstring>
 #include <utility>
+
+#include "engine/system/object_pool.h"
 
 namespace rankwise {
 
 class Channel;
 
+/// Where the frames of the channel's tasks come from.
+ObjectPool& frames_of(Channel& channel);
 /// Fails the channel's group with the exception in flight.
 void abandon(Channel& channel) noexcept;
 
@@ -17,6 +22,19 @@ class [[nodiscard]] Task {
   struct promise_type {
     /// Every algorithm's first parameter is its channel.
     promise_type(Channel& channel, const auto&...) : channel(channel) {}
+
+    // A frame ends with the address of its pool, which `operator delete` is not given.
+    static void* operator new(size_t size, Channel& channel, const auto&...) {
+      ObjectPool* const pool = &frames_of(channel);
+      auto* const frame = static_cast<std::byte*>(pool->take(size + sizeof pool));
+      std::memcpy(frame + size, &pool, sizeof pool);
+      return frame;
+    }
+    static void operator delete(void* frame, size_t size) {
+      ObjectPool* pool;
+      std::memcpy(&pool, static_cast<std::byte*>(frame) + size, sizeof pool);
+      pool->give(frame, size + sizeof pool);
+    }
 
     Task get_return_object() { return Task(Handle::from_promise(*this)); }
     std::suspend_never initial_suspend() { return {}; }

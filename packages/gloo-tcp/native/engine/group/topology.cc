@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <functional>
 
-#include "engine/tuning.h"
-
 namespace rankwise {
 
 Topology::Topology(std::vector<int> hosts, int rank)

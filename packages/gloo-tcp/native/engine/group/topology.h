@@ -5,6 +5,8 @@
 #include <map>
 #include <vector>
 
+#include "engine/tuning.h"
+
 namespace rankwise {
 
 struct Level {
@@ -24,6 +26,7 @@ class Topology {
   Topology(std::vector<int> hosts, int rank);
 
   bool spans_hosts() const { return spans_hosts_; }
+  bool is_one_local_team() const { return !spans_hosts_ && hosts_.size() <= tuning::kTeamSize; }
 
   /// As many lanes as the teams allow: all ranks share the work.
   const Plan& spread();

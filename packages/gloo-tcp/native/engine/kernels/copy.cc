@@ -4,8 +4,6 @@
 #include <immintrin.h>
 #endif
 
-#include "engine/tuning.h"
-
 namespace rankwise {
 namespace {
 
@@ -43,13 +41,29 @@ void copy_by_best(std::byte* to, ConstBytes from) {
 
 }  // namespace
 
-void copy_long(std::byte* to, ConstBytes from) { copy_by_best<false>(to, from); }
+// Before Zen 5, AMD's is at times half as quick as a vector loop.
+bool has_quick_string_copy() {
+#ifdef __x86_64__
+  return !__builtin_cpu_is("amdfam17h") && !__builtin_cpu_is("amdfam19h");
+#else
+  return false;
+#endif
+}
 
-void copy_past_cache(std::byte* to, ConstBytes from) { copy_by_best<true>(to, from); }
+[[gnu::noinline]] void copy_long(std::byte* to, ConstBytes from) {
+#ifdef __x86_64__
+  if (has_quick_string_copy()) {
+    const std::byte* source = from.data();
+    size_t count = from.size();
+    asm volatile("rep movsb" : "+D"(to), "+S"(source), "+c"(count) : : "memory");
+    return;
+  }
+#endif
+  copy_by_best<false>(to, from);
+}
 
-void copy_part(std::byte* to, ConstBytes from, size_t whole) {
-  if (whole < tuning::kPastCacheBytes || from.size() < tuning::KiB) return copy_bytes(to, from);
-  copy_past_cache(to, from);
+[[gnu::noinline]] void copy_past_cache(std::byte* to, ConstBytes from) {
+  copy_by_best<true>(to, from);
 }
 
 }  // namespace rankwise

@@ -1,12 +1,17 @@
-// Copies of message data. Above a few kilobytes the C library's uses `rep movsb`, which on memory
-// that another core has just touched is at times half as quick as a plain vector loop.
+// Copies of message data. The best instruction for memory that another core has just touched
+// depends on the CPU, and the C library's choice is made for memory that none has.
 #pragma once
 
 #include <cstring>
 
 #include "engine/call.h"
+#include "engine/tuning.h"
 
 namespace rankwise {
+
+/// Whether `copy_long` uses `rep movsb`, which takes whole lines without first fetching them from
+/// the core that last had them.
+bool has_quick_string_copy();
 
 // These two are for a kilobyte or more.
 void copy_long(std::byte* to, ConstBytes from);
@@ -19,6 +24,9 @@ inline void copy_bytes(std::byte* to, ConstBytes from) {
 }
 
 /// Copies a part of `whole` bytes. If those will not fit the cache anyway, it writes past it.
-void copy_part(std::byte* to, ConstBytes from, size_t whole);
+inline void copy_part(std::byte* to, ConstBytes from, size_t whole) {
+  if (whole < tuning::kPastCacheBytes || from.size() < tuning::KiB) return copy_bytes(to, from);
+  copy_past_cache(to, from);
+}
 
 }  // namespace rankwise

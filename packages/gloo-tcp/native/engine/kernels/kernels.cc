@@ -170,9 +170,6 @@ std::vector<InstructionSet> instruction_sets() {
 }
 
 struct Selection {
-  static constexpr size_t kDTypes = static_cast<size_t>(DType::kBool) + 1;
-  static constexpr size_t kOps = static_cast<size_t>(ReduceOp::kPremulSum) + 1;
-
   Selection() {
     const char* wanted = std::getenv("RANKWISE_KERNEL");
     const std::vector<InstructionSet> sets = instruction_sets();
@@ -181,15 +178,15 @@ struct Selection {
       if (wanted && std::strcmp(wanted, set.name) == 0) chosen = set;
     }
     name = chosen.name;
-    for (size_t dtype = 0; dtype < kDTypes; dtype++) {
-      for (size_t op = 0; op < kOps; op++) {
+    for (size_t dtype = 0; dtype < std::size(kDTypes); dtype++) {
+      for (size_t op = 0; op < std::size(kOps); op++) {
         table[dtype][op] = chosen.find(static_cast<DType>(dtype), static_cast<ReduceOp>(op));
       }
     }
   }
 
   const char* name;
-  Kernels table[kDTypes][kOps];
+  Kernels table[std::size(kDTypes)][std::size(kOps)];
 };
 
 const Selection& selection() {

@@ -5,13 +5,10 @@
 
 namespace rankwise {
 
-void Reduction::fold(std::span<const Operand> operands, Form from, std::byte* out, Form to,
-                     size_t count) const {
+void Reduction::fold_in_blocks(std::span<const Operand> operands, Form from, std::byte* out,
+                               Form to, size_t count) const {
   const auto widen = from == Form::kStored ? kernels_.widen : nullptr;
   const auto narrow = to == Form::kStored ? kernels_.narrow : nullptr;
-  if (operands.size() == 2 && !widen && !narrow) {
-    return kernels_.combine(out, operands[0].data, operands[1].data, count);
-  }
 
   // Block by block, so that the accumulator never leaves the first-level cache.
   constexpr size_t kBlockBytes = 4096;
@@ -23,7 +20,7 @@ void Reduction::fold(std::span<const Operand> operands, Form from, std::byte* ou
     const auto load = [&](const Operand& operand, std::byte* room) -> const std::byte* {
       const std::byte* elements = operand.data + start * width(from);
       if (!widen) return elements;
-      widen(room, elements, length, factors.empty() ? 1 : factors[operand.rank]);
+      widen(room, elements, length, factors_ ? factors_[operand.rank] : 1);
       return room;
     };
     std::byte* const result = out + start * width(to);

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <span>
-#include <vector>
 
 #include "engine/kernels/kernels.h"
 
@@ -19,13 +18,12 @@ struct Operand {
 
 class Reduction {
  public:
-  Reduction(DType dtype, ReduceOp op, int ranks)
+  /// `factors` is by rank, for premulSum, and must outlive this.
+  Reduction(DType dtype, ReduceOp op, int ranks, const double* factors = nullptr)
       : kernels_(kernels_for(dtype, op)),
-        stored_width_(width_of(dtype)),
+        factors_(factors),
+        stored_width_(static_cast<uint32_t>(width_of(dtype))),
         divisor_(op == ReduceOp::kAvg ? ranks : 1) {}
-
-  /// By rank. Empty unless the op is premulSum.
-  std::vector<double> factors;
 
   size_t width(Form form) const {
     return form == Form::kStored ? stored_width_ : kernels_.accumulator_width;
@@ -33,11 +31,19 @@ class Reduction {
 
   /// `out` may be one of the operands, if the two forms are equally wide.
   void fold(std::span<const Operand> operands, Form from, std::byte* out, Form to,
-            size_t count) const;
+            size_t count) const {
+    if (operands.size() == 2 && !kernels_.widen && !kernels_.narrow)
+      return kernels_.combine(out, operands[0].data, operands[1].data, count);
+    fold_in_blocks(operands, from, out, to, count);
+  }
 
  private:
+  void fold_in_blocks(std::span<const Operand> operands, Form from, std::byte* out, Form to,
+                      size_t count) const;
+
   const Kernels& kernels_;
-  size_t stored_width_;
+  const double* factors_;
+  uint32_t stored_width_;
   int divisor_;
 };
 

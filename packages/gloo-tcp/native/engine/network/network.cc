@@ -15,7 +15,7 @@ Network::Network(const Config& config, Listener listener, Doorbell& doorbell,
       by_rank_(config.members.size()),
       fates_(config.members.size(), Fate::kPresent) {}
 
-Peer& Network::add_peer(int rank) {
+[[gnu::noinline]] Peer& Network::add_peer(int rank) {
   auto peer = std::make_unique<Peer>(rank, link_listener_);
   if (rank == config_.rank) peer->link.attach(ShmTransport::loopback());
   doorbell_.ring();

@@ -9,7 +9,11 @@ void fields(auto&, Heartbeat&) {}
 void fields(auto&, Goodbye&) {}
 void fields(auto&, Exiting&) {}
 void fields(auto& io, Failure& n) { io(n.code, n.ranks, n.message); }
-void fields(auto& io, Signature& n) { io(n.envelope, n.label); }
+void fields(auto& io, Signature& n) {
+  std::string label = n.label.text();
+  io(n.envelope, label);
+  n.label = Label(label);
+}
 void fields(auto& io, Closed& n) { io(n.group); }
 void fields(auto& io, Waiting& n) { io(n.group, n.call); }
 void fields(auto& io, Accusation& n) { io(n.group, n.members, n.failure, n.sequence, n.awaited); }
@@ -75,7 +79,7 @@ struct Decoder {
 
   /// Every `int` in a notice is a world rank.
   bool is_valid(int rank) const { return rank >= 0 && rank < world_size; }
-  static bool is_valid(FailureCode code) { return code <= FailureCode::kBackend; }
+  static bool is_valid(FailureCode code) { return is_in(kFailureCodes, code); }
   static bool is_valid(Lost::Manner manner) { return manner <= Lost::Manner::kExited; }
   static bool is_valid(const Envelope& envelope) { return envelope.is_valid(); }
   static bool is_valid(const auto&) { return true; }

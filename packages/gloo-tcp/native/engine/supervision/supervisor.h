@@ -47,6 +47,7 @@ class Supervisor final : public NetworkListener {
   }
   void fail_here(GroupId id, const Failure& failure);
   void check_deadlines(Group& group, Time now);
+  void warn_of_wait(Group& group, Operation& operation, Time now);
   void probe(Group& group, Time now);
   std::string describe_wait(Duration waited) const;
   std::vector<int> awaited_members(const Group& group, std::vector<int> awaited) const;
@@ -78,7 +79,8 @@ class Supervisor final : public NetworkListener {
   Events& events_;
   Aftermath aftermath_;
   Liveness liveness_;
-  Time next_tick_{}, next_deadline_ = kNever;
+  Time next_tick_{}, next_deadline_ = kNever, next_scan_{};
+  bool probe_is_due_ = false;
   std::unordered_map<GroupId, std::shared_ptr<const Failure>> failures_;
   std::map<GroupId, Referral> referrals_;
   std::map<GroupId, Session> sessions_;

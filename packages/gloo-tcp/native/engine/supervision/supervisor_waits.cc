@@ -7,12 +7,12 @@ namespace {
 Duration timeout_of(const Operation& operation) {
   constexpr double kYearMs = 365 * 24 * 3600e3;
   return std::chrono::duration_cast<Duration>(
-      std::chrono::duration<double, std::milli>(std::min(operation.call.timeout_ms, kYearMs)));
+      std::chrono::duration<double, std::milli>(std::min(operation.call().timeout_ms, kYearMs)));
 }
 
 /// A queued collective waits for whatever the running one waits for.
 const Operation& blocker_of(const Group& group, const Operation& operation) {
-  return operation.call.sequence != 0 ? *group.running() : operation;
+  return operation.envelope().sequence != 0 ? *group.running() : operation;
 }
 
 std::string describe_group(const Group& group) {
@@ -25,7 +25,7 @@ std::string describe_numbered(const Signature& call) {
 }
 
 std::string describe_call(const Group& group, const Operation& operation) {
-  return describe_numbered({operation.envelope, operation.call.label}) +
+  return describe_numbered(operation.signature()) +
          (group.id() == 0 ? "" : " of " + describe_group(group));
 }
 
@@ -41,38 +41,56 @@ Time Supervisor::tend(Time now) {
   if (tick) {
     next_tick_ = now + liveness_.tick_interval();
     liveness_.tick(now);
+    next_deadline_ = now;
+    probe_is_due_ = true;
   }
-  if (tick || now >= next_deadline_) {
+  if (now >= std::max(next_deadline_, next_scan_)) {
     next_deadline_ = kNever;
+    next_scan_ = now;
+    const bool probes = std::exchange(probe_is_due_, false);
     for (Group* group : groups_.all_open()) {
       if (!group->halted()) check_deadlines(*group, now);
-      if (!group->halted() && tick) probe(*group, now);
+      if (!group->halted() && probes) probe(*group, now);
     }
   }
-  return std::min({next_tick_, next_deadline_, tend_inquests(now)});
+  return std::min({next_tick_, std::max(next_deadline_, next_scan_), tend_inquests(now)});
 }
 
 void Supervisor::check_deadlines(Group& group, Time now) {
   const Operation* overdue = nullptr;
   group.for_each_pending([&](Operation& operation) {
+    next_scan_ += tuning::kScanIntervalPerCall;
     time(operation, now);
     const Duration waited = now - operation.waiting_since, timeout = timeout_of(operation);
     if (waited >= timeout) {
       if (!overdue) overdue = &operation;
     } else if (waited >= std::min<Duration>(tuning::kLongWait, timeout / 2) && !operation.warned &&
                &blocker_of(group, operation) == &operation) {
-      const std::vector<int> awaited = awaited_members(group, group.awaited(&operation));
-      operation.warned = !awaited.empty();
-      if (!operation.warned) return;
-      config_.warn(describe_wait(waited) + " for " + describe_ranks(awaited) + " in " +
-                   describe_call(group, operation));
+      warn_of_wait(group, operation, now);
     }
   });
   if (!overdue) return;
   const Operation& blocker = blocker_of(group, *overdue);
   const std::string message =
       describe_wait(timeout_of(*overdue)) + " in " + describe_call(group, blocker);
-  group.complain({FailureCode::kTimeout, {}, message}, blocker.call.sequence, &blocker);
+  group.complain({FailureCode::kTimeout, {}, message}, blocker.envelope().sequence, &blocker);
+}
+
+// One line stands for all of the group's pending sends and receives, of which there may be
+// millions.
+void Supervisor::warn_of_wait(Group& group, Operation& operation, Time now) {
+  const std::vector<int> awaited = awaited_members(group, group.awaited(&operation));
+  if (awaited.empty()) return;
+  operation.warned = true;
+  size_t others = 0;
+  if (operation.envelope().sequence == 0) {
+    group.for_each_pending([&](Operation& other) {
+      if (other.envelope().sequence == 0) others += !std::exchange(other.warned, true);
+    });
+  }
+  config_.warn(describe_wait(now - operation.waiting_since) + " for " + describe_ranks(awaited) +
+               " in " + describe_call(group, operation) +
+               (others == 0 ? "" : ", with " + std::to_string(others) + " more pending"));
 }
 
 // Ranks that each wait for the other send no data, so only this can show that their calls differ.
@@ -82,7 +100,7 @@ void Supervisor::probe(Group& group, Time now) {
     if (now - operation.waiting_since < tuning::kTick / 2) return;
     for (const int peer : group.awaited(&operation)) {
       if (peer == kAnyRank || peer == config_.rank || !asked.insert(peer).second) continue;
-      tell(peer, notices::Waiting{group.id(), {operation.envelope, operation.call.label}});
+      tell(peer, notices::Waiting{group.id(), operation.signature()});
     }
   });
 }

@@ -10,6 +10,8 @@
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <ctime>
+#include <numeric>
 #include <random>
 #include <thread>
 
@@ -147,12 +149,29 @@ void leave_core([[maybe_unused]] int core) {
 #endif
 }
 
-int usable_cores() {
+std::vector<int> allowed_cores() {
+  std::vector<int> cores;
 #ifdef __linux__
-  cpu_set_t cores;
-  if (kLinux && ::sched_getaffinity(0, sizeof cores, &cores) == 0) return CPU_COUNT(&cores);
+  if (cpu_set_t allowed; kLinux && ::sched_getaffinity(0, sizeof allowed, &allowed) == 0) {
+    for (int core = 0; core < CPU_SETSIZE; core++) {
+      if (CPU_ISSET(core, &allowed)) cores.push_back(core);
+    }
+    return cores;
+  }
 #endif
-  return static_cast<int>(std::thread::hardware_concurrency());
+  cores.resize(std::thread::hardware_concurrency());
+  std::iota(cores.begin(), cores.end(), 0);
+  return cores;
+}
+
+double coarse_milliseconds() {
+  clockid_t clock = CLOCK_MONOTONIC;
+#ifdef __linux__
+  if (kLinux) clock = CLOCK_MONOTONIC_COARSE;
+#endif
+  timespec time{};
+  ::clock_gettime(clock, &time);
+  return static_cast<double>(time.tv_sec) * 1e3 + static_cast<double>(time.tv_nsec) * 1e-6;
 }
 
 }  // namespace rankwise::platform

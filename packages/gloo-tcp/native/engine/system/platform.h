@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <span>
 #include <string>
+#include <vector>
 
 #include "engine/call.h"
 #include "engine/system/fd.h"
@@ -48,11 +49,15 @@ struct RemoteRead {
 /// Copies two ranges straight from another process. False if the system refuses or cannot.
 bool read_process(int pid, RemoteRead first, RemoteRead second);
 
-int usable_cores();
+/// The numbers of the cores that the calling thread may run on.
+std::vector<int> allowed_cores();
 /// Negative if the system does not say.
 int current_core();
 /// Has the calling thread moved to another of its cores, and leaves it free to come back.
 void leave_core(int core);
+
+/// A monotonic clock that may lag by a few milliseconds, and is the cheapest to read.
+double coarse_milliseconds();
 
 inline void cpu_relax() {
 #if defined(__x86_64__)

@@ -22,9 +22,10 @@ class Poller {
     handlers_.push_back(std::move(on_ready));
   }
 
-  void sleep(Duration limit) {
+  /// Whether a descriptor is ready.
+  bool sleep(Duration limit) {
     const auto ms = std::chrono::ceil<std::chrono::milliseconds>(std::max(limit, Duration::zero()));
-    ::poll(fds_.data(), fds_.size(), static_cast<int>(ms.count()));
+    return ::poll(fds_.data(), fds_.size(), static_cast<int>(ms.count())) > 0;
   }
 
   void dispatch() {

@@ -62,17 +62,18 @@ class RingWriter {
     Ring::Cell& cell = ring_.cells[cells_ % tuning::kRingCells];
     static_assert(sizeof head <= sizeof cell.data);
     const bool fits_cell = sizeof head + body.size() <= sizeof cell.data;
-    if (!has_free_cell() || !(fits_cell || put_bulk(body))) return false;
+    if (!has_free_cell()) return false;
+    if (!fits_cell && (body.size() > bulk_before_wrap() || !put_bulk(body))) return false;
     std::memcpy(cell.data, &head, sizeof head);
     if (fits_cell) copy_bytes(cell.data + sizeof head, body);
     publish(cell, sizeof head + (fits_cell ? body.size() : 0), fits_cell ? 0 : body.size());
     return true;
   }
 
+ private:
   /// The most that one cell can announce.
   size_t bulk_before_wrap() const { return area_.size() - (bulk_ & (area_.size() - 1)); }
 
- private:
   void publish(Ring::Cell& cell, size_t inline_size, size_t bulk_size) {
     cell.inline_size = inline_size & 0xff;
     cell.bulk_size = bulk_size & 0xffffff;
@@ -106,30 +107,37 @@ class RingReader {
  public:
   RingReader(Ring& ring, ConstBytes bulk_area) : ring_(ring), area_(bulk_area) {}
 
-  /// The next bytes of the stream, where they lie. Both parts are empty if none have come.
-  struct Parts {
-    ConstBytes first, second;
-  };
+  bool has_bytes() { return !inline_.empty() || !bulk_part_.empty() || open_next_cell(); }
 
-  Parts peek() {
-    if (inline_.empty() && bulk_part_.empty() && !open_next_cell()) return {};
-    return inline_.empty() ? Parts{bulk_part_, {}} : Parts{inline_, bulk_part_};
+  /// The next bytes of the stream, where they lie. Empty if none have come.
+  ConstBytes peek() { return !has_bytes() ? ConstBytes() : inline_.empty() ? bulk_part_ : inline_; }
+
+  /// The reverse of `write_whole`: false unless the open cell is a head and then one run of bytes.
+  template <class Head>
+  bool peek_whole(Head& head, ConstBytes& body) {
+    if (!has_bytes() || inline_.size() < sizeof head) return false;
+    std::memcpy(&head, inline_.data(), sizeof head);
+    body = inline_.size() > sizeof head ? inline_.subspan(sizeof head) : bulk_part_;
+    return true;
   }
 
-  /// At most what `peek` gave. The writer may then reuse it.
+  /// At most what was peeked at.
   void consume(size_t count) {
     const size_t of_inline = std::min(count, inline_.size());
     inline_ = inline_.subspan(of_inline);
     bulk_part_ = bulk_part_.subspan(count - of_inline);
     if (!inline_.empty() || !bulk_part_.empty()) return;
-    ring_.bulk_read.store(bulk_, std::memory_order_release);
+    // A writer that is out of room polls these, so telling it of each cell would slow both ends.
+    if (cells_ % (tuning::kRingCells / 8) != 0 && bulk_ - bulk_freed_ < tuning::kRingStepBytes)
+      return;
+    ring_.bulk_read.store(bulk_freed_ = bulk_, std::memory_order_release);
     ring_.cells_read.store(cells_, std::memory_order_release);
   }
 
   /// Shows `use` each run of the next bytes, `most` at most, and says how many there were.
   size_t read(size_t most, auto use) {
     size_t count = 0;
-    for (ConstBytes run; count < most && !(run = slice(peek().first, 0, most - count)).empty();) {
+    for (ConstBytes run; count < most && !(run = slice(peek(), 0, most - count)).empty();) {
       use(run);
       consume(run.size());
       count += run.size();
@@ -151,13 +159,23 @@ class RingReader {
 
   Ring& ring_;
   ConstBytes area_;
-  uint64_t cells_ = 0, bulk_ = 0;
+  uint64_t cells_ = 0, bulk_ = 0, bulk_freed_ = 0;
   ConstBytes inline_, bulk_part_;  ///< What is left of the open cell.
 };
 
 struct Rings {
   RingWriter out;
   RingReader in;
+  std::atomic<bool>& peer_asleep;
+
+  /// True, once, if the peer is asleep and has asked to be told of traffic.
+  ///
+  /// There is no fence between a write to the ring and this load, as one would cost a third of a
+  /// small message's time. A request made in that instant is missed, so the sleeper's first nap is
+  /// short.
+  bool take_wake_request() const {
+    return peer_asleep.load(std::memory_order_relaxed) && peer_asleep.exchange(false);
+  }
 };
 
 }  // namespace rankwise

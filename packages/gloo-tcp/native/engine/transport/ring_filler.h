@@ -1,6 +1,7 @@
 // How to store into a ring. Between cores that share no cache, such as those of two sockets or
 // chiplets, taking each line back from the reader is twice as slow as going through memory. The
 // scheduler or the hypervisor can change that at any time, so now and then both ways are timed.
+// A string copy takes no lines back, and needs neither.
 #pragma once
 
 #include <algorithm>
@@ -15,13 +16,18 @@ class RingFiller {
  public:
   void fill(std::byte* to, ConstBytes from) {
     if (from.size() < tuning::kRingStepBytes) return copy_bytes(to, from);
-    if (fills_++ % kFillsPerTrial == 0) return hold_trial(to, from);
-    votes_ > 0 ? copy_past_cache(to, from) : copy_bytes(to, from);
+    fill_step(to, from);
   }
 
  private:
   static constexpr unsigned kFillsPerTrial = 32;
   static constexpr int kMostVotes = 4;
+
+  [[gnu::noinline]] void fill_step(std::byte* to, ConstBytes from) {
+    if (has_quick_string_copy()) return copy_long(to, from);
+    if (fills_++ % kFillsPerTrial == 0) return hold_trial(to, from);
+    votes_ > 0 ? copy_past_cache(to, from) : copy_bytes(to, from);
+  }
 
   void hold_trial(std::byte* to, ConstBytes from) {
     const size_t half = from.size() / 2;

@@ -56,7 +56,8 @@ ShmTransport::ShmTransport(int fd, size_t ring_bytes, int own_side, int other_si
       own_(segment_->sides[own_side]),
       other_(segment_->sides[other_side]),
       rings_{RingWriter(own_.outgoing, segment_->bulk_area(own_side, ring_bytes)),
-             RingReader(other_.outgoing, segment_->bulk_area(other_side, ring_bytes))} {
+             RingReader(other_.outgoing, segment_->bulk_area(other_side, ring_bytes)),
+             other_.asleep} {
   std::random_device random;
   own_.cookie = uint64_t{random()} << 32 | random();
   own_.cookie_address = reinterpret_cast<uint64_t>(&own_.cookie);
@@ -71,12 +72,6 @@ ShmTransport::~ShmTransport() {
 bool ShmTransport::watch(Poller&, bool) { return !own_.asleep.exchange(true); }
 
 void ShmTransport::unwatch() { own_.asleep.store(false, std::memory_order_relaxed); }
-
-// There is no fence between a write to the ring and this load, as one would cost a third of a small
-// message's time. A request made in that instant is missed, so the sleeper's first nap is short.
-bool ShmTransport::take_wake_request() {
-  return other_.asleep.load(std::memory_order_relaxed) && other_.asleep.exchange(false);
-}
 
 bool ShmTransport::shares_core(int core, Time now) {
   own_.seat.take(core, now);

@@ -32,7 +32,6 @@ class ShmTransport final : public Transport {
 
   bool watch(Poller& poller, bool also_writable) override;
   void unwatch() override;
-  bool take_wake_request() override;
   bool shares_core(int core, Time now) override;
 
   uint64_t lending_epoch() const override;

@@ -26,8 +26,6 @@ class Transport {
   /// Arranges for traffic to end the poller's sleep. True if that has only now been asked for.
   virtual bool watch(Poller& poller, bool also_writable) = 0;
   virtual void unwatch() {}
-  /// True, once, if the peer is asleep and has asked to be told of traffic.
-  virtual bool take_wake_request() { return false; }
 
   /// Tells a peer on this host that this rank has had to wait on `core`. True if so has the peer.
   virtual bool shares_core(int /*core*/, Time /*now*/) { return false; }

@@ -1,0 +1,35 @@
+// A call's label, hashed once so that comparing two takes one instruction.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+namespace rankwise {
+
+inline constexpr size_t kMaxLabelBytes = 1024;
+
+class Label {
+ public:
+  static constexpr size_t kSlots = 256;
+
+  Label() = default;
+  explicit Label(std::string_view text)
+      : hash_(text.empty() ? 0 : std::hash<std::string_view>()(text) | 1), text_(text) {}
+
+  const std::string& text() const { return text_; }
+  /// Never leaves this process, so ranks need not hash alike. 0 for no label.
+  uint64_t hash() const { return hash_; }
+  /// Its place in a link's dictionary. 0 for no label, and never for any other.
+  uint8_t slot() const { return static_cast<uint8_t>(hash_); }
+
+  bool operator==(const Label& other) const { return hash_ == other.hash_; }
+
+ private:
+  uint64_t hash_ = 0;
+  std::string text_;
+};
+
+inline const Label kNoLabel;
+
+}  // namespace rankwise

@@ -1,0 +1,170 @@
+// The caller's side of the engine: it starts calls, and makes progress for as long as it waits.
+#include "engine/engine.h"
+
+namespace rankwise {
+
+Engine::Stop Engine::drive(auto is_done, Duration idle_limit, Duration slice) {
+  constexpr unsigned kThoroughEvery = 8, kMovesPerReading = 8;
+  caller_is_driving_.store(true, std::memory_order_relaxed);
+  SpinWait idle(yielder_, callers_spin(), idle_limit);
+  Stop stop = Stop::kDone;
+  try {
+    for (Time until = kNever; !is_done(); lock_.offer()) {
+      const bool moved = sweep(++rounds_ % kThoroughEvery == 0);
+      if (is_done()) break;
+      if (moved) {
+        idle.reset();
+        if (++moves_ % kMovesPerReading != 0) continue;
+        const Time now = Clock::now();
+        until = std::min(until, now + slice);
+        if (now < until) continue;
+      } else if (idle.wait()) {
+        continue;
+      }
+      stop = moved ? Stop::kSliceOver : Stop::kStalled;
+      break;
+    }
+  } catch (const std::exception& error) {
+    fail_everything(error);
+  }
+  caller_is_driving_.store(false, std::memory_order_relaxed);
+  if (idle.has_yielded()) make_room();
+  // Other calls may have moved too, and a background thread that sleeps on them would not know.
+  if (pending_ > 0 && !background_napping_) doorbell_.ring();
+  return stop;
+}
+
+/// For a caller that has come back to wait, and will take the events itself.
+Engine::Stop Engine::drive_and_collect(auto is_done, Duration idle_limit, Duration slice) {
+  predictor_.on_wait();
+  caller_takes_events_ = true;
+  const Stop stop = drive(is_done, idle_limit, slice);
+  caller_takes_events_ = false;
+  // A slice of waiting moves the pending calls as well as any loop of calls does.
+  count_visits(tuning::kTightLoopCalls);
+  return stop;
+}
+
+[[gnu::flatten]] bool Engine::start(Operation& operation) {
+  const std::lock_guard lock(lock_);
+  Group& group = open_group(operation.call().group);
+  const Method method = operation.envelope().method;
+  operation.prepare();
+  if (!has(method, kInternal)) {
+    CallCounts& counts = group.counts();
+    counts.all++;
+    counts.labelled += operation.shared_label != nullptr;
+    counts.async += !operation.call().blocking;
+  }
+  pending_++;
+  try {
+    runtime_.caller_spins = waits_for(operation) && callers_spin() > Duration::zero();
+    method == Method::kClose ? closes_.push_back(&operation) : group.submit(operation);
+    settle();
+  } catch (const std::exception& error) {
+    fail_everything(error);
+  }
+  runtime_.caller_spins = false;
+  if (!operation.ended) drive_new(operation);
+  if (!operation.ended) {
+    detach(operation);
+    return false;
+  }
+  // Calls that end at once move no others, and in a tight loop keep the background thread away.
+  if (count_visits(1) % tuning::kTightLoopCalls == 0 && pending_ > 0) sweep_for_others();
+  return true;
+}
+
+[[gnu::noinline]] void Engine::drive_new(Operation& operation) {
+  const auto has_ended = [&operation] { return operation.ended; };
+  if (operation.call().blocking) {
+    operation.stalled =
+        drive(has_ended, tuning::kCallerIdle, tuning::kBlockingSlice) == Stop::kStalled;
+  } else if (operation.call().bytes() <= tuning::kInlineBytes) {
+    // Giving up just before a peer is back from its event loop would make that peer late in turn.
+    const Duration idle =
+        predictor_.expects_wait() ? Duration(tuning::kInlineSlice) : tuning::kSpin;
+    drive(has_ended, waits_for(operation) ? idle : Duration::zero(), tuning::kInlineSlice);
+  } else if (predictor_.take_credit()) {
+    drive(has_ended, tuning::kInlineSlice, tuning::kInlineSlice);
+  }
+}
+
+[[gnu::noinline]] void Engine::detach(Operation& operation) {
+  operation.detached = detached_lately_ = true;
+  last_detached_ = &operation;
+  last_moved_ = Clock::now();
+  predictor_.on_left_pending(last_moved_);
+  if (operation.envelope().method != Method::kClose) supervisor_.time(operation, last_moved_);
+  // Waking the background thread is wasted on a caller that is about to wait. Should it not wait
+  // after all, that thread's nap soon ends.
+  if (operation.stalled || !predictor_.expects_wait() || !background_napping_) hand_off();
+}
+
+unsigned Engine::count_visits(unsigned count) {
+  const unsigned visits = caller_visits_.load(std::memory_order_relaxed) + count;
+  caller_visits_.store(visits, std::memory_order_relaxed);
+  return visits;
+}
+
+[[gnu::noinline]] void Engine::sweep_for_others() {
+  const unsigned round = rounds_;
+  drive([&] { return rounds_ != round; }, Duration::zero(), Duration::zero());
+}
+
+void Engine::hand_off() {
+  visits_seen_ = caller_visits_;
+  doorbell_.ring();
+}
+
+bool Engine::wait(Operation& operation) {
+  if (!operation.stalled) {
+    const std::lock_guard lock(lock_);
+    const Stop stop = drive_and_collect([&operation] { return operation.ended; },
+                                        tuning::kCallerIdle, tuning::kBlockingSlice);
+    if (stop != Stop::kStalled) return operation.ended;
+    operation.stalled = true;
+    hand_off();
+  }
+  return events_.wait_for_end(operation, tuning::kBlockingSlice);
+}
+
+bool Engine::progress() {
+  const std::lock_guard lock(lock_);
+  if (!events_.empty()) return true;
+  const uint64_t events = events_pushed_;
+  const unsigned moves = moves_;
+  const Stop stop = drive_and_collect([&] { return events_pushed_ != events; },
+                                      tuning::kEventLoopIdle, tuning::kEventLoopSlice);
+  const Time now = Clock::now();
+  if (stop != Stop::kStalled || moves_ != moves) last_moved_ = now;
+  if (stop != Stop::kStalled) return true;
+  if (now - last_moved_ < tuning::kCallerIdle && !yielder_.is_crowded(now)) return true;
+  hand_off();
+  return false;
+}
+
+void Engine::step_back() {
+  const std::lock_guard lock(lock_);
+  visits_seen_ = caller_visits_;
+  if (pending_ > 0 && background_napping_) doorbell_.ring();
+}
+
+// Of two ranks that wait for each other on one core although each could have its own, one moves.
+void Engine::make_room() {
+  const int core = spin_ > Duration::zero() ? platform::current_core() : -1;
+  if (core < 0) return;
+  const Time now = Clock::now();
+  bool should_move = shares_core_ = false;
+  for (const Peer* peer : network_.peers()) {
+    Transport* const transport = peer->link.transport();
+    if (peer->rank == config_.rank || !transport || !transport->shares_core(core, now)) continue;
+    shares_core_ = true;
+    should_move |= peer->rank < config_.rank;
+  }
+  if (!should_move || now < next_move_) return;
+  next_move_ = now + tuning::kMoveInterval;
+  platform::leave_core(core);
+}
+
+}  // namespace rankwise

@@ -1,0 +1,27 @@
+// Interns labels, so that a call gives the addon a number and not a string to convert.
+import type { NativeSession } from "./native.js";
+
+/** A program may put its step in every label, so the table starts afresh when it is full. */
+const CAPACITY = 4096;
+
+export class Labels {
+  readonly #session: NativeSession;
+  readonly #numbers = new Map<string, number>();
+
+  constructor(session: NativeSession) {
+    this.#session = session;
+  }
+
+  /** From 1. It holds until the next label is asked for. */
+  numberOf(label: string): number {
+    return this.#numbers.get(label) ?? this.#add(label);
+  }
+
+  #add(label: string): number {
+    if (this.#numbers.size === CAPACITY) this.#numbers.clear();
+    const number = this.#numbers.size + 1;
+    this.#session.setLabel(number, label);
+    this.#numbers.set(label, number);
+    return number;
+  }
+}
