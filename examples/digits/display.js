@@ -49,3 +49,12 @@ export function lossCurve(losses) {
   const axis = `step 1${`${losses.length}`.padStart(PLOT.width - 6)}`;
   return ["   loss", ...lines, `        └${"─".repeat(PLOT.width)}`, `         ${axis}`].join("\n");
 }
+
+/**
+ * What the backend's engine has counted of this rank's calls.
+ * @param {Readonly<Record<string, string>>} details
+ * @returns {string}
+ */
+export const callSummary = ({ calls, labelledCalls, asyncCalls, callsFinishedInBackground }) =>
+  `The engine ran ${calls} calls: ${labelledCalls} labelled, ${asyncCalls} async, ` +
+  `${callsFinishedInBackground} finished by its own thread`;

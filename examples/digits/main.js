@@ -8,7 +8,7 @@ import * as tf from "@tensorflow/tfjs";
 import "@tensorflow/tfjs-backend-wasm";
 import { readCheckpoint, saveCheckpoint } from "./checkpoint.js";
 import { CLASSES, PIXELS, loadDigits } from "./data.js";
-import { lossCurve, showProgress } from "./display.js";
+import { callSummary, lossCurve, showProgress } from "./display.js";
 
 const BATCH_SIZE = 128;
 
@@ -94,4 +94,5 @@ say(lossCurve(losses));
 say(
   `Test accuracy: ${(100 * testAccuracy(world, model, test)).toFixed(1)}% of ${test.length} digits`,
 );
+say(callSummary(world.details["gloo-tcp"]));
 await world.close();

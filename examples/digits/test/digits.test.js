@@ -10,5 +10,11 @@ test("it resumes from the last whole checkpoint, and reaches 92%", async () => {
   // The same loss the second time shows that the optimizer's state came back too.
   expect(losses[2]).toBeCloseTo(losses[1], 3);
   expect(stdout).toMatch(/┤ *[\u2801-\u28ff]/);
+  // Each step has a gradient bucket that is awaited, and both it and the metrics have labels.
+  const counts = /ran (\d+) calls: (\d+) labelled, (\d+) async/.exec(stdout).slice(1).map(Number);
+  const steps = 2 * Number(/epoch 3\/3 █+ \D*(\d+)/.exec(stdout)[1]);
+  expect(counts[0]).toBeGreaterThan(counts[1]);
+  expect(counts[1]).toBeGreaterThanOrEqual(2 * steps);
+  expect(counts[2]).toBeGreaterThanOrEqual(steps);
   expect(accuracy).toBeGreaterThanOrEqual(92);
 });

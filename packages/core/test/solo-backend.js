@@ -71,3 +71,13 @@ export function solo({ name = "solo", devices = ["cpu"], intercept = (_, run) =>
     connect: async () => communicator(log, intercept),
   };
 }
+
+/** A backend whose async calls stay pending until `finish()`. */
+export function deferred() {
+  const backend = solo();
+  let finish;
+  const done = new Promise((resolve) => (finish = resolve));
+  const start = () => ({ done, waitSync() {} });
+  const connect = async () => ({ ...(await backend.connect()), start });
+  return { backend: { ...backend, connect }, finish };
+}

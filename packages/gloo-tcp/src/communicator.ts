@@ -35,6 +35,7 @@ export class GlooCommunicator implements Communicator {
     return {
       transport: used.join(" and ") || "none",
       kernel: addon().kernel,
+      coresOnHost: String(this.#engine.coresOnHost),
       peers: String(peers.length),
       messagesSent: String(peers.reduce((sum, { messagesSent }) => sum + messagesSent, 0)),
       ...Object.fromEntries(counts.map(([name, count]) => [name, String(count)])),

@@ -27,6 +27,7 @@ const CLOSE: LifecycleOperation = {
 
 export class Engine {
   readonly session: NativeSession;
+  readonly coresOnHost: number;
   readonly survivors = new Survivors();
   /** The addon sets it as each call begins. */
   readonly callClock = new Float64Array(1);
@@ -41,6 +42,7 @@ export class Engine {
   constructor(session: NativeSession, config: NativeConfig, meeting: Meeting) {
     const takeEvents = (): void => this.#takeEvents();
     this.session = session;
+    this.coresOnHost = config.coresOnHost;
     this.#labels = new Labels(session);
     this.#eventLoop = new EventLoopProgress(session, takeEvents);
     session.launch(config, takeEvents, RECORD, this.callClock.buffer);

@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 
 const module = new URL("./conformance/routes.js", import.meta.url);
 
-test.each([2, 3])("%i ranks, of which only some take the shortcut", async (size) => {
+test.each([2, 3])("%i ranks, of which one has another call pending", async (size) => {
   expect((await runRanks(module, { name: "mixed", size })).flat()).toEqual([]);
 });
 

@@ -2,6 +2,7 @@
 import { execFileSync, spawnSync } from "node:child_process";
 import { join } from "node:path";
 import { describe, expect, test, vi } from "vitest";
+import { checkGenerated } from "../generated.js";
 import { checkImports } from "../imports.js";
 import { checkAddons, checkEngine } from "../native.js";
 import { checkFormat, checkLint, checkTypes } from "../programs.js";
@@ -127,6 +128,16 @@ describe("engine", () => {
     "refuses %s",
     (header) => expect(check(`#include ${header}\n`)).toHaveLength(1),
   );
+});
+
+test("generated", () => {
+  const table = "packages/gloo-tcp/native/ops.def";
+  const output = "packages/gloo-tcp/src/ops.generated.ts";
+  const row = (name) => `RANKWISE_OP(k${name}, "${name}")\n`;
+  const repository = repositoryWith({ [table]: row("sum") + row("max"), [output]: "" });
+  expect(checkGenerated(repository)).toHaveLength(1);
+  expect(checkGenerated(repository, { write: true })).toEqual([]);
+  expect(repository.read(output)).toMatch(/case "max":\s+return 1;/);
 });
 
 test("addons", () => {

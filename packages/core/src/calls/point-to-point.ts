@@ -77,14 +77,15 @@ export function batchSendRecv(request: Request, steps: readonly SendOrRecv[]): P
     for (const name in step) {
       if (!STEP_FIELDS.has(name)) throw invalidArgument(`batch[${index}] has no field "${name}"`);
     }
-    const stray = step.send === undefined ? "to" : "from";
-    if (step[stray] !== undefined) {
-      request.warnings.ignored(`a batch's ${stray === "to" ? "recv" : "send"}`, stray);
-    }
     const tag = step.tag ?? request.tag;
-    return step.send === undefined
-      ? receiving(request, step.recv, step.from, tag)
-      : sending(request, step.send, step.to, tag);
+    const transfer =
+      step.send === undefined
+        ? receiving(request, step.recv, step.from, tag)
+        : sending(request, step.send, step.to, tag);
+    const stray = transfer.direction === "recv" ? "to" : "from";
+    if (step[stray] !== undefined)
+      request.warnings.ignored(`a batch's ${transfer.direction}`, stray);
+    return transfer;
   });
   const views = { send: [] as View[], recv: [] as View[] };
   for (const { direction, view } of transfers) {

@@ -41,7 +41,7 @@ test("a large value keeps its cycles and shared arrays, and its getters run once
 
 test("a receiver that cannot read a value says so, in both twins", async () => {
   // What a sender with a larger stack would let through.
-  const intercept = ({ receives }) => (receives[0].bytes = serialize(nested(2500)));
+  const intercept = ({ receives }) => receives && (receives[0].bytes = serialize(nested(2500)));
   const group = await openGroup(solo({ intercept }));
   const unreadable = expect.objectContaining({
     code: "ERR_DIST_UNREADABLE",
@@ -49,5 +49,7 @@ test("a receiver that cannot read a value says so, in both twins", async () => {
   });
   expect(() => group.recvObjectSync(0)).toThrow(unreadable);
   await expect(group.recvObject(0)).rejects.toEqual(unreadable);
-  await group.abort();
+  await expect(group.broadcastObject(0, 0)).rejects.toEqual(unreadable);
+  await group.barrier();
+  await group.close();
 });

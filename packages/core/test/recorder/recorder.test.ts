@@ -5,22 +5,12 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { DistError, initProcessGroup } from "@rankwise/core";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { solo } from "../solo-backend.js";
+import { deferred, solo } from "../solo-backend.js";
 
 async function open(backend = solo()) {
   const group = await initProcessGroup({ backend });
   onTestFinished(() => group.abort());
   return group;
-}
-
-/** A backend whose async calls stay pending until `finish()`. */
-function deferred() {
-  const backend = solo();
-  let finish;
-  const done = new Promise((resolve) => (finish = resolve));
-  const start = () => ({ done, waitSync() {} });
-  const connect = async () => ({ ...(await backend.connect()), start });
-  return { backend: { ...backend, connect }, finish };
 }
 
 function traceDir(path = "") {
@@ -96,6 +86,39 @@ test("records refusals and failures with their codes, and times a failure even i
     { label: "doomed", state: "failed", code: "ERR_DIST_TIMEOUT", durationMs: expect.any(Number) },
     { sequence: 5003, state: "failed", code: "ERR_DIST_TIMEOUT" },
   ]);
+});
+
+test.each([
+  ["with a clock of its own", new Float64Array(1)],
+  ["without one", undefined],
+])(
+  "after a burst and a pause, a call starts when it does, on a backend %s",
+  async (_, callClock) => {
+    const backend = solo({ intercept: () => callClock?.fill(performance.now()) });
+    const connect = async () => ({ ...(await backend.connect()), callClock });
+    const group = await open({ ...backend, connect });
+    for (let call = 0; call < 50_003; call++) group.barrierSync();
+    await new Promise((resolve) => setTimeout(resolve, 300));
+    const before = performance.timeOrigin + performance.now();
+    group.barrierSync();
+    const { startedAt, durationMs } = group.recentCalls().at(-1);
+    expect(startedAt).toBeGreaterThan(before - 100);
+    expect(durationMs).toBeGreaterThanOrEqual(0);
+  },
+);
+
+test("a subscriber hears the end of a call that has outlived its slot", async () => {
+  const { backend, finish } = deferred();
+  const group = await open(backend);
+  const ends = [];
+  const listener = ({ label }) => label && ends.push(label);
+  subscribe("rankwise:call:end", listener);
+  onTestFinished(() => void unsubscribe("rankwise:call:end", listener));
+  const slow = group.barrier({ label: "slow" });
+  for (let call = 0; call < 300; call++) group.barrierSync();
+  finish();
+  await slow;
+  expect(ends).toEqual(["slow"]);
 });
 
 test("publishes the start and the timed end of every call, in a burst too", async () => {

@@ -54,14 +54,13 @@ export const smallCalls = ({ args: { transport, calls } }) =>
     const CALLS_A_ROUND = 13 + 4 * ONE_WAY_REPEATS;
     const round = async () => {
       x[0] = 1;
-      // These can take the shortcut.
       world.allReduceSync(x);
       world.broadcastSync(x, 0);
       world.allGatherSingleSync(gathered, x);
       world.sendSync(x, other);
       world.recvSync(y, other);
       await world.allReduce(x);
-      // These cannot, and the last send comes before its receive.
+      // The last send comes before its receive.
       world.allReduceSync(x, { label: "labelled" });
       world.sendSync(y, other, { tag: 1 });
       world.barrierSync();

@@ -12,7 +12,7 @@ const METHODS = [
 ];
 const onSharedMemory = async (run) => (await onEachTransport(run, ["shm"])).shm;
 
-/** A pending receive keeps one rank after another off the shortcut, while the rest may take it. */
+/** One rank after another has a receive pending, and so its engine's thread may read its links. */
 export const mixed = () =>
   onSharedMemory(async (world) => {
     const faults = [];

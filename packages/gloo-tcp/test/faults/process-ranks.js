@@ -106,9 +106,7 @@ export async function losesBuffer(context) {
   const reducing = world.allReduce(x);
   if (world.rank === 0) {
     if (change === "resize") x.buffer.resize(0);
-    await failureOf(() => structuredClone(x.buffer, { transfer: [x.buffer] }));
-    // From Node 21 on.
-    await failureOf(() => x.buffer.transfer(0));
+    else structuredClone(x.buffer, { transfer: [x.buffer] });
     // Whatever was freed is given back to the system, or overwritten.
     globalThis.gc();
     new Int32Array(count).fill(-1);
@@ -116,5 +114,5 @@ export async function losesBuffer(context) {
   }
   const failure = await failureOf(() => reducing);
   await failureOf(() => world.close());
-  return failure?.code ?? (x.length === count && x.every((value) => value === 2));
+  return failure?.code ?? (world.rank === 0 ? x.length === 0 : x.every((value) => value === 2));
 }

@@ -1,9 +1,10 @@
 // What holds for the buffers of host arrays, on whichever Node runs the ranks.
-import { expect, test } from "vitest";
+import { beforeAll, describe, expect, test } from "vitest";
+import { outsideProgram } from "../../../../tools/outside/index.js";
 
 const onBoth = (value) => [value, value];
 
-/** `resultsOf` gives two ranks' results of a scenario in ranks/buffers.js. */
+/** `resultsOf` gives two ranks' results of a scenario in scenarios.js. */
 export function testBuffers(resultsOf) {
   test.each(["clonedWhilePending", "transferredWhilePending", "movedAfterwards"])(
     "%s: the buffer moves, and has the sum",
@@ -26,5 +27,19 @@ export function testBuffers(resultsOf) {
 
   test("a settled call holds no memory", async () => {
     for (const arrays of await resultsOf("released")) expect(arrays).toBeLessThan(2);
+  });
+}
+
+/** The addon reaches into V8 to hold memory, so each version of Node has to be tried. */
+export function testBuffersOnEachNode(makeResultsOf) {
+  describe.each(["node22", "node24", "node-newest"])("on %s", (node) => {
+    // The harness forks its ranks, and `fork` runs whichever program this names.
+    beforeAll(() => {
+      const { execPath } = process;
+      process.execPath = outsideProgram("node", node);
+      return () => (process.execPath = execPath);
+    });
+
+    testBuffers(makeResultsOf());
   });
 }

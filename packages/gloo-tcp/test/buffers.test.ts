@@ -1,0 +1,6 @@
+// A call holds the memory of its arrays, and leaves no mark on their buffers.
+import { describe } from "vitest";
+import { resultsOver } from "./buffers/run.js";
+import { testBuffers } from "./buffers/suite.js";
+
+describe.each(["shm", "tcp"])("over %s", (transport) => testBuffers(resultsOver(transport)));
