@@ -225,7 +225,16 @@ export function dtypeCode(
 }
 
 export function opCode(
-  name: "sum" | "avg" | "product" | "min" | "max" | "band" | "bor" | "bxor" | "premulSum",
+  name:
+    | "sum"
+    | "avg"
+    | "product"
+    | "min"
+    | "max"
+    | "band"
+    | "bor"
+    | "bxor"
+    | "premulSum",
 ): number {
   switch (name) {
     case "sum":

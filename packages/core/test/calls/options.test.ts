@@ -11,9 +11,9 @@ async function open(backend = solo()) {
 }
 
 function warnings() {
-  const { mock, mockRestore } = vi.spyOn(console, "error").mockImplementation(() => {});
-  onTestFinished(mockRestore);
-  return mock.calls;
+  const spy = vi.spyOn(console, "error").mockImplementation(() => {});
+  onTestFinished(() => spy.mockRestore());
+  return spy.mock.calls;
 }
 
 const x = new Float32Array(1);
