@@ -38,7 +38,7 @@ const WRITTEN = 2;
 const UINT8 = dtypeCode("uint8");
 const SUM = opCode("sum");
 
-const highWord = (integer: number): number => Math.floor(integer / 2 ** 32);
+const highWord = (integer: number): number => (integer < 0x40000000 ? 0 : integer / 2 ** 32);
 
 /** Writes the record and submits it. */
 export function submitRecord(

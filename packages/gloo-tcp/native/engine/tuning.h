@@ -54,6 +54,8 @@ constexpr size_t ring_bytes(int ranks_on_host) {
 }
 /// A ring's reader may start on a message once this much of it is in.
 inline constexpr size_t kRingStepBytes = 32 * KiB;
+/// After a message of up to this size, a ring's writer prefetches the room for another.
+inline constexpr size_t kRingClaimBytes = 2 * KiB;
 /// Reading ahead saves a system call per small message.
 inline constexpr size_t kSocketReadAheadBytes = 16 * KiB;
 /// A longer write would keep this rank from reading, and leave the cache before its peer reads it.

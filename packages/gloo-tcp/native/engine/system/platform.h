@@ -59,6 +59,16 @@ void leave_core(int core);
 /// A monotonic clock that may lag by a few milliseconds, and is the cheapest to read.
 double coarse_milliseconds();
 
+/// Starts to take a cache line from whichever core has it.
+inline void prefetch_to_write(const void* address) {
+#ifdef __x86_64__
+  // The builtin gives only a read unless the whole build is for a newer CPU.
+  asm volatile("prefetchw (%0)" : : "r"(address));
+#else
+  __builtin_prefetch(address, 1);
+#endif
+}
+
 inline void cpu_relax() {
 #if defined(__x86_64__)
   __builtin_ia32_pause();

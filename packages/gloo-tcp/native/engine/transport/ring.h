@@ -9,6 +9,7 @@
 #include <cstdint>
 
 #include "engine/system/bytes.h"
+#include "engine/system/platform.h"
 #include "engine/transport/ring_filler.h"
 #include "engine/tuning.h"
 
@@ -67,12 +68,22 @@ class RingWriter {
     std::memcpy(cell.data, &head, sizeof head);
     if (fits_cell) copy_bytes(cell.data + sizeof head, body);
     publish(cell, sizeof head + (fits_cell ? body.size() : 0), fits_cell ? 0 : body.size());
+    claim_next(fits_cell ? 0 : body.size());
     return true;
   }
 
  private:
   /// The most that one cell can announce.
   size_t bulk_before_wrap() const { return area_.size() - (bulk_ & (area_.size() - 1)); }
+
+  /// Takes back from the reader the lines that another such message would need, so that it does not
+  /// have to wait for them.
+  void claim_next(size_t bulk_size) {
+    platform::prefetch_to_write(&ring_.cells[cells_ % tuning::kRingCells]);
+    if (bulk_size > tuning::kRingClaimBytes || bulk_ + bulk_size > bulk_limit_) return;
+    for (size_t at = 0; at < bulk_size; at += Ring::kLine)
+      platform::prefetch_to_write(&area_[(bulk_ + at) & (area_.size() - 1)]);
+  }
 
   void publish(Ring::Cell& cell, size_t inline_size, size_t bulk_size) {
     cell.inline_size = inline_size & 0xff;
