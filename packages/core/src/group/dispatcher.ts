@@ -91,6 +91,8 @@ export class Dispatcher {
       const communicator = this.#communicatorFor(operation);
       clock = communicator.callClock;
       entry = recorder.beginUnlessInBurst(operation, false, clock);
+      // A subscriber may have just aborted it.
+      if (signal?.aborted) throw this.#membership.abortion(signal.reason);
       const pending = communicator.start(operation);
       if (pending) {
         entry ??= recorder.beginLate(row.name, sequence, false, operation, clock);

@@ -3,6 +3,7 @@ import type { Pending, SettleListener } from "../backend/backend.js";
 import { ANY_RANK } from "../backend/operation.js";
 import type { Method, Operation } from "../backend/operation.js";
 import { METHODS } from "../calls/methods.js";
+import { callEnds } from "../recorder/call-record.js";
 import { unwatchSignal, watchSignal } from "./abort-signals.js";
 import type { Abortable } from "./abort-signals.js";
 import type { CallSite } from "./call-error.js";
@@ -49,7 +50,8 @@ export class PendingCall implements RecordedCall, Waiter, SettleListener, Aborta
 
     outcomes.membership.pending.add();
     if (signal) watchSignal(signal, this);
-    if (pending.listen) pending.listen(this);
+    // A Promise brings the caller's async context along, which a subscriber may look at.
+    if (pending.listen && !callEnds.hasSubscribers) pending.listen(this);
     else pending.done.then(this.onSettled.bind(this), this.onSettled.bind(this));
   }
 
@@ -62,11 +64,16 @@ export class PendingCall implements RecordedCall, Waiter, SettleListener, Aborta
     membership.fail(membership.abortion(reason));
   }
 
-  onSettled(): void {
-    this.block();
+  block(): void {
+    try {
+      this.#pending?.waitSync();
+    } catch {
+      // `onSettled` asks again, and reports it.
+    }
+    this.onSettled();
   }
 
-  block(): void {
+  onSettled(): void {
     const pending = this.#pending;
     const operation = this.#operation;
     if (!pending) return;

@@ -1,4 +1,5 @@
 // Options that a call ignores, signals that many calls share, and reasons that are no text.
+import { subscribe, unsubscribe } from "node:diagnostics_channel";
 import { getEventListeners } from "node:events";
 import { initProcessGroup } from "@rankwise/core";
 import { expect, onTestFinished, test, vi } from "vitest";
@@ -55,6 +56,15 @@ test("calls of many groups share one listener on a signal, which fails them all"
   finish();
   await Promise.all(calls);
   expect(getEventListeners(signal, "abort")).toHaveLength(0);
+});
+
+test("a signal that a subscriber aborts as the call starts is not missed", async () => {
+  const group = await open(deferred().backend);
+  const controller = new AbortController();
+  const abort = () => controller.abort();
+  subscribe("rankwise:call:start", abort);
+  onTestFinished(() => void unsubscribe("rankwise:call:start", abort));
+  await expect(group.barrier({ signal: controller.signal })).rejects.toThrow("aborted the group");
 });
 
 const refuse = () => {

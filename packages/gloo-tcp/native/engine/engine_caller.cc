@@ -70,8 +70,9 @@ Engine::Stop Engine::drive_and_collect(auto is_done, Duration idle_limit, Durati
     detach(operation);
     return false;
   }
-  // Calls that end at once move no others, and in a tight loop keep the background thread away.
-  if (count_visits(1) % tuning::kTightLoopCalls == 0 && pending_ > 0) sweep_for_others();
+  // Calls that end at once read no other traffic, and in a tight loop keep the background thread
+  // away.
+  if (count_visits(1) % tuning::kTightLoopCalls == 0) sweep_for_others();
   return true;
 }
 
@@ -98,7 +99,10 @@ Engine::Stop Engine::drive_and_collect(auto is_done, Duration idle_limit, Durati
   if (operation.envelope().method != Method::kClose) supervisor_.time(operation, last_moved_);
   // Waking the background thread is wasted on a caller that is about to wait. Should it not wait
   // after all, that thread's nap soon ends.
-  if (operation.stalled || !predictor_.expects_wait() || !background_napping_) hand_off();
+  const bool can_nap_on = background_napping_ && predictor_.expects_wait() && !operation.stalled;
+  // It may nap until the next tick, and so has to hear of an earlier deadline.
+  const std::chrono::duration<double, std::milli> timeout(operation.call().timeout_ms);
+  if (!can_nap_on || timeout < tuning::kTick) hand_off();
 }
 
 unsigned Engine::count_visits(unsigned count) {

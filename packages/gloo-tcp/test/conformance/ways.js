@@ -1,6 +1,8 @@
 // Rank functions for the ways of making a call: labelled, awaited, bound to a core, or by the thousand.
 import assert from "node:assert/strict";
+import { AsyncLocalStorage } from "node:async_hooks";
 import { execFileSync } from "node:child_process";
+import { subscribe, unsubscribe } from "node:diagnostics_channel";
 import { readFileSync } from "node:fs";
 import { initProcessGroup, tensor } from "@rankwise/core";
 import { glooTcp } from "@rankwise/gloo-tcp";
@@ -64,6 +66,37 @@ export const WAYS = {
       void alone.allReduce(x);
       block(20);
     }
+  },
+
+  async "a rank in a tight loop on another group still reads what it is sent"(group) {
+    const [pair, alone] = [await group.newGroup([0, 1]), await group.newGroup([group.rank])];
+    const x = new Int8Array(1);
+    // Past the ring's end, so that the sends need this rank's engine to read.
+    if (group.rank === 1) for (let sent = 0; sent < 5000; sent++) pair.sendSync(x, 0);
+    if (group.rank === 1) pair.sendSync(x.fill(1), 0, { tag: 1 });
+    if (group.rank !== 0) return;
+    const last = pair.recv(x, 1, { tag: 1 });
+    while (Atomics.load(x, 0) === 0) alone.barrierSync();
+    await last;
+  },
+
+  async "a subscriber to ends has the caller's context, and may wait for another call"(group) {
+    const context = new AsyncLocalStorage();
+    const { rank } = group;
+    const [a, b] = ["a", "b"].map((label) => () => group.recv(new Int8Array(1), rank, { label }));
+    const seen = [];
+    let second;
+    const onEnd = ({ method, label }) => {
+      if (method === "recv" && label === "a") seen.push(context.getStore(), group.waitSync(second));
+    };
+    subscribe("rankwise:call:end", onEnd);
+    const first = context.run("first", a);
+    second = b();
+    for (const label of ["a", "b"]) group.sendSync(new Int8Array(1), rank, { label });
+    group.waitSync(second);
+    await first;
+    unsubscribe("rankwise:call:end", onEnd);
+    assert.deepEqual(seen, ["first", rank]);
   },
 
   async "timers run during a loop of large awaited calls"(group) {

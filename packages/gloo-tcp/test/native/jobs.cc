@@ -26,7 +26,7 @@ class Program {
     for (size_t i = 0; i < calls; i++) {
       finish(self_.own_dice.pick({0, 0, 0, 3}));
       // Long enough for the others to go to sleep.
-      if (self_.own_dice.one_in(20)) std::this_thread::sleep_for(2 * tuning::kCallerPatience);
+      if (self_.own_dice.one_in(20)) std::this_thread::sleep_for(2 * tuning::kCallerIdle);
       start(Recipe(self_.shared_dice, self_.size));
     }
   }

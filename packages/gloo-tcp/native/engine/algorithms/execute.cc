@@ -28,16 +28,21 @@ Task share_factors(Channel& channel, std::vector<double>& factors, double own) {
   const bool point_to_point = call.envelope.sequence == 0;
   Staging staging(channel, call.views());
   std::vector<double> factors;
-  if (point_to_point) channel.hold_back_later_calls(true);
-  co_await channel.pause(pause_first);
-  co_await staging.load();
-  if (point_to_point) channel.hold_back_later_calls(false);
-  if (call.envelope.op == ReduceOp::kPremulSum)
-    co_await share_factors(channel, factors, call.factor);
-  const Arguments arguments{call, channel.size(), factors.empty() ? nullptr : factors.data()};
-  co_await run_algorithm(channel, arguments);
-  co_await channel.last_batch();
-  co_await staging.store();
+  try {
+    if (point_to_point) channel.hold_back_later_calls(true);
+    co_await channel.pause(pause_first);
+    co_await staging.load();
+    if (point_to_point) channel.hold_back_later_calls(false);
+    if (call.envelope.op == ReduceOp::kPremulSum)
+      co_await share_factors(channel, factors, call.factor);
+    const Arguments arguments{call, channel.size(), factors.empty() ? nullptr : factors.data()};
+    co_await run_algorithm(channel, arguments);
+    co_await channel.last_batch();
+    co_await staging.store();
+  } catch (const std::exception&) {
+    // Here, because the last batch has to let go of the staged memory before that is freed.
+    abandon(channel);
+  }
 }
 
 }  // namespace

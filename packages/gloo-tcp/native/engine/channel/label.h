@@ -14,8 +14,7 @@ class Label {
   static constexpr size_t kSlots = 256;
 
   Label() = default;
-  explicit Label(std::string_view text)
-      : hash_(text.empty() ? 0 : std::hash<std::string_view>()(text) | 1), text_(text) {}
+  explicit Label(std::string_view text) : hash_(text.empty() ? 0 : hash_of(text)), text_(text) {}
 
   const std::string& text() const { return text_; }
   /// Never leaves this process, so ranks need not hash alike. 0 for no label.
@@ -26,6 +25,12 @@ class Label {
   bool operator==(const Label& other) const { return hash_ == other.hash_; }
 
  private:
+  /// Its low byte is its slot, and so is never 0.
+  static uint64_t hash_of(std::string_view text) {
+    const uint64_t hash = std::hash<std::string_view>()(text);
+    return hash % kSlots == 0 ? hash + 1 : hash;
+  }
+
   uint64_t hash_ = 0;
   std::string text_;
 };
