@@ -7,6 +7,8 @@ const CAPACITY = 4096;
 export class Labels {
   readonly #session: NativeSession;
   readonly #numbers = new Map<string, number>();
+  #last = "";
+  #lastNumber = 0;
 
   constructor(session: NativeSession) {
     this.#session = session;
@@ -14,7 +16,11 @@ export class Labels {
 
   /** From 1. It holds until the next label is asked for. */
   numberOf(label: string): number {
-    return this.#numbers.get(label) ?? this.#add(label);
+    if (label !== this.#last) {
+      this.#lastNumber = this.#numbers.get(label) ?? this.#add(label);
+      this.#last = label;
+    }
+    return this.#lastNumber;
   }
 
   #add(label: string): number {

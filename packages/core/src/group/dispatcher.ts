@@ -14,7 +14,7 @@ import { communicatorFor, soleCpuCommunicator } from "./lanes.js";
 import type { Membership } from "./membership.js";
 import { Outcomes } from "./outcomes.js";
 import { PendingCall } from "./pending-call.js";
-import { DONE, Work } from "./work.js";
+import { Work, succeeded } from "./work.js";
 
 /** A stack takes more memory than all the rest of a pending call, so only this many keep theirs. */
 const MOST_SITES = 1024;
@@ -170,7 +170,7 @@ export class Dispatcher {
 
   #resolve<T>(value: T): Promise<T> {
     if (this.#membership.world.eventLoop.isTurnDue()) return resolveAfterTurn(value);
-    return value === undefined ? (DONE as Promise<T>) : new Work<T>().succeed(value);
+    return succeeded(value);
   }
 }
 

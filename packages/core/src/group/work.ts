@@ -71,11 +71,32 @@ export class Work<T> extends Promise<T> {
   }
 }
 
-/** What every call with no result returns when it succeeds at once: `await` is quickest on this. */
-export const DONE: Promise<void> = Promise.resolve();
+// `await` is quickest on a plain Promise. So calls that succeed at once, and give nothing or a rank,
+// share ones that are already resolved.
+const DONE: Promise<unknown> = Promise.resolve();
+const MOST_SHARED = 4096;
+const byRank = new Map<unknown, Promise<unknown>>();
+const sharedValues = new Map<Promise<unknown>, unknown>([[DONE, undefined]]);
+
+const isRank = (value: unknown): boolean =>
+  typeof value === "number" && Object.is(value, value & (MOST_SHARED - 1));
+
+function share(rank: unknown): Promise<unknown> {
+  const promise = Promise.resolve(rank);
+  byRank.set(rank, promise);
+  sharedValues.set(promise, rank);
+  return promise;
+}
+
+/** The Promise of a call that has succeeded at once. */
+export function succeeded<T>(value: T): Promise<T> {
+  if (value === undefined) return DONE as Promise<T>;
+  if (isRank(value)) return (byRank.get(value) ?? share(value)) as Promise<T>;
+  return new Work<T>().succeed(value);
+}
 
 export function waitSync<T>(promise: Promise<T>): T {
-  if (promise === DONE) return undefined as T;
+  if (sharedValues.has(promise)) return sharedValues.get(promise) as T;
   if (promise instanceof Work) return promise.waitSync() as T;
   throw invalidArgument(
     "waitSync takes the very Promise that a group's call returned, not one made from it by then() or an async function",

@@ -85,6 +85,18 @@ test("what a backend throws fails the group as ERR_DIST_BACKEND", async () => {
   await group.close();
 });
 
+test.each([0, -0, 7, 4096, 0.5, NaN, undefined])(
+  "a result of %s is the same by await and waitSync",
+  async (value) => {
+    const group = await openGroup(solo());
+    for (let again = 0; again < 2; again++) {
+      const call = group.broadcastObject(value, 0);
+      expect([group.waitSync(call), await call]).toEqual([value, value]);
+    }
+    await group.close();
+  },
+);
+
 test("timers run during a loop of awaited calls that all succeed at once", async () => {
   const group = await openGroup(solo());
   let fired = false;
