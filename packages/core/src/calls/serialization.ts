@@ -8,6 +8,9 @@ import { DistError, invalidArgument } from "../errors.js";
  */
 const SAFE_DEPTH = 1300;
 
+/** Spare arguments, which take 8 KiB of stack: the receiver reads from other frames than the sender. */
+const HEADROOM: readonly number[] = new Array<number>(1024).fill(0);
+
 /** The format gives an array's length 32 bits. On Node 20 it is also the most that a Buffer holds. */
 const SIZE_LIMIT = 2 ** 32;
 
@@ -60,7 +63,7 @@ export function encode(value: unknown): Uint8Array {
     const bytes = serialize(value);
     if (bytes.length > SIZE_LIMIT) checkArrayLengths(value);
     // Each level has an opening and a closing tag, so a short value cannot be a deep one.
-    if (bytes.length > 2 * SAFE_DEPTH) checkReadable(bytes);
+    if (bytes.length > 2 * SAFE_DEPTH) Reflect.apply(checkReadable, null, [bytes, ...HEADROOM]);
     return bytes;
   } catch (cause) {
     throw invalidArgument(`the value cannot be sent: ${explain(cause)}`, cause);

@@ -85,13 +85,12 @@ export const WAYS = {
     const { rank } = group;
     const [a, b] = ["a", "b"].map((label) => () => group.recv(new Int8Array(1), rank, { label }));
     const seen = [];
-    let second;
     const onEnd = ({ method, label }) => {
       if (method === "recv" && label === "a") seen.push(context.getStore(), group.waitSync(second));
     };
     subscribe("rankwise:call:end", onEnd);
     const first = context.run("first", a);
-    second = b();
+    const second = b();
     for (const label of ["a", "b"]) group.sendSync(new Int8Array(1), rank, { label });
     group.waitSync(second);
     await first;
