@@ -58,8 +58,6 @@ inline constexpr size_t kRingStepBytes = 32 * KiB;
 inline constexpr size_t kRingClaimBytes = 2 * KiB;
 /// Reading ahead saves a system call per small message.
 inline constexpr size_t kSocketReadAheadBytes = 16 * KiB;
-/// A longer write would keep this rank from reading, and leave the cache before its peer reads it.
-inline constexpr size_t kSocketWriteBytes = 256 * KiB;
 /// Scratch memory that is kept for reuse.
 inline constexpr size_t kBufferCacheBytes = 32 * MiB;
 

@@ -14,9 +14,7 @@ class TcpTransport final : public Transport {
  public:
   explicit TcpTransport(Socket socket) : socket_(std::move(socket)) {}
 
-  size_t write(ConstBytes head, ConstBytes body) override {
-    return socket_.write(head, slice(body, 0, tuning::kSocketWriteBytes));
-  }
+  size_t write(ConstBytes head, ConstBytes body) override { return socket_.write(head, body); }
 
   size_t read(Bytes into) override {
     if (ahead_.empty()) {
