@@ -109,13 +109,13 @@ bool Engine::run_ready() {
 }
 
 void Engine::end(Operation& operation) {
-  pending_--;
   const Method method = operation.envelope().method;
   if (method == Method::kConnect) supervisor_.liveness().expect_everyone();
   if (!operation.detached) {
     operation.ended = true;
     return;
   }
+  detached_--;
   if (&operation == last_detached_) last_detached_ = nullptr;
   if (std::this_thread::get_id() == background_.get_id()) {
     predictor_.on_finished_in_background();

@@ -109,7 +109,7 @@ class Engine final : LinkListener {
   Groups groups_;
   Supervisor supervisor_;
 
-  size_t pending_ = 0;
+  size_t detached_ = 0;  ///< Pending operations, but for one that `start` is still driving.
   std::vector<Operation*> closes_;
   uint64_t events_pushed_ = 0;
 

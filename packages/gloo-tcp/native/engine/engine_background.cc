@@ -52,7 +52,7 @@ bool Engine::work_in_background() {
     if (sweep(true)) {
       idle.reset();
       unwatch_links();
-    } else if (pending_ == 0 || new_visits() > 0 || !idle.wait()) {
+    } else if (detached_ == 0 || new_visits() > 0 || !idle.wait()) {
       return false;
     }
   }
@@ -71,8 +71,8 @@ Duration Engine::prepare_to_sleep(Poller& poller) {
   const bool caller_is_about = new_visits() > 0 || caller_is_driving_;
   visits_seen_ = caller_visits_;
   const bool expects_calls = std::exchange(detached_lately_, false) && predictor_.expects_wait();
-  background_napping_ = caller_is_about && (pending_ > 0 || expects_calls);
-  if (pending_ == 0 || caller_is_about) {
+  background_napping_ = caller_is_about && (detached_ > 0 || expects_calls);
+  if (detached_ == 0 || caller_is_about) {
     unwatch_links();
     return background_napping_ ? Duration(tuning::kNap) : Duration::max();
   }

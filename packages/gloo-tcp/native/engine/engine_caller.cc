@@ -30,7 +30,7 @@ Engine::Stop Engine::drive(auto is_done, Duration idle_limit, Duration slice) {
   caller_is_driving_.store(false, std::memory_order_relaxed);
   if (idle.has_yielded()) make_room();
   // Other calls may have moved too, and a background thread that sleeps on them would not know.
-  if (pending_ > 0 && !background_napping_) doorbell_.ring();
+  if (detached_ > 0 && !background_napping_) doorbell_.ring();
   return stop;
 }
 
@@ -56,7 +56,6 @@ Engine::Stop Engine::drive_and_collect(auto is_done, Duration idle_limit, Durati
     counts.labelled += operation.shared_label != nullptr;
     counts.async += !operation.call().blocking;
   }
-  pending_++;
   try {
     runtime_.caller_spins = waits_for(operation) && callers_spin() > Duration::zero();
     method == Method::kClose ? closes_.push_back(&operation) : group.submit(operation);
@@ -93,6 +92,7 @@ Engine::Stop Engine::drive_and_collect(auto is_done, Duration idle_limit, Durati
 
 [[gnu::noinline]] void Engine::detach(Operation& operation) {
   operation.detached = detached_lately_ = true;
+  detached_++;
   last_detached_ = &operation;
   last_moved_ = Clock::now();
   predictor_.on_left_pending(last_moved_);
@@ -151,7 +151,7 @@ bool Engine::progress() {
 void Engine::step_back() {
   const std::lock_guard lock(lock_);
   visits_seen_ = caller_visits_;
-  if (pending_ > 0 && background_napping_) doorbell_.ring();
+  if (detached_ > 0 && background_napping_) doorbell_.ring();
 }
 
 // Of two ranks that wait for each other on one core although each could have its own, one moves.
