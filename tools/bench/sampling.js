@@ -8,6 +8,7 @@ import { KiB } from "./cases.js";
  * @typedef {object} Sampling
  * @property {string} verb
  * @property {(job: Job, testCase: Case) => Promise<number>} prepare Gives the calls in a sample.
+ * @property {(seconds: number) => number} callsFor The same, for calls that take this long.
  * @property {number} caseMs No round starts that would take a case past this.
  */
 
@@ -20,6 +21,9 @@ const MAX_CALLS = 50_000;
  */
 const WARM_UP = { calls: 20_000, ms: 1500, peerMs: 200, belowBytes: 64 * KiB };
 
+/** @type {Sampling["callsFor"]} */
+const callsFor = (seconds) => Math.min(Math.ceil(SAMPLE_SECONDS / seconds), MAX_CALLS);
+
 /**
  * @param {Job} job
  * @param {string} verb
@@ -30,13 +34,12 @@ export async function warmUp(job, verb, testCase) {
   const until = performance.now() + (job.isPeer ? WARM_UP.peerMs : WARM_UP.ms);
   for (let made = 0, calls = 25; made < WARM_UP.calls && performance.now() < until; made += calls) {
     const seconds = await job.ask(verb, testCase, calls);
-    calls = Math.min(Math.ceil(SAMPLE_SECONDS / seconds), 2 * calls);
+    calls = Math.min(callsFor(seconds), 2 * calls);
   }
 }
 
 /**
- * How many calls fill a sample. Finding out warms up connections and caches. It goes by the
- * best of at least two tries, or one hiccup would leave a contender with too few calls in every round.
+ * How many calls fill a sample. Finding out warms up connections and caches.
  * @param {Job} job
  * @param {string} verb
  * @param {Case} testCase
@@ -46,7 +49,7 @@ async function calibrate(job, verb, testCase) {
   let best = Infinity;
   for (let calls = 1, tries = 1; ; tries++) {
     best = Math.min(best, await job.ask(verb, testCase, calls));
-    const fit = Math.min(Math.ceil(SAMPLE_SECONDS / best), MAX_CALLS);
+    const fit = callsFor(best);
     if (tries > 1 && fit <= 1.5 * calls) return fit;
     calls = Math.min(fit, 30 * calls);
   }
@@ -57,7 +60,7 @@ async function calibrate(job, verb, testCase) {
  * they take.
  * @type {Sampling}
  */
-const CROWDED = { verb: "compute", prepare: async () => 100, caseMs: 22_000 };
+const CROWDED = { verb: "compute", prepare: async () => 100, callsFor: () => 100, caseMs: 22_000 };
 
 /**
  * @param {Session} session
@@ -72,6 +75,7 @@ export function samplingOf({ crowded, rewrite }) {
       if (testCase.bytes < WARM_UP.belowBytes) await warmUp(job, verb, testCase);
       return calibrate(job, verb, testCase);
     },
+    callsFor,
     caseMs: Infinity,
   };
 }

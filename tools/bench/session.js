@@ -29,7 +29,7 @@ async function verify(job, testCase) {
  * @returns {Promise<Row>}
  */
 async function measureCase(jobs, testCase, session) {
-  const { verb, prepare, caseMs } = samplingOf(session);
+  const { verb, prepare, callsFor, caseMs } = samplingOf(session);
   const turns = [];
   for (const job of jobs) {
     await verify(job, testCase);
@@ -38,7 +38,12 @@ async function measureCase(jobs, testCase, session) {
   const seconds = Object.fromEntries(jobs.map(({ id }) => [id, []]));
   const start = performance.now();
   for (let round = 1; round <= session.rounds; round++) {
-    for (const { job, calls } of turns) seconds[job.id].push(await job.ask(verb, testCase, calls));
+    for (const turn of turns) {
+      const sample = await turn.job.ask(verb, testCase, turn.calls);
+      seconds[turn.job.id].push(sample);
+      // A hiccup while calibrating would otherwise leave a contender too few calls in every round.
+      turn.calls = Math.max(turn.calls, callsFor(sample));
+    }
     turns.push(turns.shift());
     const roundMs = (performance.now() - start) / round;
     if ((round + 1) * roundMs > caseMs) break;
