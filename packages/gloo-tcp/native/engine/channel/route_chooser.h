@@ -39,7 +39,7 @@ class RouteChooser {
     double last_sample = 0, last_run_cost = 0;
   };
 
-  SizeClass& class_of(size_t size) { return classes_[std::bit_width(size) / 2]; }
+  SizeClass& class_of(size_t size) { return classes_[std::bit_width(size)]; }
 
   /// A long run on the quicker route is followed by a trial of the other.
   static void end_run(SizeClass& known, double cost) {
@@ -58,7 +58,7 @@ class RouteChooser {
     return std::min(static_cast<unsigned>(kTrialLength * (8 + 32 * handicap)), 16 * ++known.runs);
   }
 
-  std::array<SizeClass, 33> classes_;
+  std::array<SizeClass, 65> classes_;
 };
 
 }  // namespace rankwise

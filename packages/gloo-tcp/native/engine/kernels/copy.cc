@@ -8,6 +8,13 @@ namespace rankwise {
 namespace {
 
 #ifdef __x86_64__
+/// On these Xeons a prefetching loop is up to twice as quick as a string copy, or as stores past
+/// the cache.
+bool is_skylake_server() {
+  return __builtin_cpu_is("skylake-avx512") || __builtin_cpu_is("cascadelake") ||
+         __builtin_cpu_is("cooperlake");
+}
+
 /// `from` is at least a cache line long.
 template <bool kPastCache>
 [[gnu::target("avx2,prfchw")]] void copy_lines(std::byte* to, ConstBytes from) {
@@ -44,7 +51,7 @@ void copy_by_best(std::byte* to, ConstBytes from) {
 // Before Zen 5, AMD's is at times half as quick as a vector loop.
 bool has_quick_string_copy() {
 #ifdef __x86_64__
-  return !__builtin_cpu_is("amdfam17h") && !__builtin_cpu_is("amdfam19h");
+  return !__builtin_cpu_is("amdfam17h") && !__builtin_cpu_is("amdfam19h") && !is_skylake_server();
 #else
   return false;
 #endif
@@ -63,6 +70,9 @@ bool has_quick_string_copy() {
 }
 
 [[gnu::noinline]] void copy_past_cache(std::byte* to, ConstBytes from) {
+#ifdef __x86_64__
+  if (is_skylake_server()) return copy_long(to, from);
+#endif
   copy_by_best<true>(to, from);
 }
 

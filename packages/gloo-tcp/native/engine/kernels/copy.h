@@ -15,6 +15,7 @@ bool has_quick_string_copy();
 
 // These two are for a kilobyte or more.
 void copy_long(std::byte* to, ConstBytes from);
+/// An ordinary copy on CPUs where stores past the cache are slow.
 void copy_past_cache(std::byte* to, ConstBytes from);
 
 inline void copy_bytes(std::byte* to, ConstBytes from) {
