@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "engine/system/clock.h"
+#include "engine/tuning.h"
 
 namespace rankwise {
 
@@ -21,7 +22,8 @@ class RouteChooser {
   void record(size_t size, Route route, Duration took) {
     SizeClass& known = class_of(size);
     if (route != known.route) return;
-    const double sample = static_cast<double>(took.count()) / static_cast<double>(size + 1);
+    const double sample =
+        weight(size, route) * static_cast<double>(took.count()) / static_cast<double>(size + 1);
     const double before = std::exchange(known.last_sample, sample);
     if (--known.run_left == 0) end_run(known, std::min(before, sample));
   }
@@ -40,6 +42,12 @@ class RouteChooser {
   };
 
   SizeClass& class_of(size_t size) { return classes_[std::bit_width(size)]; }
+
+  /// Beyond the cache, a pull has to win clearly. In an exchange the routes are about level, and
+  /// ranks that settle on different ones leave one of the two with most of the copying.
+  static double weight(size_t size, Route route) {
+    return route == Route::kPull && size >= tuning::kPastCacheBytes ? 1.5 : 1;
+  }
 
   /// A long run on the quicker route is followed by a trial of the other.
   static void end_run(SizeClass& known, double cost) {
