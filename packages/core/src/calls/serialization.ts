@@ -9,7 +9,7 @@ import { DistError, invalidArgument } from "../errors.js";
 const SAFE_DEPTH = 1300;
 
 /** Spare arguments, which take 8 KiB of stack: the receiver reads from other frames than the sender. */
-const HEADROOM: readonly number[] = new Array<number>(1024).fill(0);
+const HEADROOM: readonly number[] = Array.from({ length: 1024 }, () => 0);
 
 /** The format gives an array's length 32 bits. On Node 20 it is also the most that a Buffer holds. */
 const SIZE_LIMIT = 2 ** 32;
