@@ -13,7 +13,13 @@ test.each([
       name: "smallCalls",
       size: 2,
       args: { transport, calls },
-      execArgv: ["--expose-gc", "--min-semi-space-size=1", "--max-semi-space-size=1"],
+      // On other threads, V8 would still be unmapping its freed pages when `gc` returns.
+      execArgv: [
+        "--expose-gc",
+        "--single-threaded-gc",
+        "--min-semi-space-size=1",
+        "--max-semi-space-size=1",
+      ],
       timeoutMs: 300_000,
     });
     expect(Math.max(...growths)).toBeLessThan(4 * 2 ** 20);
