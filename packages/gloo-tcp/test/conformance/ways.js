@@ -120,6 +120,23 @@ export const WAYS = {
     }
   },
 
+  async "a permuted view that ends in partial tiles is read and written in order"(group) {
+    const [depth, rows, columns] = [3, 101, 259];
+    const layout = { shape: [depth, rows, columns], strides: [rows, 1, depth * rows] };
+    const stored = Int32Array.from(range(depth * rows * columns));
+    const inOrder = stored.map((at) => Math.floor(at / columns) + (at % columns) * depth * rows);
+    const received = new Int32Array(stored.length);
+    if (group.rank === 0) {
+      await group.send(tensor(stored, layout), 1);
+      await group.recv(tensor(received, layout), 1);
+      assert.deepEqual(received, stored);
+    } else if (group.rank === 1) {
+      await group.recv(received, 0);
+      assert.deepEqual(received, inOrder);
+      await group.send(inOrder, 0);
+    }
+  },
+
   async "50,000 tags are matched in reverse, whichever end comes first"(group) {
     const tags = range(50_000);
     const values = Int32Array.from(tags);

@@ -16,8 +16,8 @@ void copy_elements(std::byte* to, ptrdiff_t to_stride, const std::byte* from, pt
   }
 }
 
-/// Moves the elements from index `first` up to `end`, between the view's data and its original.
-void move_range(const View& view, std::byte* original, bool packing, size_t first, size_t end) {
+/// Moves `run` elements of one row, from index `first`, between the view's data and its original.
+void move_run(const View& view, std::byte* original, bool packing, size_t first, size_t run) {
   const size_t width = width_of(view.dtype);
   const auto copy_run = width == 1   ? copy_elements<1>
                         : width == 2 ? copy_elements<2>
@@ -25,20 +25,16 @@ void move_range(const View& view, std::byte* original, bool packing, size_t firs
                                      : copy_elements<8>;
   const std::span<const Axis> axes = view.axes();
   const Axis row = axes.back();
-  while (first < end) {
-    ptrdiff_t position = 0;
-    size_t index = first;
-    for (auto axis = axes.rbegin(); axis != axes.rend(); index /= axis->length, ++axis) {
-      position += static_cast<ptrdiff_t>(index % axis->length) * axis->stride;
-    }
-    std::byte* const strided = original + position * static_cast<ptrdiff_t>(width);
-    const size_t run = std::min<size_t>(row.length - first % row.length, end - first);
-    if (packing) {
-      copy_run(view.data + first * width, 1, strided, row.stride, run);
-    } else {
-      copy_run(strided, row.stride, view.data + first * width, 1, run);
-    }
-    first += run;
+  ptrdiff_t position = 0;
+  size_t index = first;
+  for (auto axis = axes.rbegin(); axis != axes.rend(); index /= axis->length, ++axis) {
+    position += static_cast<ptrdiff_t>(index % axis->length) * axis->stride;
+  }
+  std::byte* const strided = original + position * static_cast<ptrdiff_t>(width);
+  if (packing) {
+    copy_run(view.data + first * width, 1, strided, row.stride, run);
+  } else {
+    copy_run(strided, row.stride, view.data + first * width, 1, run);
   }
 }
 
@@ -68,13 +64,23 @@ Staging::Staging(Channel& channel, std::span<View> views) : channel_(channel) {
 
 Task Staging::move(Channel& channel, const std::vector<Staged>& staged, View::Access direction) {
   // Each element may cost a cache line of its own.
-  constexpr size_t kCost = 64, kPerSlice = tuning::kCopySliceBytes / kCost;
+  constexpr size_t kCost = 64, kPerSlice = tuning::kCopySliceBytes / kCost, kTileColumns = 128;
   for (const Staged& each : staged) {
-    if (!(each.view.access & direction)) continue;
-    for (size_t first = 0; first < each.view.count; first += kPerSlice) {
-      const size_t count = std::min<size_t>(kPerSlice, each.view.count - first);
-      move_range(each.view, each.original, direction == View::kRead, first, first + count);
-      co_await channel.pause_after(count * kCost);
+    if (!(each.view.access & direction) || each.view.count == 0) continue;
+    // Tiles keep a transpose from fetching a line and a page's address anew for each element.
+    const Axis row = each.view.axes().back();
+    const size_t columns = row.length, rows = each.view.count / columns;
+    const size_t tile_columns = std::min(columns, row.stride == 1 ? kPerSlice : kTileColumns);
+    const size_t tile_rows = kPerSlice / tile_columns;
+    for (size_t top = 0; top < rows; top += tile_rows) {
+      const size_t bottom = std::min(rows, top + tile_rows);
+      for (size_t left = 0; left < columns; left += tile_columns) {
+        const size_t run = std::min(tile_columns, columns - left);
+        for (size_t at = top; at < bottom; at++) {
+          move_run(each.view, each.original, direction == View::kRead, at * columns + left, run);
+        }
+        co_await channel.pause_after((bottom - top) * run * kCost);
+      }
     }
   }
 }
