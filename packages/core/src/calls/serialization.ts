@@ -1,6 +1,7 @@
 // Turns a structured-clone value into bytes and back, and refuses one that would not come back.
 import { DefaultSerializer, Deserializer, deserialize, serialize } from "node:v8";
 import { DistError, invalidArgument } from "../errors.js";
+import { textOf } from "../show.js";
 
 /**
  * V8 recurses, so the true limit is the stack, and it depends on the value, the Node and the CPU.
@@ -23,7 +24,7 @@ const TOO_LARGE =
 
 /** Node tells these failures apart only by their words. */
 function explain(error: unknown): string {
-  const message = error instanceof Error ? error.message : String(error);
+  const message = textOf(error);
   if (message.startsWith("Maximum call stack size exceeded")) return TOO_DEEP;
   const isTooLarge = /^(Cannot create a Buffer larger|Invalid typed array length|#<ArrayBuffer> )/;
   return isTooLarge.test(message) ? TOO_LARGE : message;
