@@ -71,7 +71,7 @@ function ofLists(
 }
 
 function reducing(request: Request, operation: Writable<Collective>): Collective {
-  const { op } = request;
+  const op = request.options?.op;
   if (op === undefined) return operation;
   operation.op = checkReduceOp(op, operation.dtype);
   if (typeof op === "object") operation.factor = op.factor;
@@ -248,10 +248,10 @@ export function allToAll(request: Request, outputList: unknown, inputList: unkno
   return operation;
 }
 
-function applySplits({ rank, size, splits }: Request, operation: Writable<Collective>): void {
+function applySplits({ rank, size, options }: Request, operation: Writable<Collective>): void {
   const [output, input] = [operation.outputs[0]!, operation.inputs[0]!];
-  operation.outputSplits = checkSplits(size, output, "output", splits?.outputSplits);
-  operation.inputSplits = checkSplits(size, input, "input", splits?.inputSplits);
+  operation.outputSplits = checkSplits(size, output, "output", options?.outputSplits);
+  operation.inputSplits = checkSplits(size, input, "input", options?.inputSplits);
   const sent = operation.inputSplits?.[rank] ?? input.count / size;
   const received = operation.outputSplits?.[rank] ?? output.count / size;
   if (sent !== received) {
@@ -264,7 +264,7 @@ export function allToAllSingle(request: Request, y: unknown, x: unknown): Collec
   const input = tensorArgument(request, x, "input");
   const operation = ofPair(request, output, input);
   const isEven = output.count === input.count && input.count % request.size === 0;
-  if (!isEven || request.splits) applySplits(request, operation);
+  if (!isEven || request.options) applySplits(request, operation);
   if (!arePlainlyApart(output, input)) checkDisjoint(operation.outputs, operation.inputs);
   return operation;
 }

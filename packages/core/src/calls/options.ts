@@ -78,10 +78,8 @@ export interface Settings {
   label: string;
   timeoutMs: number;
   signal?: AbortSignal | undefined;
-  // These three are checked by the methods that take them.
-  op?: ReduceOp | undefined;
-  tag?: number | undefined;
-  splits?: SplitsOptions | undefined;
+  /** As they were given. Each method reads and checks those that are its own. */
+  options?: AnyOptions | undefined;
 }
 
 /**
@@ -111,8 +109,5 @@ export function applyOptions(
   if (timeoutMs !== undefined) settings.timeoutMs = checkTimeout(timeoutMs);
   if (label !== undefined) settings.label = checkLabel(label);
   if (signal !== undefined) settings.signal = checkSignal(signal, settings.blocking);
-  if (own.length === 0) return;
-  if (own[0] === "op") settings.op = options.op;
-  else if (own[0] === "tag") settings.tag = options.tag;
-  else settings.splits = options;
+  settings.options = options;
 }

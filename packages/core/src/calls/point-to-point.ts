@@ -55,12 +55,12 @@ function checkDisjoint(received: readonly View[], sent: readonly View[]): void {
 }
 
 export function send(request: Request, x: unknown, to: number): PointToPoint {
-  const transfer = sending(request, x, to, request.tag);
+  const transfer = sending(request, x, to, request.options?.tag);
   return pointToPoint(request, transfer.view.device, [transfer]);
 }
 
 export function recv(request: Request, x: unknown, from: number | "any"): PointToPoint {
-  const transfer = receiving(request, x, from, request.tag);
+  const transfer = receiving(request, x, from, request.options?.tag);
   if (transfer.view.layout) checkDisjoint([transfer.view], []);
   return pointToPoint(request, transfer.view.device, [transfer]);
 }
@@ -77,7 +77,7 @@ export function batchSendRecv(request: Request, steps: readonly SendOrRecv[]): P
     for (const name in step) {
       if (!STEP_FIELDS.has(name)) throw invalidArgument(`batch[${index}] has no field "${name}"`);
     }
-    const tag = step.tag ?? request.tag;
+    const tag = step.tag ?? request.options?.tag;
     const transfer =
       step.send === undefined
         ? receiving(request, step.recv, step.from, tag)

@@ -145,9 +145,7 @@ export class Dispatcher {
       label: "",
       timeoutMs,
       signal: undefined,
-      op: undefined,
-      tag: undefined,
-      splits: undefined,
+      options: undefined,
     };
     if (options !== undefined) applyOptions(request, options, row.options);
     return request;
