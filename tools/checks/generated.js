@@ -25,11 +25,9 @@ const listOf = (constant, names) =>
 
 /**
  * A `switch`, which V8 turns into comparisons of pointers, where a Map would hash.
- * @type {(name: string, names: string[]) => string}
+ * @type {(name: string, type: string, names: string[]) => string}
  */
-const codeFunctionOf = (name, names) => `export function ${name}(
-  name:${names.map((each) => `\n    | ${each}`).join("")},
-): number {
+const codeFunctionOf = (name, type, names) => `export function ${name}(name: ${type}): number {
   switch (name) {
 ${names.map((each, code) => `    case ${each}:\n      return ${code};\n`).join("")}  }
 }
@@ -54,7 +52,9 @@ function typeScriptOf(table) {
   const methods = rowsOf(table, "METHOD");
   /** @type {(trait: string) => string[]} */
   const having = (trait) => namesOf(methods.filter(([, , , traits]) => traits.includes(trait)));
-  const offered = namesOf(methods).filter((name) => !having("kInternal").includes(name));
+  const internal = having("kInternal");
+  const offered = namesOf(methods).filter((name) => !internal.includes(name));
+  const anyMethod = ["(typeof METHODS)[number]", ...internal].join(" | ");
   const [dtypes, ops, errors] = ["DTYPE", "OP", "ERROR"].map((row) => namesOf(rowsOf(table, row)));
   const inPlace = having("kInPlace").map((name) => `method === ${name}`);
   return [
@@ -65,9 +65,9 @@ function typeScriptOf(table) {
     listOf("FAILURE_CODES", errors),
     layoutOf(table),
     `export const isInPlace = (method: string): boolean =>\n  ${inPlace.join(" || ")};\n`,
-    codeFunctionOf("methodCode", namesOf(methods)),
-    codeFunctionOf("dtypeCode", dtypes),
-    codeFunctionOf("opCode", ops),
+    codeFunctionOf("methodCode", anyMethod, namesOf(methods)),
+    codeFunctionOf("dtypeCode", "(typeof DTYPES)[number]", dtypes),
+    codeFunctionOf("opCode", "(typeof OPS)[number]", ops),
   ].join("\n");
 }
 

@@ -96,34 +96,7 @@ export const LAYOUT = {
 export const isInPlace = (method: string): boolean =>
   method === "allReduce" || method === "allReduceCoalesced" || method === "reduce";
 
-export function methodCode(
-  name:
-    | "allReduce"
-    | "allReduceCoalesced"
-    | "reduce"
-    | "broadcast"
-    | "allGather"
-    | "allGatherSingle"
-    | "gather"
-    | "scatter"
-    | "reduceScatter"
-    | "reduceScatterSingle"
-    | "allToAll"
-    | "allToAllSingle"
-    | "barrier"
-    | "broadcastObject"
-    | "allGatherObject"
-    | "gatherObject"
-    | "scatterObject"
-    | "sendObject"
-    | "recvObject"
-    | "send"
-    | "recv"
-    | "batchSendRecv"
-    | "initProcessGroup"
-    | "close"
-    | "skipped",
-): number {
+export function methodCode(name: (typeof METHODS)[number] | "initProcessGroup" | "close" | "skipped"): number {
   switch (name) {
     case "allReduce":
       return 0;
@@ -178,22 +151,7 @@ export function methodCode(
   }
 }
 
-export function dtypeCode(
-  name:
-    | "float32"
-    | "float64"
-    | "float16"
-    | "bfloat16"
-    | "int8"
-    | "uint8"
-    | "int16"
-    | "uint16"
-    | "int32"
-    | "uint32"
-    | "int64"
-    | "uint64"
-    | "bool",
-): number {
+export function dtypeCode(name: (typeof DTYPES)[number]): number {
   switch (name) {
     case "float32":
       return 0;
@@ -224,18 +182,7 @@ export function dtypeCode(
   }
 }
 
-export function opCode(
-  name:
-    | "sum"
-    | "avg"
-    | "product"
-    | "min"
-    | "max"
-    | "band"
-    | "bor"
-    | "bxor"
-    | "premulSum",
-): number {
+export function opCode(name: (typeof OPS)[number]): number {
   switch (name) {
     case "sum":
       return 0;
