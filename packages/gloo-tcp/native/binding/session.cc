@@ -5,8 +5,7 @@
 namespace rankwise::binding {
 namespace {
 
-/// What `start` and `run` give instead of a ticket when the outcome is to be had from
-/// `lastOutcome`.
+/// What `submit` gives instead of a ticket when the outcome is to be had from `lastOutcome`.
 constexpr double kEndedWithOutcome = -1;
 
 /// The failure, or else what each receive got: its sender, or an object's bytes.

@@ -60,8 +60,8 @@ Task scatter_then_gather(Channel& channel, Reduction reduction, const Level* lev
       co_await reduce_from(channel, reduction, level + 1, partial.bytes(), Form::kPartial, result,
                            step + 2);
     }
-    for (size_t i = 1; i < team.size(); i++)
-      others.send(team[(index + i) % team.size()], result, step + 1);
+    for_each_after(index, static_cast<int>(team.size()),
+                   [&](int member) { others.send(team[member], result, step + 1); });
   }
   co_await others;
 }
