@@ -6,14 +6,16 @@ import { glooTcp, glooTcpInfo } from "@rankwise/gloo-tcp";
 import { onEachTransport } from "../conformance/ranks.js";
 
 export const onPosix = () =>
-  onEachTransport(async (world) => ({
-    failed: (await runConformance(world)).filter(({ faults }) => faults.length > 0),
-    singleCopy: glooTcpInfo().singleCopy,
+  onEachTransport(async (world) => {
+    const failed = (await runConformance(world)).filter(({ faults }) => faults.length > 0);
     // Only shm_open gives the memory a name.
-    named:
+    const named =
       process.platform === "linux" &&
-      readFileSync("/proc/self/maps", "utf8").includes("/rankwise-"),
-  }));
+      readFileSync("/proc/self/maps", "utf8").includes("/rankwise-");
+    // A peer's closing unmaps the memory, so no rank may close before all have looked.
+    await world.barrier();
+    return { failed, singleCopy: glooTcpInfo().singleCopy, named };
+  });
 
 /** The last rank says that it speaks the next version of the wire protocol. */
 export function fromAnotherRelease({ rank, size }) {
