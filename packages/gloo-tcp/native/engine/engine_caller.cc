@@ -36,7 +36,6 @@ Engine::Stop Engine::drive(auto is_done, Duration idle_limit, Duration slice) {
 
 /// For a caller that has come back to wait, and will take the events itself.
 Engine::Stop Engine::drive_and_collect(auto is_done, Duration idle_limit, Duration slice) {
-  predictor_.on_wait();
   caller_takes_events_ = true;
   const Stop stop = drive(is_done, idle_limit, slice);
   caller_takes_events_ = false;
@@ -124,6 +123,7 @@ void Engine::hand_off() {
 bool Engine::wait(Operation& operation) {
   if (!operation.stalled) {
     const std::lock_guard lock(lock_);
+    predictor_.on_wait();
     const Stop stop = drive_and_collect([&operation] { return operation.ended; },
                                         tuning::kCallerIdle, tuning::kBlockingSlice);
     if (stop != Stop::kStalled) return operation.ended;
@@ -135,6 +135,9 @@ bool Engine::wait(Operation& operation) {
 
 bool Engine::progress() {
   const std::lock_guard lock(lock_);
+  // A wait counts even if the background thread was first. That thread would otherwise be woken for
+  // the next call too, and be first again.
+  predictor_.on_wait();
   if (!events_.empty()) return true;
   const uint64_t events = events_pushed_;
   const unsigned moves = moves_;

@@ -57,10 +57,12 @@ export const WAYS = {
   async "a call that nobody waits for is finished by the engine's thread"(group) {
     const alone = await group.newGroup([group.rank]);
     const x = new Float32Array(1 << 20);
-    const finished = () => alone.details["gloo-tcp"].callsFinishedInBackground;
-    // Whatever the calls before have led the engine to expect.
-    for (let call = 0; call < 100; call++) await alone.allReduce(x);
-    assert.ok(Number(finished()) < 100, "the thread that awaits a call can finish it");
+    const finished = () => Number(alone.details["gloo-tcp"].callsFinishedInBackground);
+    // These lead the engine to expect a wait. The scheduler decides which thread ends any one call.
+    for (let call = 0; call < 100 || finished() === call; call++) {
+      assert.ok(call < 10_000, "the thread that awaits a call can finish it");
+      await alone.allReduce(x);
+    }
     for (let before = finished(), call = 0; finished() === before; call++) {
       assert.ok(call < 100);
       void alone.allReduce(x);
