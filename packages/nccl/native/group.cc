@@ -127,10 +127,10 @@ std::shared_ptr<const Job> Group::newlySlow() {
     return job.isCollective ? slowCollective_ : slowTransfer_;
   };
   const auto slow = oldestPending([&](Job& job, double ageMs) {
-    if (ageMs < std::min(job.timeoutMs / 2, kLongWaitMs) || std::exchange(job.reported, true))
-      return false;
+    if (job.reported || ageMs < std::min(job.timeoutMs / 2, kLongWaitMs)) return false;
     const auto& last = lastLike(job);
-    return !last || last->outcome != Job::Outcome::kPending;
+    job.reported = last && last->outcome == Job::Outcome::kPending;
+    return !job.reported;
   });
   if (slow) lastLike(*slow) = slow;
   return slow;

@@ -43,8 +43,8 @@ class Group {
   std::string fault();
   // The oldest job that has outlasted its timeout, if any has.
   std::shared_ptr<const Job> overdue();
-  // The oldest of the jobs that have waited long, and had not when this was last asked. While the
-  // one that it gave waits on, it stands for all others of its kind: collectives, or transfers.
+  // The oldest job that has waited long, and has not been reported. While the one that it gave
+  // waits on, that report stands for all others of its kind: collectives, or transfers.
   std::shared_ptr<const Job> newlySlow();
 
  private:

@@ -63,13 +63,20 @@ export async function busy({ rank, args: { heartbeatTimeoutMs } }) {
   return [valuesOf(x), valuesOf(y)];
 }
 
-/** Rank 1 never answers 200 receives, which become slow one after another, nor a later barrier. */
+/** Rank 1 never answers. A receive and a barrier become slow together, and then 200 more receives. */
 export async function neverSends({ rank }) {
   const world = await initProcessGroup({ backend: nccl() });
-  const receive = (_, index) => world.recv(filled(1, 0), 1, { timeoutMs: 2000 + 5 * index });
+  // A first call takes long to start, which would keep those two apart.
+  await world.barrier();
+  const [x, timeoutMs] = [filled(1, 0), 3000];
+  const receive = (later) => world.recv(x, 1, { timeoutMs: timeoutMs + later });
   const calls =
     rank === 0
-      ? [...Array.from({ length: 200 }, receive), world.barrier({ timeoutMs: 3000 })]
+      ? [
+          ...Array.from({ length: 200 }, (_, index) => receive(1000 + 5 * index)),
+          receive(0),
+          world.barrier({ timeoutMs }),
+        ]
       : [world.recvObject(0)];
   await Promise.allSettled(calls);
   await world.close();
