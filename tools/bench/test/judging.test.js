@@ -65,13 +65,13 @@ test("an MPI runs bound too, but only if each rank can have a core", () => {
 test("the full plan measures all that every target needs", () => {
   const verdicts = pretend();
   const casesWith = (wanted) => verdicts.filter(({ verdict }) => verdict === wanted);
-  expect(casesWith("met")).toHaveLength(26);
+  expect(casesWith("met")).toHaveLength(29);
   expect(casesWith("no target").map((verdict) => verdict.case)).toEqual([
     "2 ranks, one host, in a fresh process, allReduce of 8 B to 64 MiB",
     "2 ranks, one host, in a fresh process, geometric mean of 37 cases, 0 B to 64 MiB",
     "2 ranks, one host, input rewritten, Sync, geometric mean of 37 cases, 0 B to 64 MiB",
   ]);
-  expect(verdicts).toHaveLength(29);
+  expect(verdicts).toHaveLength(32);
 });
 
 test.each([
@@ -110,7 +110,7 @@ test("on a crowded host, the awaited call must also keep up with Gloo", () => {
 
 test("a partial run does not pass for a whole one", () => {
   const verdicts = pretend(undefined, ["--contenders=sync,mpich"]);
-  expect(verdicts.map(({ verdict }) => verdict)).toEqual(Array(4).fill("met (partial run)"));
+  expect(verdicts.map(({ verdict }) => verdict)).toEqual(Array(6).fill("met (partial run)"));
 });
 
 test("each probe has a verdict", () => {
