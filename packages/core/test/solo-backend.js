@@ -1,6 +1,13 @@
 // A backend for a group of one, where every call is a copy, on the host or on a pretend device.
 import { pack, unpack } from "@rankwise/core/backend";
-import { DistError, fromBfloat16, fromFloat16, toBfloat16, toFloat16 } from "@rankwise/core";
+import {
+  DistError,
+  fromBfloat16,
+  fromFloat16,
+  initProcessGroup,
+  toBfloat16,
+  toFloat16,
+} from "@rankwise/core";
 
 /** A device tensor whose memory is really a host array. */
 export class PretendTensor {
@@ -71,6 +78,8 @@ export function solo({ name = "solo", devices = ["cpu"], intercept = (_, run) =>
     connect: async () => communicator(log, intercept),
   };
 }
+
+export const openGroup = (backend = solo()) => initProcessGroup({ backend, rank: 0, worldSize: 1 });
 
 /** A backend whose async calls stay pending until `finish()`. */
 export function deferred() {

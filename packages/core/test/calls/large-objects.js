@@ -1,6 +1,5 @@
 // A program that sends values of about 4 GiB in a group of one, and prints what became of each.
-import { initProcessGroup } from "@rankwise/core";
-import { solo } from "../solo-backend.js";
+import { openGroup, solo } from "../solo-backend.js";
 
 const VALUES = {
   under: () => [new Uint8Array(2 ** 32 - 64)],
@@ -11,7 +10,7 @@ const VALUES = {
 };
 
 const backend = solo();
-const group = await initProcessGroup({ backend, rank: 0, worldSize: 1 });
+const group = await openGroup(backend);
 const outcomes = {};
 for (const [name, make] of Object.entries(VALUES)) {
   outcomes[name] = await group.broadcastObject(make(), 0).then(

@@ -1,6 +1,5 @@
 // Deep values of every kind, and how deep a group of one can send them.
-import { initProcessGroup } from "@rankwise/core";
-import { solo } from "../solo-backend.js";
+import { openGroup } from "../solo-backend.js";
 
 /** For each kind of container, how to wrap a value in one, and how to take it out again. */
 const KINDS = {
@@ -32,8 +31,6 @@ export function depthOf(value, kind = "object") {
   for (; value !== null; value = KINDS[kind][1](value)) depth++;
   return depth;
 }
-
-export const openGroup = (backend = solo()) => initProcessGroup({ backend, rank: 0, worldSize: 1 });
 
 /** By kind, the deepest value that is not refused. It throws if any other fails to arrive whole. */
 export async function deepestByKind() {

@@ -1,8 +1,8 @@
 // A deep value arrives whole, or is refused by its sender with the group usable.
 import { serialize } from "node:v8";
 import { expect, test } from "vitest";
-import { solo } from "../solo-backend.js";
-import { deepestByKind, nested, openGroup } from "./nesting.js";
+import { openGroup, solo } from "../solo-backend.js";
+import { deepestByKind, nested } from "./nesting.js";
 
 test("1,300 levels of any kind arrive, and so does whatever deeper is not refused", async () => {
   expect(Math.min(...Object.values(await deepestByKind()))).toBeGreaterThanOrEqual(1300);

@@ -1,15 +1,9 @@
 // Options that a call ignores, signals that many calls share, and reasons that are no text.
 import { subscribe, unsubscribe } from "node:diagnostics_channel";
 import { getEventListeners } from "node:events";
-import { initProcessGroup } from "@rankwise/core";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { deferred, solo } from "../solo-backend.js";
-
-async function open(backend = solo()) {
-  const group = await initProcessGroup({ backend });
-  onTestFinished(() => group.abort());
-  return group;
-}
+import { open } from "../open.js";
+import { deferred } from "../solo-backend.js";
 
 function warnings() {
   const spy = vi.spyOn(console, "error").mockImplementation(() => {});

@@ -1,7 +1,7 @@
 // What each call refuses, in what words, and that no refusal reaches the backend.
-import { DistError, initProcessGroup, premulSum, tensor } from "@rankwise/core";
+import { DistError, premulSum, tensor } from "@rankwise/core";
 import { expect, test } from "vitest";
-import { PretendTensor, solo } from "../solo-backend.js";
+import { PretendTensor, openGroup, solo } from "../solo-backend.js";
 
 const f = (length) => new Float32Array(length);
 const shared = f(8);
@@ -13,8 +13,6 @@ function transferred(wrap) {
   structuredClone(array.buffer, { transfer: [array.buffer] });
   return wrapped;
 }
-
-const openGroup = (backend = solo()) => initProcessGroup({ backend, rank: 0, worldSize: 1 });
 
 const REFUSALS = [
   [

@@ -3,15 +3,10 @@ import { subscribe, unsubscribe } from "node:diagnostics_channel";
 import { mkdtempSync, readFileSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { DistError, initProcessGroup } from "@rankwise/core";
+import { DistError } from "@rankwise/core";
 import { expect, onTestFinished, test, vi } from "vitest";
+import { open } from "../open.js";
 import { deferred, solo } from "../solo-backend.js";
-
-async function open(backend = solo()) {
-  const group = await initProcessGroup({ backend });
-  onTestFinished(() => group.abort());
-  return group;
-}
 
 function traceDir(path = "") {
   const dir = mkdtempSync(join(tmpdir(), "trace-"));

@@ -3,10 +3,9 @@ import assert from "node:assert/strict";
 import { createHash } from "node:crypto";
 import { setImmediate } from "node:timers/promises";
 import { fromBfloat16, tensor, toBfloat16 } from "@rankwise/core";
-import { onEachTransport } from "./ranks.js";
+import { onEachTransport, range } from "./ranks.js";
 
 const MiB = 2 ** 20;
-const range = (length) => Array.from({ length }, (_, index) => index);
 const same = (actual, expected) => assert.deepEqual([...actual], expected);
 
 /** A pattern whose period, a prime, lines up with no chunk. */

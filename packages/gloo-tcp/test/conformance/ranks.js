@@ -3,6 +3,8 @@ import { initProcessGroup } from "@rankwise/core";
 import { runConformance, runExchange } from "@rankwise/core/testing";
 import { glooTcp } from "@rankwise/gloo-tcp";
 
+export const range = (length) => Array.from({ length }, (_, index) => index);
+
 /** Gives `{ shm, tcp }`: what `run` gave on a world with shared memory, and on one without. */
 export async function onEachTransport(run, transports = ["shm", "tcp"]) {
   const results = {};

@@ -7,9 +7,7 @@ import { readFileSync } from "node:fs";
 import { initProcessGroup, tensor } from "@rankwise/core";
 import { glooTcp } from "@rankwise/gloo-tcp";
 import { block, failureOf } from "../faults/common.js";
-import { onEachTransport } from "./ranks.js";
-
-const range = (length) => Array.from({ length }, (_, index) => index);
+import { onEachTransport, range } from "./ranks.js";
 
 /** Each asserts its own results, on a group of 3 of its own. */
 export const WAYS = {
