@@ -56,7 +56,9 @@ function judgeTarget(target, sessions) {
   return [
     {
       case: `${titleOf(target)}, ${scopeOf(target, wanted)}`,
-      target: limit ? `${rival ? "" : "within "}${limit}× ${unit}` : `none; over ${unit}`,
+      target: limit
+        ? `${rival ? "" : "within "}${Number(figure(limit))}× ${unit}`
+        : `none; over ${unit}`,
       measured: `${figure(ratio)}×${mean ? "" : ` (${worst.op}, ${showSize(worst.bytes)})`}`,
       verdict: isWhole ? verdict : `${verdict} (partial run)`,
     },
