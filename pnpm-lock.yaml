@@ -142,6 +142,9 @@ importers:
 
   packages/nccl:
     dependencies:
+      '@rankwise/gloo-tcp':
+        specifier: workspace:^
+        version: link:../gloo-tcp
       node-addon-api:
         specifier: ^8.9.2
         version: 8.9.2
@@ -152,9 +155,6 @@ importers:
       '@rankwise/core':
         specifier: workspace:*
         version: link:../core
-      '@rankwise/gloo-tcp':
-        specifier: workspace:*
-        version: link:../gloo-tcp
       '@rankwise/store':
         specifier: workspace:*
         version: link:../store

@@ -11,7 +11,7 @@ const ARROWS = {
   core: ["store"],
   launcher: ["store"],
   "gloo-tcp": ["core"],
-  nccl: ["core"],
+  nccl: ["core", "gloo-tcp"],
   autograd: ["core"],
 };
 

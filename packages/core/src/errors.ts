@@ -1,4 +1,5 @@
 // The one error class that Rankwise's groups and backends throw.
+import { randomBytes } from "node:crypto";
 
 export type DistErrorCode =
   | "ERR_DIST_INVALID_ARGUMENT"
@@ -16,6 +17,7 @@ export interface DistErrorOptions {
   ranks?: readonly number[] | undefined;
   /** Defaults to `ranks`. */
   worldRanks?: readonly number[] | undefined;
+  failureId?: bigint | undefined;
   cause?: unknown;
 }
 
@@ -26,12 +28,16 @@ export class DistError extends Error {
   readonly ranks: readonly number[];
   /** The same ranks in the world's numbering. */
   readonly worldRanks: readonly number[];
+  /** On a group's failure: 64 bits that are the same wherever one fault has failed a group. */
+  declare readonly failureId?: bigint;
 
   constructor(code: DistErrorCode, message: string, options: DistErrorOptions = {}) {
     super(message, options.cause === undefined ? undefined : { cause: options.cause });
     this.code = code;
     this.ranks = options.ranks ?? [];
     this.worldRanks = options.worldRanks ?? this.ranks;
+    // Not enumerable, because `JSON.stringify` throws on a bigint.
+    Object.defineProperty(this, "failureId", { value: options.failureId });
   }
 }
 
@@ -39,10 +45,11 @@ export function invalidArgument(message: string, cause?: unknown): DistError {
   return new DistError("ERR_DIST_INVALID_ARGUMENT", message, { cause });
 }
 
-/** It names a sub-group, since the text is all by which other ranks can tell two aborts apart. */
+/** It names a sub-group, since a backend that carries no ids tells two aborts apart by their text. */
 export function aborted(group: bigint, rank: number, story: string, cause?: unknown): DistError {
   const where = group === 0n ? "" : ` (group ${group.toString(16)})`;
-  return new DistError("ERR_DIST_ABORTED", story + where, { worldRanks: [rank], cause });
+  const failureId = randomBytes(8).readBigUInt64LE();
+  return new DistError("ERR_DIST_ABORTED", story + where, { worldRanks: [rank], failureId, cause });
 }
 
 /** Whether a call was turned away before anything was sent, which leaves its group usable. */

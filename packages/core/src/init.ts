@@ -4,6 +4,7 @@ import { BACKEND_INTERFACE_VERSION } from "./backend/backend.js";
 import type { Backend } from "./backend/backend.js";
 import { checkTimeout } from "./calls/options.js";
 import { DistError, invalidArgument } from "./errors.js";
+import { inStartingOrder } from "./group/lanes.js";
 import { Membership } from "./group/membership.js";
 import { supportCheckOf } from "./group/support.js";
 import { World } from "./group/world.js";
@@ -83,19 +84,18 @@ export async function initProcessGroup(options: InitOptions): Promise<ProcessGro
     backends: names,
   });
   const membership = new Membership({
-    world: new World(meeting.members, TraceFile.ifWanted(meeting)),
+    world: new World(meeting.members, names, TraceFile.ifWanted(meeting)),
     id: 0n,
     rank: meeting.rank,
     ranks: meeting.members.map((_, member) => member),
     timeoutMs,
   });
-  const onFailure = (failure: DistError): void => void membership.fail(failure);
   try {
-    for (const backend of backends) {
+    for (const backend of inStartingOrder(backends)) {
       const communicator = await backend.connect({
         ...contextOf(meeting, backend),
+        ...membership.context,
         timeoutMs,
-        onFailure,
       });
       membership.addLane({ backend, communicator, checkSupport: supportCheckOf(backend) });
     }

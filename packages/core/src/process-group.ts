@@ -44,7 +44,7 @@ export class ProcessGroup implements AsyncDisposable {
     this.rank = membership.rank;
     this.size = membership.ranks.length;
     this.ranks = membership.ranks;
-    this.backends = Object.freeze(membership.lanes.map(({ backend }) => backend.name));
+    this.backends = membership.world.backends;
     this.recovery = recovery;
     this.#membership = membership;
     this.#calls = new Dispatcher(membership);

@@ -22,6 +22,8 @@ export interface Backend {
 export interface GroupContext {
   /** Tells of a failure that arrived while no call may have been waiting. */
   readonly onFailure: (failure: DistError) => void;
+  /** The group's control plane, if the backend that serves host tensors offers one. */
+  readonly controlPlane?: ControlPlane | undefined;
 }
 
 export interface ConnectContext extends Meeting, GroupContext {
@@ -66,6 +68,8 @@ export interface Communicator {
    * have any origin, and be up to 10 ms coarse. The recorder then reads its own clock less often.
    */
   readonly callClock?: Float64Array | undefined;
+  /** The control plane that supervises it, whether its own or borrowed. */
+  readonly controlPlane?: ControlPlane | undefined;
   /** Blocks until the operation is complete. */
   run(operation: Operation): void;
   /** Starts the operation. Returns nothing if it is already complete. */
@@ -73,7 +77,7 @@ export interface Communicator {
   /**
    * This rank's collective number `sequence` will never come here, because it was refused or went
    * to another backend. A member that does make it here has a mismatch, and `reason` explains it.
-   * It may be told the same number twice.
+   * It may be told the same number twice, and is not told of a call that its control plane runs.
    */
   skip(sequence: number, reason: string): void;
   /** Called by the new group's members alone. It must not wait for them, or for the event loop. */
@@ -87,6 +91,34 @@ export interface Communicator {
   close(): Pending;
   /** Lets the members of a failed group talk, for `shrink()`. Called at most once, before `close`. */
   survivors?(listener: SurvivorListener): SurvivorChannel;
+}
+
+/**
+ * One group's supervision: it orders and compares calls, enforces timeouts, watches the ranks, gives
+ * one verdict on a failure, and closes the group. It works while JavaScript is blocked.
+ *
+ * With no `job`, it runs an operation itself, as any communicator does. Several communicators may
+ * share it, so each of them may `fail` and `close` it.
+ */
+export interface ControlPlane extends Required<
+  Pick<Communicator, "skip" | "fail" | "close" | "survivors">
+> {
+  /**
+   * Gives the group its one data plane: a Node-API external that points to a `rankwise_data_plane`
+   * of gloo-tcp's `rankwise.h`.
+   */
+  attach(dataPlane: object): void;
+  /** Supervises a job in which all members set the data plane up. */
+  setUp(job: number, timeoutMs: number): Pending | undefined;
+  /**
+   * Blocks until the operation is complete. `job`, from 1 to 2³² − 1, is the data plane's number for
+   * the work that moves its data.
+   */
+  run(operation: Operation, job?: number): void;
+  /** Starts the operation, and keeps its tensors alive until it settles. */
+  start(operation: Operation, job?: number): Pending | undefined;
+  /** The control plane of a sub-group, for a backend that is not lent one. */
+  subgroup(context: SubgroupContext): ControlPlane;
 }
 
 /** Ranks are relative to the failed group. What happened before the channel opened is replayed. */

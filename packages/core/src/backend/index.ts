@@ -4,6 +4,7 @@ export type {
   Backend,
   Communicator,
   ConnectContext,
+  ControlPlane,
   GroupContext,
   Pending,
   SettleListener,

@@ -21,13 +21,21 @@ export function soleCpuCommunicator([first, ...others]: readonly Lane[]): Commun
   return isSole && !first?.checkSupport ? first?.communicator : undefined;
 }
 
-/** The group's other communicators are told to skip a collective. */
+/** The host's backend comes first, since it may offer a control plane to the others. */
+export const inStartingOrder = (backends: readonly Backend[]): Backend[] =>
+  backends.toSorted((a, b) => Number(b.devices[0] === "cpu") - Number(a.devices[0] === "cpu"));
+
+/** The same object for communicators that share a control plane. */
+const supervisorOf = ({ communicator }: Lane): object => communicator.controlPlane ?? communicator;
+
+/** The communicators that will not see a collective are told to skip it. */
 export function communicatorFor(lanes: readonly Lane[], operation: Operation): Communicator {
   const { sequence, method, device } = operation;
   const chosen = laneFor(lanes, operation);
   chosen.checkSupport?.(operation);
   for (const lane of lanes) {
-    if (sequence > 0 && lane !== chosen) lane.communicator.skip(sequence, `${method} on ${device}`);
+    if (sequence > 0 && supervisorOf(lane) !== supervisorOf(chosen))
+      lane.communicator.skip(sequence, `${method} on ${device}`);
   }
   return chosen.communicator;
 }

@@ -1,5 +1,5 @@
 // A rank's place in one group, from its making to its end: its communicators, children and failure.
-import type { Pending } from "../backend/backend.js";
+import type { GroupContext, Pending } from "../backend/backend.js";
 import { DistError, aborted } from "../errors.js";
 import { textOf } from "../show.js";
 import type { Lane } from "./lanes.js";
@@ -70,6 +70,14 @@ export class Membership implements Place {
     return this.#abortion.signal;
   }
 
+  /** What a backend is told of the group as it joins it. */
+  get context(): GroupContext {
+    return {
+      onFailure: (failure) => void this.fail(failure),
+      controlPlane: this.lanes[0]?.communicator.controlPlane,
+    };
+  }
+
   addLane(lane: Lane): void {
     this.lanes.push(lane);
     this.world.opened(this);
@@ -81,10 +89,9 @@ export class Membership implements Place {
     const { world, timeoutMs } = this;
     const rank = ranks.indexOf(this.worldRank);
     const group = new Membership({ world, id, rank, ranks, timeoutMs });
-    const onFailure = (failure: DistError): void => void group.fail(failure);
     try {
       for (const lane of this.lanes) {
-        const context = { id, rank, worldRanks: group.ranks, onFailure };
+        const context = { id, rank, worldRanks: group.ranks, ...group.context };
         group.addLane({ ...lane, communicator: lane.communicator.subgroup(context) });
       }
     } catch (error) {

@@ -20,6 +20,8 @@ function onExit(code: number): void {
 
 export class World {
   readonly members: readonly Member[];
+  /** The backends' names, in the order that the program gave. */
+  readonly backends: readonly string[];
   readonly trace: TraceFile | undefined;
   readonly eventLoop = new EventLoopGuard();
   readonly incidents = new Incidents();
@@ -29,8 +31,9 @@ export class World {
   readonly #unseen = new Map<object, DistError>();
   readonly #seenCauses = new WeakSet<object>();
 
-  constructor(members: readonly Member[], trace: TraceFile | undefined) {
+  constructor(members: readonly Member[], backends: string[], trace: TraceFile | undefined) {
     this.members = members;
+    this.backends = Object.freeze(backends);
     this.trace = trace;
   }
 
