@@ -62,6 +62,10 @@ importers:
       mnist:
         specifier: ^1.1.0
         version: 1.1.0
+    devDependencies:
+      rankwise-test-utils:
+        specifier: workspace:*
+        version: link:../test-utils
 
   packages/autograd:
     devDependencies:
@@ -95,12 +99,19 @@ importers:
       '@tensorflow/tfjs-layers':
         specifier: ~4.22.0
         version: 4.22.0(@tensorflow/tfjs-core@4.22.0)
+      rankwise-test-utils:
+        specifier: workspace:*
+        version: link:../../test-utils
 
   packages/core:
     dependencies:
       '@rankwise/store':
         specifier: workspace:^
         version: link:../store
+    devDependencies:
+      rankwise-test-utils:
+        specifier: workspace:*
+        version: link:../../test-utils
 
   packages/gloo-tcp:
     dependencies:
@@ -120,6 +131,9 @@ importers:
       cmake-js:
         specifier: ^8.0.0
         version: 8.0.0
+      rankwise-test-utils:
+        specifier: workspace:*
+        version: link:../../test-utils
 
   packages/launcher:
     dependencies:
@@ -136,6 +150,9 @@ importers:
       '@rankwise/gloo-tcp':
         specifier: workspace:*
         version: link:../gloo-tcp
+      rankwise-test-utils:
+        specifier: workspace:*
+        version: link:../../test-utils
       tsx:
         specifier: ^4.20.0
         version: 4.23.16
@@ -161,6 +178,9 @@ importers:
       cmake-js:
         specifier: ^8.0.0
         version: 8.0.0
+      rankwise-test-utils:
+        specifier: workspace:*
+        version: link:../../test-utils
 
   packages/store:
     dependencies:
@@ -171,9 +191,21 @@ importers:
       cmake-js:
         specifier: ^8.0.0
         version: 8.0.0
+      rankwise-test-utils:
+        specifier: workspace:*
+        version: link:../../test-utils
       redis:
         specifier: ^6.4.0
         version: 6.4.0
+
+  test-utils:
+    devDependencies:
+      '@tensorflow/tfjs':
+        specifier: ~4.22.0
+        version: 4.22.0(seedrandom@3.0.5)
+      node-api-headers:
+        specifier: ^1.8.0
+        version: 1.9.0
 
   tools:
     devDependencies:
@@ -213,6 +245,9 @@ importers:
       publint:
         specifier: ~0.3.25
         version: 0.3.25
+      rankwise-test-utils:
+        specifier: workspace:*
+        version: link:../test-utils
 
 packages:
 

@@ -1,6 +1,7 @@
 packages:
   - packages/*
   - examples
+  - test-utils
   - tools
 
 # Nothing here needs a dependency's install script.

@@ -3,7 +3,7 @@ import { defineConfig } from "vitest/config";
 const project = (name, include, exclude = [], settings = {}) => ({
   test: {
     name,
-    include: [`{packages,examples,tools}/**/${include}`],
+    include: [`{packages,examples,test-utils,tools}/**/${include}`],
     exclude: ["**/node_modules/**", ...exclude],
     // Tests import the built packages, exactly as the processes that they start do.
     server: { deps: { external: [/\/packages\/[^/]+\/dist\//] } },

@@ -3,7 +3,7 @@ import { execFileSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { outsidePrefix, outsideProgram } from "../outside/index.js";
+import { outsidePrefix, outsideProgram } from "rankwise-test-utils/outside";
 import { bindableCores } from "./machine.js";
 
 /**

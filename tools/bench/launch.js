@@ -5,7 +5,7 @@
 import { spawnSync } from "node:child_process";
 import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
-import { outsideProgram } from "../outside/index.js";
+import { outsideProgram } from "rankwise-test-utils/outside";
 import { median } from "./statistics.js";
 
 const TARGET = { speedUp: 10, peakMiB: 80, restartSeconds: 1 };

@@ -15,7 +15,9 @@ const readJson = (path) => JSON.parse(readFileSync(path, "utf8"));
 
 function fingerprintDependencies() {
   const packages = readdirSync(join(ROOT, "packages")).map((name) => join("packages", name));
-  const manifests = [".", "examples", "tools", ...packages].map((dir) => join(dir, "package.json"));
+  const manifests = [".", "examples", "test-utils", "tools", ...packages].map((dir) =>
+    join(dir, "package.json"),
+  );
   const hash = createHash("sha256").update(`${ROOT} ${process.platform} ${process.arch}`);
   for (const file of ["pnpm-lock.yaml", "pnpm-workspace.yaml", ...manifests]) {
     if (existsSync(join(ROOT, file))) hash.update(readFileSync(join(ROOT, file)));

@@ -2,7 +2,7 @@
 import { randomInt } from "node:crypto";
 import { availableParallelism } from "node:os";
 import { parseArgs } from "node:util";
-import { createNetwork } from "../netns/index.js";
+import { createNetwork } from "rankwise-test-utils/netns";
 import { range } from "./calls.js";
 import { Crew } from "./crew.js";
 import { PROBLEM_KINDS, judge } from "./judge.js";

@@ -1,6 +1,6 @@
 // Turns a seed into a round: its ranks, groups, program and fault.
 import { METHODS, range } from "./calls.js";
-import { seeded } from "./random.js";
+import { seeded } from "rankwise-test-utils/random";
 
 /** Where a round has silence to detect. Elsewhere it is so long that relying on it shows as lateness. */
 const SHORT_HEARTBEAT_TIMEOUT_MS = 1_500;

@@ -1,5 +1,5 @@
 // The checks that other programs carry out: the type checker, the linter and the formatters.
-import { findOnPath, isInstalled, outsideProgram } from "../outside/index.js";
+import { findOnPath, isInstalled, outsideProgram } from "rankwise-test-utils/outside";
 import { workspaceProgram } from "./repository.js";
 
 export const checkTypes = (repository) =>

@@ -6,8 +6,8 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { CONFORMANCE_CASES } from "@rankwise/core/testing";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
-import { doublesEnv } from "../../packages/nccl/test/doubles/index.js";
-import { outsideProgram } from "../outside/index.js";
+import { doublesEnv } from "rankwise-test-utils/nccl-doubles";
+import { outsideProgram } from "rankwise-test-utils/outside";
 
 const folder = mkdtempSync(join(tmpdir(), "rankwise-gpu-"));
 const archive = join(folder, "bundle.tar.gz");

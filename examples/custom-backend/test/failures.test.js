@@ -2,7 +2,7 @@
 import { readdirSync } from "node:fs";
 import { startRanks } from "@rankwise/core/testing";
 import { expect, onTestFinished, test } from "vitest";
-import { folderWith } from "../../../tools/checks/test/fixture.js";
+import { folderWith } from "rankwise-test-utils/folder";
 
 test("mismatches, a timeout and a killed rank are errors, and no file is left", async () => {
   const TMPDIR = folderWith({});

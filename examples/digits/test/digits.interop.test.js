@@ -1,6 +1,6 @@
 // The digit classifier's CNN on tfjs-node.
 import { test } from "vitest";
-import { tfjsNodeEnv } from "../../../tools/outside/tfjs-node/env.js";
+import { tfjsNodeEnv } from "rankwise-test-utils/tfjs-node";
 import { checkCnn } from "./cnn.js";
 
 test(

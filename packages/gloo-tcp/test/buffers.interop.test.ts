@@ -1,4 +1,4 @@
 import { resultsOver } from "./buffers/run.js";
-import { testBuffersOnEachNode } from "./buffers/suite.js";
+import { testBuffersOnEachNode } from "rankwise-test-utils/buffers/suite";
 
 testBuffersOnEachNode(() => resultsOver("shm"));

@@ -3,7 +3,7 @@ import { execFile } from "node:child_process";
 import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
 import { expect, test } from "vitest";
-import { outsideProgram } from "../../../tools/outside/index.js";
+import { outsideProgram } from "rankwise-test-utils/outside";
 
 const path = (relative: string) => fileURLToPath(new URL(relative, import.meta.url));
 

@@ -7,7 +7,7 @@ import { fileURLToPath } from "node:url";
 import { isDeepStrictEqual, promisify } from "node:util";
 import { runRanks } from "@rankwise/core/testing";
 import { expect, onTestFinished, test } from "vitest";
-import { outsideProgram } from "../../../tools/outside/index.js";
+import { outsideProgram } from "rankwise-test-utils/outside";
 import { callsFor } from "./pytorch/calls.js";
 
 const path = (name) => fileURLToPath(new URL(`pytorch/${name}`, import.meta.url));

@@ -2,7 +2,7 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { createNetwork } from "../../../tools/netns/index.js";
+import { createNetwork } from "rankwise-test-utils/netns";
 import { fixture, Program, runCommand, sums, tempDir } from "./harness.js";
 
 async function threeHosts() {

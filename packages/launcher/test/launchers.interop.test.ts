@@ -1,6 +1,6 @@
 // Rankwise jobs under torchrun and both MPIs, and a PyTorch job under `rankwise run`.
 import { expect, test } from "vitest";
-import { outsideProgram } from "../../../tools/outside/index.js";
+import { outsideProgram } from "rankwise-test-utils/outside";
 import { fixture, freePort, Program, run, sums } from "./harness.js";
 
 const job = [process.execPath, fixture("sum.js")];

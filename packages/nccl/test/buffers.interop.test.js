@@ -1,4 +1,4 @@
-import { testBuffersOnEachNode } from "../../gloo-tcp/test/buffers/suite.js";
+import { testBuffersOnEachNode } from "rankwise-test-utils/buffers/suite";
 import { scenarios } from "./run.js";
 
 testBuffersOnEachNode(() => scenarios("buffers", { size: 2 }));

@@ -1,6 +1,6 @@
 // A call holds the memory of its host arrays, and leaves no mark on their buffers.
 import { expect, test } from "vitest";
-import { testBuffers } from "../../gloo-tcp/test/buffers/suite.js";
+import { testBuffers } from "rankwise-test-utils/buffers/suite";
 import { run, scenarios } from "./run.js";
 
 testBuffers(scenarios("buffers", { size: 2 }));

@@ -4,7 +4,7 @@ import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { afterAll, describe, expect, test } from "vitest";
 import { nccl } from "@rankwise/nccl";
-import { buildDoubles } from "./doubles/index.js";
+import { buildDoubles } from "rankwise-test-utils/nccl-doubles";
 import { run } from "./run.js";
 
 const doubles = await buildDoubles();

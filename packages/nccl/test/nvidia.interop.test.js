@@ -13,9 +13,9 @@ import { tmpdir } from "node:os";
 import { delimiter, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { afterAll, describe, expect, test } from "vitest";
-import { outsidePrefix, outsideProgram } from "../../../tools/outside/index.js";
+import { outsidePrefix, outsideProgram } from "rankwise-test-utils/outside";
 import { NCCL_OPS, NCCL_TYPES } from "../dist/plan/codes.js";
-import { buildDoubles } from "./doubles/index.js";
+import { buildDoubles } from "rankwise-test-utils/nccl-doubles";
 import { run } from "./run.js";
 
 const here = (path) => fileURLToPath(new URL(path, import.meta.url));

@@ -1,6 +1,6 @@
 // Starts ranks on the doubles.
 import { runRanks, startRanks } from "@rankwise/core/testing";
-import { doublesEnv } from "./doubles/index.js";
+import { doublesEnv } from "rankwise-test-utils/nccl-doubles";
 
 async function resolve(module, { env, ...options }) {
   const doubles = await doublesEnv();

@@ -7,7 +7,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 import { FileStore, PrefixStore, TcpStore } from "@rankwise/store";
 import { afterAll, describe, expect, test } from "vitest";
-import { outsideProgram } from "../../../tools/outside/index.js";
+import { outsideProgram } from "rankwise-test-utils/outside";
 import { describeStore } from "./conformance.js";
 import { closedAfterTest, codeOf, freePort, scratchFile } from "./support.js";
 

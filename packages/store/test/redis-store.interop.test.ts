@@ -3,7 +3,7 @@ import { execFileSync } from "node:child_process";
 import { dirname } from "node:path";
 import { RedisStore } from "@rankwise/store/redis";
 import { expect, test } from "vitest";
-import { outsideProgram } from "../../../tools/outside/index.js";
+import { outsideProgram } from "rankwise-test-utils/outside";
 import { describeStore } from "./conformance.js";
 import {
   closedAfterTest,

@@ -1,6 +1,6 @@
 // TCP connects a socket to itself when the kernel picks, as its source, the port that it dials.
 import { expect, test } from "vitest";
-import { outsideProgram } from "../../../tools/outside/index.js";
+import { outsideProgram } from "rankwise-test-utils/outside";
 import { nodeArguments, start } from "./support.js";
 
 test("a client that waits for its server does not take the server's port", async () => {

@@ -3,7 +3,7 @@ import { execFile } from "node:child_process";
 import { setMaxListeners } from "node:events";
 import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
-import { createNetwork } from "../../netns/index.js";
+import { createNetwork } from "rankwise-test-utils/netns";
 
 const RANK = fileURLToPath(new URL("rank.js", import.meta.url));
 const PORT = 29500;

@@ -1,6 +1,6 @@
 // The training benchmark's command line.
 import { parseArgs } from "node:util";
-import { isInstalled, outsidePrefix } from "../../outside/index.js";
+import { isInstalled, outsidePrefix } from "rankwise-test-utils/outside";
 import { BACKENDS } from "./jobs.js";
 import { WORKLOADS } from "./workloads.js";
 

@@ -4,8 +4,8 @@
 import { execFile } from "node:child_process";
 import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
-import { outsideProgram } from "../../outside/index.js";
-import { tfjsNodeEnv } from "../../outside/tfjs-node/env.js";
+import { outsideProgram } from "rankwise-test-utils/outside";
+import { tfjsNodeEnv } from "rankwise-test-utils/tfjs-node";
 
 /** @import { Workload } from "./workloads.js" */
 

@@ -4,7 +4,7 @@ import { once } from "node:events";
 import { cpSync, readFileSync, writeFileSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { expect, test } from "vitest";
-import { folderWith } from "../../checks/test/fixture.js";
+import { folderWith } from "rankwise-test-utils/folder";
 
 const logging = (name, rest) => `#!/bin/sh\necho "${name} $*" >> "$FIXTURE/log"\n${rest}\n`;
 

@@ -1,7 +1,7 @@
 // Builds the published sources for arm64 as an install would, and runs them under an emulator.
 import { cpSync } from "node:fs";
 import { expect, test } from "vitest";
-import { outsideProgram } from "../../outside/index.js";
+import { outsideProgram } from "rankwise-test-utils/outside";
 import { pack, projectWith } from "./user.js";
 
 const NATIVE = ["store", "gloo-tcp", "nccl"];

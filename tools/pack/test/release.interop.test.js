@@ -2,7 +2,7 @@
 import { readFileSync, readdirSync, rmSync } from "node:fs";
 import { expect, test } from "vitest";
 import { ROOT, Repository, workspaceProgram } from "../../checks/repository.js";
-import { outsideProgram } from "../../outside/index.js";
+import { outsideProgram } from "rankwise-test-utils/outside";
 import { snapshot } from "./user.js";
 
 /** Gives the files that `changeset version` changes for one changeset, with their new text. */

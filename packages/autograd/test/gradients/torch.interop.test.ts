@@ -5,7 +5,7 @@ import { promisify } from "node:util";
 import { runRanks } from "@rankwise/core/testing";
 import { TcpStore } from "@rankwise/store";
 import { beforeAll, test } from "vitest";
-import { outsideProgram } from "../../../../tools/outside/index.js";
+import { outsideProgram } from "rankwise-test-utils/outside";
 import { assertClose } from "../checks.js";
 import { gradientCases, range, sample } from "./cases.js";
 

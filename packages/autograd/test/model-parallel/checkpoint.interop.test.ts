@@ -3,7 +3,7 @@ import { execFileSync } from "node:child_process";
 import { fileURLToPath } from "node:url";
 import { runRanks } from "@rankwise/core/testing";
 import { expect, test } from "vitest";
-import { outsideProgram } from "../../../../tools/outside/index.js";
+import { outsideProgram } from "rankwise-test-utils/outside";
 import { temporaryFolder } from "./one-process.js";
 import { expectedTensors } from "./saved-model.js";
 

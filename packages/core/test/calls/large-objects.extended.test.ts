@@ -2,7 +2,7 @@
 import { execFileSync } from "node:child_process";
 import { fileURLToPath } from "node:url";
 import { expect, test } from "vitest";
-import { outsideProgram } from "../../../../tools/outside/index.js";
+import { outsideProgram } from "rankwise-test-utils/outside";
 
 const PROGRAM = fileURLToPath(new URL("large-objects.js", import.meta.url));
 const refused = expect.stringMatching(/^ERR_DIST_INVALID_ARGUMENT.* limit of 4 GiB. Send it in/);

@@ -1,7 +1,7 @@
 // The stated depth holds on every Node, each of which spends its stack differently.
 import { execFileSync } from "node:child_process";
 import { expect, test } from "vitest";
-import { outsideProgram } from "../../../../tools/outside/index.js";
+import { outsideProgram } from "rankwise-test-utils/outside";
 
 const PROGRAM = `
   import { deepestByKind } from "${new URL("nesting.js", import.meta.url).href}";

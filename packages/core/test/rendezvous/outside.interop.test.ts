@@ -3,7 +3,7 @@ import { execFileSync, spawn } from "node:child_process";
 import { writeFileSync } from "node:fs";
 import { createInterface } from "node:readline";
 import { expect, onTestFinished, test } from "vitest";
-import { outsideProgram } from "../../../../tools/outside/index.js";
+import { outsideProgram } from "rankwise-test-utils/outside";
 import { expectGroups, freePort, ranksOf, runJob, temporaryPath } from "./harness.js";
 
 test("redis:// serves one job after another", async () => {

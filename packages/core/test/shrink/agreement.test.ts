@@ -1,6 +1,6 @@
 // The survivors' agreement, under seeded message orders, deaths, freezes and partitions.
 import { describe, expect, test } from "vitest";
-import { seeded } from "../../../../tools/chaos/random.js";
+import { seeded } from "rankwise-test-utils/random";
 import { Simulation } from "./simulation.ts";
 
 const SEEDS = Number(process.env.SEEDS ?? 300);

@@ -1,6 +1,6 @@
 // Runs every scenario on a sub-group, and gives the results by name.
 import { onEachTransport } from "../conformance/ranks.js";
-import * as scenarios from "./scenarios.js";
+import * as scenarios from "rankwise-test-utils/buffers/scenarios";
 
 export default async function everyScenario({ args: transport }) {
   const run = async (world) => {

@@ -1,2 +1,2 @@
 // Host arrays' buffers have the same scenarios on both backends.
-export * from "../../../gloo-tcp/test/buffers/scenarios.js";
+export * from "rankwise-test-utils/buffers/scenarios";

@@ -2,7 +2,7 @@
 import { setTimeout } from "node:timers/promises";
 import { premulSum, tensor } from "@rankwise/core";
 import { CudaTensor } from "@rankwise/nccl";
-import { controls } from "../doubles/index.js";
+import { controls } from "rankwise-test-utils/nccl-doubles";
 import { filled, growth, outcome, until, valuesOf } from "./helpers.js";
 
 const doubles = controls();

@@ -1,6 +1,6 @@
 // Scenarios in which rank 1 of three lets the others down, though its process lives.
 import { premulSum, tensor } from "@rankwise/core";
-import { controls } from "../doubles/index.js";
+import { controls } from "rankwise-test-utils/nccl-doubles";
 import { filled, outcome, valuesOf } from "./helpers.js";
 
 const doubles = controls();

@@ -5,7 +5,7 @@ import { Worker } from "node:worker_threads";
 import { initProcessGroup, tensor } from "@rankwise/core";
 import { CudaTensor, nccl, ncclInfo } from "@rankwise/nccl";
 import { FileStore } from "@rankwise/store";
-import { controls } from "../doubles/index.js";
+import { controls } from "rankwise-test-utils/nccl-doubles";
 import { filled, outcome, until, valuesOf } from "./helpers.js";
 
 export async function gatherOnes({ args: path }) {

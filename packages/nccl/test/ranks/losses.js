@@ -1,7 +1,7 @@
 // Ranks whose process is killed, frozen or busy.
 import { initProcessGroup } from "@rankwise/core";
 import { nccl } from "@rankwise/nccl";
-import { controls } from "../doubles/index.js";
+import { controls } from "rankwise-test-utils/nccl-doubles";
 import { blockEventLoop, filled, outcome, until, valuesOf } from "./helpers.js";
 
 /** Reduces until the group fails, and then goes on with whoever is left. */

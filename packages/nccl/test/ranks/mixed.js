@@ -1,5 +1,5 @@
 // Scenarios for two ranks whose groups have both glooTcp() and nccl().
-import { controls } from "../doubles/index.js";
+import { controls } from "rankwise-test-utils/nccl-doubles";
 import { filled, growth, outcome, valuesOf } from "./helpers.js";
 
 export async function dispatch(group) {

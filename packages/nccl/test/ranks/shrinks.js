@@ -1,5 +1,5 @@
 // Scenarios in which rank 1 of three leaves, and the two others shrink the group.
-import { controls } from "../doubles/index.js";
+import { controls } from "rankwise-test-utils/nccl-doubles";
 import { filled, growth, outcome, until, valuesOf } from "./helpers.js";
 
 const doubles = controls();

@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { setTimeout } from "node:timers/promises";
 import { CudaTensor } from "@rankwise/nccl";
-import { controls } from "../doubles/index.js";
+import { controls } from "rankwise-test-utils/nccl-doubles";
 
 const refuses = (call, message) =>
   assert.throws(call, { code: "ERR_DIST_INVALID_ARGUMENT", message });

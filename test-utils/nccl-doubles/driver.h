@@ -5,7 +5,7 @@
 #include <span>
 #include <string>
 
-#include "../../native/abi.h"
+#include "../../packages/nccl/native/abi.h"
 
 namespace doubles {
 

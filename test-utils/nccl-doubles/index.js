@@ -17,7 +17,7 @@ import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
 
 const HERE = dirname(fileURLToPath(import.meta.url));
-const CACHE = join(HERE, "..", "..", ".cache");
+const CACHE = join(HERE, "..", ".cache");
 
 const compilerFlags = () => [
   ..."-std=c++20 -O1 -shared -fPIC -pthread -Wall -Werror".split(" "),
@@ -26,7 +26,7 @@ const compilerFlags = () => [
 
 function fingerprint() {
   const hash = createHash("sha256").update(compilerFlags().join());
-  for (const file of ["../../native/abi.h", ...readdirSync(HERE)]) {
+  for (const file of ["../../packages/nccl/native/abi.h", ...readdirSync(HERE)]) {
     hash.update(readFileSync(join(HERE, file)));
   }
   return hash.digest("hex").slice(0, 16);

@@ -1,6 +1,6 @@
 // What holds for the buffers of host arrays, on whichever Node runs the ranks.
 import { beforeAll, describe, expect, test } from "vitest";
-import { outsideProgram } from "../../../../tools/outside/index.js";
+import { outsideProgram } from "../outside/index.js";
 
 const onBoth = (value) => [value, value];
 

@@ -3,7 +3,7 @@ import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
 import { promisify } from "node:util";
 import { expect, onTestFinished, test } from "vitest";
-import { createNetwork } from "./index.js";
+import { createNetwork } from "../netns.js";
 
 const SERVER = `require("net").createServer((socket) => socket.end(require("os").hostname()))
   .listen(7000, () => console.log("listening"))`;

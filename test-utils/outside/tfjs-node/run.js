@@ -1,6 +1,6 @@
 // Runs a command in which Node can import "@tensorflow/tfjs-node".
 //
-//   node tools/outside/tfjs-node/run.js <program> [argument...]
+//   node test-utils/outside/tfjs-node/run.js <program> [argument...]
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { constants } from "node:os";
@@ -8,7 +8,7 @@ import { tfjsNodeEnv } from "./env.js";
 
 const [program, ...args] = process.argv.slice(2);
 if (!program) {
-  console.error("Usage: node tools/outside/tfjs-node/run.js <program> [argument...]");
+  console.error("Usage: node test-utils/outside/tfjs-node/run.js <program> [argument...]");
   process.exit(2);
 }
 

@@ -6,7 +6,7 @@
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
-import { outsideProgram } from "../outside/index.js";
+import { outsideProgram } from "./outside/index.js";
 
 const FIREWALL = `
 table ip links {

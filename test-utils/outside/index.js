@@ -81,7 +81,7 @@ export function findOnPath(program) {
 }
 
 const missing = (what) =>
-  new Error(`${what} is not installed. Install it with: node tools/outside/install.js`);
+  new Error(`${what} is not installed. Install it with: node test-utils/outside/install.js`);
 
 /** The folder of one of the environments. Throws if it is missing. */
 export function outsidePrefix(environment) {
