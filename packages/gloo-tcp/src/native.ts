@@ -1,8 +1,6 @@
 // Loads the addon, and declares what native/binding exports.
-import { existsSync } from "node:fs";
-import { createRequire } from "node:module";
-import { fileURLToPath } from "node:url";
 import { DistError } from "@rankwise/core";
+import { addonLoader } from "@rankwise/core/backend";
 
 export interface NativeFailure {
   readonly code: number;
@@ -102,23 +100,8 @@ interface Addon {
   signalCount(signal: number): number;
 }
 
-let loaded: Addon | undefined;
-
-export function addon(): Addon {
-  if (loaded) return loaded;
-  const folder = fileURLToPath(new URL("..", import.meta.url));
-  const platform = `${process.platform}-${process.arch}`;
-  const built = `${folder}build/Release/gloo_tcp.node`;
-  const path = existsSync(built) ? built : `${folder}prebuilds/${platform}/gloo_tcp.node`;
-  try {
-    return (loaded = createRequire(import.meta.url)(path) as Addon);
-  } catch (cause) {
-    throw new DistError(
-      "ERR_DIST_BACKEND",
-      `@rankwise/gloo-tcp could not load its addon on ${platform}: ` +
-        `${(cause as Error).message.split("\n")[0]}. With cmake and a C++20 compiler installed, ` +
-        `build it by running "npm run build:native" in ${folder}`,
-      { cause },
-    );
-  }
-}
+export const addon = addonLoader<Addon>(
+  new URL("..", import.meta.url),
+  "gloo_tcp",
+  (problem, cause) => new DistError("ERR_DIST_BACKEND", `@rankwise/gloo-tcp ${problem}`, { cause }),
+);

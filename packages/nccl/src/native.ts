@@ -1,9 +1,6 @@
 // The addon's functions, and its loading at first use.
-import { existsSync } from "node:fs";
-import { createRequire } from "node:module";
-import { fileURLToPath } from "node:url";
+import { addonLoader } from "@rankwise/core/backend";
 import type { SignalCounter } from "@rankwise/core/backend";
-import { messageOf } from "./errors.js";
 
 /** A share in some device memory, given up by `dispose` or by garbage collection. */
 export type MemoryHandle = object & { readonly brand: unique symbol };
@@ -78,21 +75,8 @@ interface Addon extends SignalCounter {
   newlySlow(group: number): LateJob | undefined;
 }
 
-let addon: Addon | undefined;
-
-export function native(): Addon {
-  if (addon) return addon;
-  const folder = fileURLToPath(new URL("..", import.meta.url));
-  const platform = `${process.platform}-${process.arch}`;
-  const built = `${folder}build/Release/rankwise_nccl.node`;
-  const path = existsSync(built) ? built : `${folder}prebuilds/${platform}/rankwise_nccl.node`;
-  try {
-    return (addon = createRequire(import.meta.url)(path) as Addon);
-  } catch (cause) {
-    throw new Error(
-      `@rankwise/nccl could not load its addon on ${platform}: ${messageOf(cause).split("\n")[0]}. ` +
-        `With cmake and a C++20 compiler installed, run "npm run build:native" in ${folder}`,
-      { cause },
-    );
-  }
-}
+export const native = addonLoader<Addon>(
+  new URL("..", import.meta.url),
+  "rankwise_nccl",
+  (problem, cause) => new Error(`@rankwise/nccl ${problem}`, { cause }),
+);

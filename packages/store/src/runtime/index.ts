@@ -1,0 +1,2 @@
+// `@rankwise/store/runtime`: what the other Rankwise packages share with this one, the lowest.
+export { addonLoader } from "./addon.js";
