@@ -20,7 +20,9 @@ export interface Exchange {
   dtype?: DType | undefined;
   /** Ignored where nothing is reduced. */
   op?: ReduceOpName | undefined;
+  /** 0 unless given. Ignored where the method has no root. */
   root?: number | undefined;
+  /** `"contiguous"` unless given. */
   inputLayout?: LayoutName | undefined;
   /** Also the layout of a tensor that is both input and output. */
   outputLayout?: LayoutName | undefined;
@@ -38,6 +40,7 @@ export const REDUCING_METHODS: readonly ExchangeMethod[] = [
   "reduceScatterSingle",
 ];
 
+/** Every `ExchangeMethod`. */
 export const EXCHANGE_METHODS: readonly ExchangeMethod[] = [
   ...REDUCING_METHODS,
   "broadcast",

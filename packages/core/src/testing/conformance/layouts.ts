@@ -41,9 +41,10 @@ const LAYOUTS = {
   },
 } satisfies Record<string, (count: number) => Window & { span: number }>;
 
-/** `interleaved` makes a list's tensors the columns of one matrix. */
+/** How tensors lie in their array. `interleaved` makes a list's tensors the columns of one matrix. */
 export type LayoutName = keyof typeof LAYOUTS | "interleaved";
 
+/** Every `LayoutName`. */
 export const LAYOUT_NAMES = [...Object.keys(LAYOUTS), "interleaved"] as readonly LayoutName[];
 
 export const isStrided = (layout: LayoutName): boolean =>

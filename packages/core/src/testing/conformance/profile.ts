@@ -1,5 +1,6 @@
 // What a backend tells the conformance suite about itself.
 import type { Method } from "../../backend/operation.js";
+import type { InitOptions } from "../../init.js";
 import type { ReduceOpName } from "../../reduce-op.js";
 import type { DType, TypedArray } from "../../tensor/dtype.js";
 import type { DeviceTensor } from "../../tensor/tensor.js";
@@ -10,11 +11,13 @@ export interface DeviceHooks<T extends DeviceTensor = DeviceTensor> {
   upload(data: TypedArray, dtype: DType): T | Promise<T>;
   /** A copy of all its bytes, in an array of any type. */
   download(tensor: T): ArrayBufferView | Promise<ArrayBufferView>;
+  /** Called once for each uploaded tensor, after its download. */
   free?(tensor: T): void | Promise<void>;
 }
 
 /** What a call that the suite is about to make asks of the backend. */
 export interface Demand {
+  /** The async name, even for a Sync call. */
   readonly method: Method;
   /** Absent where there is no tensor. */
   readonly dtype?: DType | undefined;
@@ -50,8 +53,16 @@ export type Departure =
 
 /** With nothing set, tensors are on the host and every rule holds. */
 export interface BackendProfile {
+  /** Puts the suite's tensors on a device. */
   device?: DeviceHooks | undefined;
   /** Calls for which it is true must fail with `ERR_DIST_UNSUPPORTED` and leave the group usable. */
   refuses?: ((demand: Demand) => boolean) | undefined;
+  /** The rules that the backend does not keep. */
   departures?: readonly Departure[] | undefined;
 }
+
+/** Makes a rank's backend, and its profile, for one failure case. `args` are the suite's option. */
+export type BackendFactory<Args = unknown> = (settings: {
+  heartbeatTimeoutMs: number;
+  args: Args;
+}) => BackendProfile & Pick<InitOptions, "backend">;

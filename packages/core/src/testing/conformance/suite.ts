@@ -10,8 +10,9 @@ import { tensorCases } from "./cases/tensors.js";
 import type { Exchange } from "./description.js";
 import { checkExchange } from "./exchange.js";
 import type { BackendProfile } from "./profile.js";
-import { Trial } from "./trial.js";
+import { Trial, withSyncTwins } from "./trial.js";
 
+/** The backend's profile, and which cases to run. */
 export interface ConformanceOptions extends BackendProfile {
   /** Picks cases by name. It must pick the same on every rank. */
   only?: ((name: string) => boolean) | undefined;
@@ -19,13 +20,15 @@ export interface ConformanceOptions extends BackendProfile {
   onResult?: ((result: CaseResult) => void) | undefined;
 }
 
+/** How one case ended. */
 export interface CaseResult {
+  /** Its entry in `CONFORMANCE_CASES` or `FAILURE_CASES`. */
   readonly name: string;
-  /** What this rank found wrong. Empty if the case passed. */
+  /** What was found wrong. Empty if the case passed. */
   readonly faults: readonly string[];
 }
 
-const CASES = Object.entries({
+const CASES = withSyncTwins({
   ...tensorCases,
   ...arithmeticCases,
   ...pointToPointCases,
@@ -33,10 +36,7 @@ const CASES = Object.entries({
   ...objectCases,
   ...groupCases,
   ...refusalCases,
-}).flatMap(([name, run]) => [
-  { name: `${name} (async)`, run, sync: false },
-  { name: `${name} (Sync)`, run, sync: true },
-]);
+});
 
 /** The names of all cases, in the order that they run. */
 export const CONFORMANCE_CASES: readonly string[] = CASES.map(({ name }) => name);
@@ -50,7 +50,7 @@ export async function runConformance(
   options: ConformanceOptions = {},
 ): Promise<CaseResult[]> {
   const results: CaseResult[] = [];
-  for (const { name, run, sync } of CASES) {
+  for (const { name, value: run, sync } of CASES) {
     if (options.only && !options.only(name)) continue;
     const trial = new Trial(group, options, sync);
     try {

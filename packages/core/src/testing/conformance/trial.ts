@@ -19,6 +19,13 @@ export type Ramp = readonly [base: number, gain: number];
 
 export type Case = (trial: Trial) => Promise<void>;
 
+/** Lists each case twice: with async calls, and with their Sync twins. */
+export const withSyncTwins = <T>(cases: Record<string, T>) =>
+  Object.entries(cases).flatMap(([name, value]) => [
+    { name: `${name} (async)`, value, sync: false },
+    { name: `${name} (Sync)`, value, sync: true },
+  ]);
+
 /** Elements enough to pass a usual eager size and a usual chunk, and no multiple of either. */
 export const LARGE = 70_014;
 
@@ -106,6 +113,10 @@ export class Trial {
     return arena.values();
   }
 
+  async releaseAll(): Promise<void> {
+    for (const arena of this.#arenas) await this.release(arena);
+  }
+
   equal(what: string, actual: unknown, expected: unknown): void {
     if (isDeepStrictEqual(actual, expected)) return;
     this.faults.push(`${what} is ${brief(actual)}, not ${brief(expected)}`);
@@ -133,7 +144,7 @@ export class Trial {
   /** A refused call leaves its outputs undefined, and the group usable. */
   async checkRefusal(what: string, call: Promise<unknown>): Promise<void> {
     await this.rejects(what, "ERR_DIST_UNSUPPORTED", call);
-    for (const arena of this.#arenas) await this.release(arena);
+    await this.releaseAll();
     await this.checkUsable(`the refusal of ${what}`);
   }
 }

@@ -1,0 +1,61 @@
+// Runs the failure cases: it starts the ranks, keeps them in step and signals the faulty one.
+import { startRanks } from "../../harness/job.js";
+import type { RanksOptions, RunningRanks } from "../../harness/job.js";
+import type { Rank } from "../../harness/rank.js";
+import type { CaseResult, ConformanceOptions } from "../suite.js";
+import { CASES, FAULTY, MEMBERS } from "./cases.js";
+
+/** `name` and `args` are the `BackendFactory`'s. `timeoutMs` is for each set of processes. */
+export type FailureConformanceOptions = Omit<RanksOptions, "size" | "threads"> &
+  Pick<ConformanceOptions, "only" | "onResult">;
+
+/** The names of all failure cases, in the order that they run. */
+export const FAILURE_CASES: readonly string[] = CASES.map(({ name }) => name);
+
+async function runCase({ ranks }: RunningRanks, index: number, turn: number): Promise<string[]> {
+  const { signal } = CASES[index]!.value;
+  const healthy = MEMBERS.map((rank) => ranks[rank]!);
+  const faulty = healthy.splice(FAULTY, 1)[0]!;
+  const tellAll = (topic: string, value: unknown) =>
+    ranks.forEach((rank) => rank.tell(`${topic} ${turn}`, value));
+  const heard = <T>(topic: string, from: Rank[]) =>
+    Promise.all(from.map((rank) => rank.heard<T>(`${topic} ${turn}`)));
+
+  tellAll("case", index);
+  tellAll("ready", await heard("ready", healthy));
+  if (signal) await heard("looping", [faulty]).then(() => faulty.kill(signal));
+  tellAll("failed", await heard("failed", healthy));
+  const faults = await heard<string[]>("done", healthy);
+  if (signal === "SIGSTOP") faulty.kill("SIGCONT");
+  if (signal !== "SIGKILL") faults.push(...(await heard<string[]>("done", [faulty])));
+  return faults.flat();
+}
+
+/**
+ * Causes each kind of failure among three processes that it starts, and gives all ranks' findings.
+ * `module` exports a `BackendFactory`. A rank that throws, dies or hangs is a finding too.
+ */
+export async function runFailureConformance(
+  module: URL,
+  options: FailureConformanceOptions = {},
+): Promise<CaseResult[]> {
+  const { only, onResult, name: factory = "default", args: factoryArgs, ...rest } = options;
+  const args = { module: module.href, name: factory, args: factoryArgs };
+  const queue = [...CASES.entries()].filter(([, { name }]) => only?.(name) ?? true);
+  const results: CaseResult[] = [];
+  while (queue.length > 0) {
+    const job = await startRanks(new URL("rank.js", import.meta.url), { ...rest, args, size: 3 });
+    try {
+      for (let turn = 0; queue.length > 0; turn++) {
+        const [index, { name, value }] = queue.shift()!;
+        const faults = await runCase(job, index, turn).catch(({ message }: Error) => [message]);
+        results.push({ name, faults });
+        onResult?.({ name, faults });
+        if (faults.length > 0 || value.signal === "SIGKILL") break;
+      }
+    } finally {
+      await job.stop();
+    }
+  }
+  return results;
+}
