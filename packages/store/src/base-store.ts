@@ -9,7 +9,7 @@ import {
   toSignal,
   toTimeout,
 } from "./arguments.js";
-import { withDeadline } from "./deadline.js";
+import { withTimeout } from "./waiting.js";
 import type { Driver } from "./driver.js";
 import { invalidArgument, nameKeys, StoreError } from "./errors.js";
 import type { Store, StoreOptions, StoreValue, WaitOptions } from "./store.js";
@@ -139,7 +139,7 @@ export abstract class BaseStore implements Store {
 
     const stop = new AbortController();
     const limits = { timeoutMs: toTimeout(timeoutMs), signal: toSignal(signal), describe };
-    const call = withDeadline(limits, work, stop);
+    const call = withTimeout(limits, work, stop);
     this.#pending.set(call, () => options && stop.abort(closed()));
     try {
       return await call;

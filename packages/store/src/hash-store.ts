@@ -1,6 +1,6 @@
 // A store in the memory of one thread.
 import { BaseStore } from "./base-store.js";
-import { onAbort } from "./deadline.js";
+import { onAbort } from "./waiting.js";
 import type { Driver, Entry } from "./driver.js";
 import type { StoreOptions } from "./store.js";
 import { Table } from "./table.js";

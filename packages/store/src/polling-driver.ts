@@ -1,5 +1,5 @@
 // Waiting, for stores that cannot wake a client: a file and Redis.
-import { poll } from "./deadline.js";
+import { poll } from "./waiting.js";
 import type { Driver, Entry } from "./driver.js";
 
 const MAX_PAUSE_MS = 100;

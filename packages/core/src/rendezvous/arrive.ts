@@ -1,6 +1,14 @@
 // Gets a process from a store's address to its place in a live attempt.
-import { type Deadline, GRACE_MS, settleWithin } from "./deadline.js";
-import { codeOf, isTimeout, messageOf, rendezvousError } from "./failure.js";
+import { Deadline } from "@rankwise/store/runtime";
+import {
+  codeOf,
+  GRACE_MS,
+  isTimeout,
+  messageOf,
+  rendezvousError,
+  settleWithin,
+  warnIfSlow,
+} from "./failure.js";
 import { Follower } from "./follower.js";
 import { type Hello, introduce } from "./hello.js";
 import { Leader } from "./leader.js";
@@ -20,7 +28,11 @@ const RIVAL_SEARCH_MS = 2000;
 export function arrive(venue: Venue, claim: Claim, deadline: Deadline): Promise<Arrival> {
   const arrival = (claim.rank === 0 ? lead : follow)(venue, claim, deadline);
   const host = claim.rank === 0 ? "" : "rank 0 in ";
-  return deadline.hinting(arrival, () => `rank ${claim.rank} is waiting for ${host}${venue.name}`);
+  return warnIfSlow(
+    deadline,
+    arrival,
+    () => `rank ${claim.rank} is waiting for ${host}${venue.name}`,
+  );
 }
 
 async function enter(visit: Visit, claim: Claim, start: (self: Hello) => Promise<Role>) {
@@ -39,7 +51,7 @@ async function lead(venue: Venue, claim: Claim, deadline: Deadline): Promise<Arr
   } catch (error) {
     if (!venue.openAsClient) throw error;
     // If another rank 0 holds the address, saying hello to it makes every rank fail by name.
-    const search = deadline.atMost(RIVAL_SEARCH_MS);
+    const search = new Deadline(Math.min(RIVAL_SEARCH_MS, deadline.remainingMs));
     return venue
       .openAsClient(search)
       .then((rival) => enter(rival, claim, (self) => Follower.start(rival.store, self, search)))

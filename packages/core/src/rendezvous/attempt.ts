@@ -1,8 +1,15 @@
 // One attempt to form a group: its own keys, and the first failure that any of its ranks reports.
 import { PrefixStore, type Store, type WaitOptions } from "@rankwise/store";
+import type { Deadline } from "@rankwise/store/runtime";
 import type { DistError } from "../errors.js";
-import { type Deadline, GRACE_MS, settleWithin } from "./deadline.js";
-import { type Failure, isTimeout, listRanks, rendezvousError } from "./failure.js";
+import {
+  type Failure,
+  GRACE_MS,
+  isTimeout,
+  listRanks,
+  rendezvousError,
+  settleWithin,
+} from "./failure.js";
 import type { Hello } from "./hello.js";
 import { firstOf, getJson } from "./lobby.js";
 
@@ -35,7 +42,7 @@ export class Attempt {
 
   async #watch(): Promise<never> {
     const { signal } = this.#watching;
-    const { timeoutMs } = this.deadline;
+    const timeoutMs = this.deadline.remainingMs;
     const failure = await getJson<Failure>(this.store, "failure", { timeoutMs, signal }).catch(
       // At the deadline it is for the wait in progress to say who is late.
       (error: unknown) => (isTimeout(error) ? new Promise<never>(() => {}) : Promise.reject(error)),

@@ -1,4 +1,5 @@
-// Why a rendezvous failed, in the form that travels between ranks and in the form that is thrown.
+// How a rendezvous reports trouble: a warning while it is slow, and a failure for the other ranks.
+import { Deadline } from "@rankwise/store/runtime";
 import { DistError } from "../errors.js";
 
 export interface Failure {
@@ -8,6 +9,27 @@ export interface Failure {
 }
 
 const MAX_RANKS_LISTED = 16;
+const WARN_AFTER_MS = 10_000;
+
+/** How long a rank that has failed spends on each step of telling the others why. */
+export const GRACE_MS = 2000;
+
+/** Gives the result of `work`, or nothing if it fails or is slow: the store may be gone or frozen. */
+export function settleWithin<T>(ms: number, work: Promise<T>): Promise<T | undefined> {
+  return new Promise((resolve) => {
+    const deadline = new Deadline(ms, () => resolve(undefined));
+    void work.then(resolve, () => resolve(undefined)).finally(() => deadline.cancel());
+  });
+}
+
+/** Says on stderr what the process is waiting for if `work` is slow, well before the deadline. */
+export function warnIfSlow<T>(deadline: Deadline, work: Promise<T>, waitingFor: () => string) {
+  const warning = new Deadline(Math.min(WARN_AFTER_MS, deadline.remainingMs / 2), () => {
+    const seconds = Math.ceil(deadline.remainingMs / 1000);
+    process.stderr.write(`rankwise: ${waitingFor()}; giving up in ${seconds} s\n`);
+  });
+  return work.finally(() => warning.cancel());
+}
 
 export const rendezvousError = ({ message, ranks }: Failure, cause?: unknown) =>
   new DistError("ERR_DIST_RENDEZVOUS", `Rendezvous failed: ${message}`, { ranks, cause });

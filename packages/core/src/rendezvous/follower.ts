@@ -1,8 +1,8 @@
 // The other ranks' side of the handshake: they say hello until a live rank 0 welcomes them.
 import type { Store } from "@rankwise/store";
+import type { Deadline } from "@rankwise/store/runtime";
 import { Attempt } from "./attempt.js";
-import type { Deadline } from "./deadline.js";
-import { ranksNotIn } from "./failure.js";
+import { ranksNotIn, warnIfSlow } from "./failure.js";
 import { type Hello, nameOf } from "./hello.js";
 import { Lobby, firstOf, getJson } from "./lobby.js";
 import { type Role, departureKey } from "./role.js";
@@ -41,7 +41,8 @@ export class Follower implements Role {
       const present = new Set(await this.#lobby.ranksPresent());
       return attempt.neverJoined(ranksNotIn(present, self.size));
     };
-    return attempt.deadline.hinting(
+    return warnIfSlow(
+      attempt.deadline,
       attempt.until((wait) => getJson<Hello[]>(attempt.store, "roster", wait), whoIsLate),
       () => `rank ${self.rank} is waiting for other ranks, which ${nameOf(attempt.leader)} lists`,
     );

@@ -1,10 +1,10 @@
 // Brings the ranks of a job together through a store, so that their backends can connect.
 import { PrefixStore } from "@rankwise/store";
+import { Deadline } from "@rankwise/store/runtime";
 import { DistError } from "../errors.js";
 import { configuredAddress, reachableAddress } from "./addresses.js";
 import { arrive } from "./arrive.js";
-import { Deadline, GRACE_MS, settleWithin } from "./deadline.js";
-import { messageOf } from "./failure.js";
+import { GRACE_MS, messageOf, settleWithin } from "./failure.js";
 import { deriveSecret, nameOf } from "./hello.js";
 import { readSettings } from "./settings.js";
 import type { Rendezvous, RendezvousOptions } from "./types.js";

@@ -1,8 +1,8 @@
 // Rank 0's side of the handshake: it welcomes each rank, checks it, and publishes the roster.
 import type { Store } from "@rankwise/store";
+import { Deadline } from "@rankwise/store/runtime";
 import { Attempt, announce } from "./attempt.js";
-import { type Deadline, GRACE_MS } from "./deadline.js";
-import { listRanks, ranksNotIn } from "./failure.js";
+import { GRACE_MS, listRanks, ranksNotIn, warnIfSlow } from "./failure.js";
 import { type Hello, claimedTwice, findDisagreement } from "./hello.js";
 import { Lobby, firstOf } from "./lobby.js";
 import { type Role, departureKey } from "./role.js";
@@ -37,7 +37,8 @@ export class Leader implements Role {
 
   async roster(): Promise<Hello[]> {
     const { attempt } = this;
-    await attempt.deadline.hinting(
+    await warnIfSlow(
+      attempt.deadline,
       this.#gather(),
       () => `rank 0 is waiting in ${this.#venue.name} for ${listRanks(this.#missing())}`,
     );
@@ -83,7 +84,7 @@ export class Leader implements Role {
 
   /** Only a second rank 0 opens a lobby while this one is in use. Both attempts must fail. */
   async #watchForRival(signal: AbortSignal): Promise<void> {
-    const { timeoutMs } = this.attempt.deadline;
+    const timeoutMs = this.attempt.deadline.remainingMs;
     const rival = await this.#lobby.nextLeader({ timeoutMs, signal });
     this.#superseded = true;
     const failure = claimedTwice(this.self, rival);
@@ -115,7 +116,7 @@ export class Leader implements Role {
 
   /** Ranks that start a moment after the failure would otherwise wait out their whole timeout. */
   async #admitLatecomers(): Promise<void> {
-    const grace = this.attempt.deadline.atMost(GRACE_MS);
+    const grace = new Deadline(Math.min(GRACE_MS, this.attempt.deadline.remainingMs));
     const largestSize = () =>
       this.#guests.reduce((n, { size }) => Math.max(n, size), this.self.size);
     while (this.#byRank.size < largestSize()) {

@@ -1,6 +1,6 @@
 // The keys through which ranks find their leader's current attempt among all the stale ones.
 import { PrefixStore, type Store, type WaitOptions } from "@rankwise/store";
-import type { Deadline } from "./deadline.js";
+import type { Deadline } from "@rankwise/store/runtime";
 import type { Hello } from "./hello.js";
 
 export const getJson = async <T>(store: Store, key: string, options?: WaitOptions) =>
@@ -12,7 +12,7 @@ export async function firstOf<T>(
   ...waits: ((options: WaitOptions) => Promise<T>)[]
 ): Promise<T> {
   const over = new AbortController();
-  const options = { timeoutMs: deadline.timeoutMs, signal: over.signal };
+  const options = { timeoutMs: deadline.remainingMs, signal: over.signal };
   try {
     return await Promise.race(waits.map((wait) => wait(options)));
   } finally {

@@ -1,7 +1,7 @@
 // Opens the store that the ranks meet in: as its host, as a client, or not at all.
 import { FileStore, HashStore, type Store, TcpStore } from "@rankwise/store";
+import type { Deadline } from "@rankwise/store/runtime";
 import { avoidLoopbackAlias, configuredAddress } from "./addresses.js";
-import type { Deadline } from "./deadline.js";
 import { codeOf, messageOf, rendezvousError } from "./failure.js";
 import type { Settings } from "./settings.js";
 import { variable } from "./variables.js";
@@ -49,7 +49,7 @@ export async function findVenue(settings: Settings): Promise<Venue> {
       return {
         // Not the whole URL, which may hold a password.
         name: `the Redis server at ${location.url.host}`,
-        async open({ timeoutMs }) {
+        async open({ remainingMs: timeoutMs }) {
           const { RedisStore } = await import("@rankwise/store/redis");
           return owning(await RedisStore.connect({ url: location.url.href, timeoutMs }));
         },
@@ -68,9 +68,9 @@ async function tcpVenue(givenHost: string, port: number, settings: Settings): Pr
   const mayBeRemote = hostedByRankZero && settings.localSize !== settings.size;
   const host = mayBeRemote ? await avoidLoopbackAlias(givenHost) : givenHost;
 
-  const openAsClient = async ({ timeoutMs }: Deadline) =>
+  const openAsClient = async ({ remainingMs: timeoutMs }: Deadline) =>
     owning(await TcpStore.connect({ host, port, token, timeoutMs }));
-  const openAsHost = async ({ timeoutMs }: Deadline) => {
+  const openAsHost = async ({ remainingMs: timeoutMs }: Deadline) => {
     const listen = (on: string) => TcpStore.listen({ host: on, port, token, timeoutMs });
     return owning(
       await listen(host).catch(async (error: unknown) => {

@@ -1,5 +1,6 @@
 // Runs the survivors' agreement over a backend's channel, against the clock.
 import { deserialize, serialize } from "node:v8";
+import { timerDelay } from "@rankwise/store/runtime";
 import type { SurvivorChannel, SurvivorListener } from "../backend/backend.js";
 import { Agreement } from "./agreement.js";
 import type { Message, Step } from "./agreement.js";
@@ -16,7 +17,6 @@ export interface Negotiation {
 }
 
 const LONG_WAIT_MS = 30_000;
-const MAX_TIMER_MS = 2 ** 31 - 1;
 
 /** Gives nothing if the signal fires first. */
 export async function negotiate(negotiation: Negotiation): Promise<Step["outcome"]> {
@@ -39,7 +39,7 @@ export async function negotiate(negotiation: Negotiation): Promise<Step["outcome
     wake();
   };
   // If this rank was the busy one, what arrived meanwhile is read before anyone is blamed.
-  const timeouts = setInterval(() => setImmediate(timeOut), Math.min(timeoutMs, MAX_TIMER_MS));
+  const timeouts = setInterval(() => setImmediate(timeOut), timerDelay(timeoutMs));
   const longWaitMs = Math.min(timeoutMs / 2, LONG_WAIT_MS);
   const warning = setTimeout(
     () => negotiation.onLongWait(agreement.awaited(), longWaitMs),

@@ -1,11 +1,9 @@
 // Parsers for the values of flags, each of which says what it expected when it refuses one.
 import { spawnSync } from "node:child_process";
 import { availableParallelism } from "node:os";
+import { timerDelay } from "@rankwise/store/runtime";
 import { InvalidArgumentError } from "commander";
 import type { RendezvousConfig, StreamSelector } from "../job/config.js";
-
-/** Timers fire at once when given more. */
-const MAX_TIMER_MS = 2 ** 31 - 1;
 
 function expected(what: string): never {
   throw new InvalidArgumentError(`Expected ${what}.`);
@@ -30,7 +28,7 @@ export const rankList = (text: string): number[] =>
 /** Takes seconds and gives milliseconds. */
 export function seconds(text: string): number {
   if (!/^(\d+\.?\d*|\.\d+)$/.test(text)) expected("a number of seconds");
-  return Math.min(Number(text) * 1000, MAX_TIMER_MS);
+  return timerDelay(Number(text) * 1000);
 }
 
 export function nodeRange(text: string): Pick<RendezvousConfig, "minNodes" | "maxNodes"> {

@@ -3,6 +3,7 @@ import { lookup } from "node:dns/promises";
 import { isIP } from "node:net";
 import { networkInterfaces } from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
+import { Deadline } from "@rankwise/store/runtime";
 import { LaunchError, messageOf } from "../errors.js";
 import { say } from "../output/console.js";
 
@@ -34,13 +35,13 @@ export async function reachableHost(
 
 /** Kubernetes publishes a pod's name some time after it starts the pod. */
 async function resolvePatiently(host: string, { timeoutMs, signal }: Patience): Promise<string> {
-  const deadline = performance.now() + timeoutMs;
+  const deadline = new Deadline(timeoutMs);
   for (let attempt = 0; ; attempt++) {
     try {
       return (await lookup(host)).address;
     } catch (error) {
       const problem = `cannot resolve ${host}: ${messageOf(error)}`;
-      if (performance.now() >= deadline) throw new LaunchError(problem);
+      if (deadline.passed) throw new LaunchError(problem);
       if (attempt === 0) say(`${problem}; still trying`);
       await sleep(LOOKUP_RETRY_MS, undefined, { signal });
     }

@@ -1,15 +1,17 @@
 // The one place that decides when a job's workers start, stop and restart, on one node or many.
+import { Deadline } from "@rankwise/store/runtime";
 import { messageOf } from "../errors.js";
 import { isElastic, type JobConfig } from "../job/config.js";
 import { describeFailure, nodeFailure, rootCause, survivorsFailure } from "../job/failure.js";
 import type { Failure } from "../job/failure.js";
 import { countWorkers, type LastOrder, type Member, type Report } from "./protocol.js";
-import { Timers } from "./timers.js";
 
 /** How long the others get, after a failure, to notice it and end in their own way. */
 const REACTION_WAIT_MS = 250;
 /** How long a rank that its peers have lost gets to end with an error of its own. */
-const CULPRIT_WAIT_MS = 2_000;
+const ROOT_CAUSE_WAIT_MS = 2_000;
+
+const DEADLINES = ["join", "lastCall", "reaction", "rootCause"] as const;
 
 /** One generation, from its start until the last of its workers has ended. */
 interface Round {
@@ -24,7 +26,7 @@ export class Coordinator {
   readonly #openStore: () => Promise<number>;
   /** In order of arrival, so the first is the coordinator's own node. */
   readonly #members: Member[] = [];
-  readonly #timers = new Timers<"join" | "lastCall" | "reaction" | "culprit">();
+  readonly #deadlines: Partial<Record<(typeof DEADLINES)[number], Deadline>> = {};
   #round: Round | undefined;
   #restarts = 0;
   #finish: LastOrder | undefined;
@@ -40,11 +42,15 @@ export class Coordinator {
     this.#members.push(member);
     const { minNodes, maxNodes, lastCallMs } = this.#config.rendezvous;
     const count = this.#members.length;
-    if (count >= minNodes) this.#timers.cancel("join");
+    if (count >= minNodes) this.#cancel("join");
+    const lastCall = () => {
+      this.#cancel("lastCall");
+      this.#admit();
+    };
     if (count > maxNodes) {
       member.send({ type: "notice", text: `the job has its ${maxNodes} nodes; standing by` });
     } else if (count === maxNodes) this.#admit();
-    else if (count >= minNodes) this.#timers.startOnce("lastCall", lastCallMs, () => this.#admit());
+    else if (count >= minNodes) this.#deadlines.lastCall ??= new Deadline(lastCallMs, lastCall);
     else this.#admit();
   }
 
@@ -87,13 +93,13 @@ export class Coordinator {
       return `${names.length} of ${minNodes} nodes (${names.join(", ")})`;
     };
     this.#tell(`waiting with ${present()}`);
-    this.#timers.startOnce("join", joinTimeoutMs, () =>
+    this.#deadlines.join ??= new Deadline(joinTimeoutMs, () =>
       this.#end(nodeFailure(`after ${joinTimeoutMs / 1000} s there are only ${present()}`)),
     );
   }
 
   #start(): void {
-    this.#timers.cancelAll();
+    this.#cancel();
     const members = this.#members
       .slice(0, this.#config.rendezvous.maxNodes)
       .sort((a, b) => (a.node.nodeRank ?? 0) - (b.node.nodeRank ?? 0));
@@ -137,8 +143,9 @@ export class Coordinator {
     round.failures.push(failure);
     const stop = () => this.#stop(round, "failure");
     if (this.#config.onFailure === "continue") this.#tell(`lost: ${failure.summary}`);
-    else if (failure.worker?.bystander) this.#timers.startOnce("culprit", CULPRIT_WAIT_MS, stop);
-    else this.#timers.startOnce("reaction", REACTION_WAIT_MS, stop);
+    else if (failure.worker?.bystander)
+      this.#deadlines.rootCause ??= new Deadline(ROOT_CAUSE_WAIT_MS, stop);
+    else this.#deadlines.reaction ??= new Deadline(REACTION_WAIT_MS, stop);
   }
 
   #stop(round: Round, reason: "failure" | "growth"): void {
@@ -149,7 +156,7 @@ export class Coordinator {
 
   #concludeIfIdle({ members, running, failures, stoppedFor }: Round): void {
     if (running.size > 0) return;
-    this.#timers.cancelAll();
+    this.#cancel();
     this.#round = undefined;
     if (stoppedFor === "growth") return this.#admit();
 
@@ -176,9 +183,17 @@ export class Coordinator {
   }
 
   #close(lastOrder: LastOrder): void {
-    this.#timers.cancelAll();
+    this.#cancel();
     this.#finish = lastOrder;
     for (const member of this.#members) member.send(lastOrder);
+  }
+
+  /** Cancels one deadline, or all of them. */
+  #cancel(only?: "join" | "lastCall"): void {
+    for (const name of only ? [only] : DEADLINES) {
+      this.#deadlines[name]?.cancel();
+      delete this.#deadlines[name];
+    }
   }
 
   #tell(text: string): void {

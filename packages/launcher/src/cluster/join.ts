@@ -1,5 +1,6 @@
 // Brings a launcher into its job: as the coordinator if the endpoint is its own, or else as a guest.
 import { StoreError, TcpStore } from "@rankwise/store";
+import { Deadline } from "@rankwise/store/runtime";
 import { LaunchError, messageOf } from "../errors.js";
 import { silenceLimitMs, userToken, type JobConfig, type RendezvousConfig } from "../job/config.js";
 import { say } from "../output/console.js";
@@ -40,7 +41,7 @@ async function connect(
   const endpoint = { host, port, token: userToken(), timeoutMs: silenceLimitMs(config) };
   const giveUp = new AbortController();
   const abort = () => giveUp.abort();
-  const deadline = setTimeout(abort, options.timeoutMs);
+  const deadline = new Deadline(options.timeoutMs, abort);
   options.signal.addEventListener("abort", abort);
   try {
     for (let attempt = 0; ; attempt++) {
@@ -56,7 +57,7 @@ async function connect(
     const when = giveUp.signal.aborted ? ` within ${options.timeoutMs / 1000} s` : "";
     throw new LaunchError(`cannot join the job${when}: ${messageOf(error)}`);
   } finally {
-    clearTimeout(deadline);
+    deadline.cancel();
     options.signal.removeEventListener("abort", abort);
   }
 }

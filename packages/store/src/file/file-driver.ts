@@ -1,5 +1,5 @@
 // The store's operations as locked reads of, and appends to, a file.
-import { isGivenUp, poll, withDeadline } from "../deadline.js";
+import { isGivenUp, poll, withTimeout } from "../waiting.js";
 import type { Driver, Entry } from "../driver.js";
 import { wrapError } from "../errors.js";
 import { PollingDriver } from "../polling-driver.js";
@@ -125,7 +125,7 @@ export class FileDriver extends PollingDriver implements Driver {
 
   #timed(what: string, access: Access, action: (file: Locked) => void): Promise<void> {
     const describe = () => `${what} ${this.name}, which another process keeps locked,`;
-    return withDeadline({ timeoutMs: this.#timeoutMs, describe }, (signal) =>
+    return withTimeout({ timeoutMs: this.#timeoutMs, describe }, (signal) =>
       this.#access(access, signal, action),
     );
   }

@@ -1,5 +1,5 @@
 // One connection to Redis: all that touches the optional `redis` package.
-import { onAbort, poll, withDeadline } from "../deadline.js";
+import { onAbort, poll, withTimeout } from "../waiting.js";
 import { explain, StoreError, wrapError } from "../errors.js";
 
 export type Argument = string | Buffer;
@@ -66,7 +66,7 @@ export async function connectToRedis(
     return { name, send, close };
   };
   const describe = () => `Connecting to ${name}${progress}`;
-  return withDeadline({ timeoutMs, signal, describe }, (stop) =>
+  return withTimeout({ timeoutMs, signal, describe }, (stop) =>
     poll(() => attempt(stop), 1000, stop),
   );
 }

@@ -1,2 +1,3 @@
 // `@rankwise/store/runtime`: what the other Rankwise packages share with this one, the lowest.
 export { addonLoader } from "./addon.js";
+export { Deadline, timerDelay } from "./deadline.js";

@@ -1,5 +1,5 @@
 // The store's operations as requests to a server, ours or PyTorch's.
-import { poll } from "../deadline.js";
+import { poll } from "../waiting.js";
 import type { Driver, Entry } from "../driver.js";
 import { Sequence } from "../sequence.js";
 import { addToCounter } from "../values.js";

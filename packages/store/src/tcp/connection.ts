@@ -1,7 +1,7 @@
 // Opens a client's connection to a server, trying again until the server is up.
 import { once } from "node:events";
 import { connect, isIPv6, type Socket } from "node:net";
-import { onAbort, poll } from "../deadline.js";
+import { onAbort, poll } from "../waiting.js";
 import { StoreError } from "../errors.js";
 import { greetServer } from "./handshake.js";
 import { type Channel, openChannel, SOCKET_OPTIONS } from "./wire.js";

@@ -1,6 +1,6 @@
 // The client's side of the protocol: builds requests within its limits, and parses the replies.
 import { refuse } from "../arguments.js";
-import { onAbort } from "../deadline.js";
+import { onAbort } from "../waiting.js";
 import { USER_PREFIX, userKeys } from "../values.js";
 import {
   type Channel,

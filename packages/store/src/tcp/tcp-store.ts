@@ -1,7 +1,7 @@
 // A store that one process serves and the others reach over TCP, in PyTorch's protocol.
 import { toInteger, toOptions, toSignal, toText, toTimeout } from "../arguments.js";
 import { BaseStore } from "../base-store.js";
-import { onAbort, withDeadline } from "../deadline.js";
+import { onAbort, withTimeout } from "../waiting.js";
 import { explain, wrapError } from "../errors.js";
 import type { StoreOptions } from "../store.js";
 import { TcpClient } from "./client.js";
@@ -77,7 +77,7 @@ export class TcpStore extends BaseStore {
   static #open(settings: Settings, endpoint: Endpoint, quorum: number, server?: ServerThread) {
     let progress = "";
     const describe = () => `Connecting to the TcpStore at ${formatAddress(settings)}${progress}`;
-    return withDeadline({ ...settings, describe }, async (signal) => {
+    return withTimeout({ ...settings, describe }, async (signal) => {
       const first = await dialUntilUp(endpoint, signal, (error) => {
         if (!signal.aborted) progress = ` (${explain(error)})`;
       });

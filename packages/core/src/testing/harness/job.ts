@@ -1,6 +1,7 @@
 // Runs a module's function in real processes that can form a group, and always reaps them.
 import { pathToFileURL } from "node:url";
 import { TcpStore } from "@rankwise/store";
+import { Deadline } from "@rankwise/store/runtime";
 import { Rank, describeOutcome } from "./rank.js";
 import type { RankOutcome } from "./rank.js";
 import { inProcess, inThread } from "./runner.js";
@@ -101,13 +102,13 @@ export async function startRanks<T = unknown>(
   }
 
   let timedOut = false;
-  const timer = setTimeout(() => {
+  const deadline = new Deadline(timeoutMs, () => {
     timedOut = true;
     killAll();
-  }, timeoutMs);
+  });
   process.on("exit", killAll);
   const ended = Promise.all(ranks.map((rank) => rank.outcome)).finally(() => {
-    clearTimeout(timer);
+    deadline.cancel();
     process.off("exit", killAll);
     return store.close();
   });

@@ -1,11 +1,11 @@
-// Runs work under a timeout and the caller's signal.
+// How a store's calls wait: under a timeout and the caller's signal, and by polling.
 import { setMaxListeners } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { StoreError } from "./errors.js";
+import { Deadline } from "./runtime/deadline.js";
 
 /** How long work that was told to stop gets to finish a round trip that it has under way. */
 const GRACE_MS = 1000;
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 const givenUpSignals = new WeakSet<AbortSignal>();
 
@@ -21,7 +21,7 @@ export interface Limits {
  * still succeeds: an item already taken from a queue must reach its caller. Until the work has
  * settled, the timer keeps the process alive, which none of a store's other handles do.
  */
-export async function withDeadline<T>(
+export async function withTimeout<T>(
   { timeoutMs, signal, describe }: Limits,
   work: (signal: AbortSignal) => Promise<T>,
   stop = new AbortController(),
@@ -32,20 +32,19 @@ export async function withDeadline<T>(
 
   const abort = () => stop.abort(aborted());
   const expire = () => {
-    if (timeoutMs > LONGEST_TIMER_MS) return;
     const message = `${describe()} timed out after ${timeoutMs} ms`;
     stop.abort(new StoreError("ERR_STORE_TIMEOUT", message));
   };
-  let timer = setInterval(expire, Math.min(timeoutMs, LONGEST_TIMER_MS));
+  let deadline = new Deadline(timeoutMs, expire);
   const givenUp = new Promise<never>((_, reject) => {
     const giveUp = () => {
       givenUpSignals.add(stop.signal);
       reject(stop.signal.reason);
     };
     stop.signal.addEventListener("abort", () => {
-      clearInterval(timer);
+      deadline.cancel();
       // After a blocked event loop, timers run first: let a reply that is already here be read.
-      timer = setTimeout(() => setImmediate(giveUp), GRACE_MS);
+      deadline = new Deadline(GRACE_MS, () => setImmediate(giveUp));
     });
   });
   // One signal may well end more calls than the ten at which Node suspects a leak.
@@ -56,7 +55,7 @@ export async function withDeadline<T>(
   } catch (error) {
     throw stop.signal.aborted ? stop.signal.reason : error;
   } finally {
-    clearInterval(timer);
+    deadline.cancel();
     signal?.removeEventListener("abort", abort);
   }
 }
