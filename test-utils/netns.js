@@ -8,6 +8,27 @@ import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { outsideProgram } from "./outside/index.js";
 
+/** @import { ChildProcess } from "node:child_process" */
+
+/** @typedef {[program: string, ...args: string[]]} CommandLine */
+
+/**
+ * @typedef {object} Host
+ * @property {string} name
+ * @property {string} address
+ * @property {(command: readonly string[]) => CommandLine} command Gives the command line that runs a
+ *   program on this host. The process that it starts is the program itself, and is the caller's to end.
+ */
+
+/**
+ * @typedef {object} Network
+ * @property {Host[]} hosts
+ * @property {(a: number, b?: number) => void} cut Silently drops all packets between hosts `a` and
+ *   `b`, by index, or between `a` and all others.
+ * @property {(a: number, b?: number) => void} heal Undoes `cut`.
+ * @property {() => Promise<void>} close
+ */
+
 const FIREWALL = `
 table ip links {
   set cut { type ipv4_addr; }
@@ -21,20 +42,24 @@ echo "$2" > /dev/shm/hosts
 mount --bind /dev/shm/hosts /etc/hosts
 rm /dev/shm/hosts`;
 
-/** Makes new namespaces and runs `setup` in them. Gives the process that keeps them alive. */
+/**
+ * Makes new namespaces and runs `setup` in them. Gives the process that keeps them alive.
+ * @type {(setup: string, ...args: string[]) => Promise<ChildProcess>}
+ */
 async function hold(setup, ...args) {
   const script = `set -e\n${setup}\necho ready\nexec cat`;
   const holder = spawn("unshare", ["--net", "--uts", "--mount", "sh", "-c", script, "sh", ...args]);
-  let complaint = "";
-  holder.stderr.on("data", (text) => (complaint += text));
+  let stderr = "";
+  holder.stderr.on("data", (text) => (stderr += text));
   await new Promise((resolve, reject) => {
     holder.stdout.once("data", resolve);
     holder.once("error", reject);
-    holder.once("close", () => reject(new Error(`Cannot make a namespace: ${complaint}`)));
+    holder.once("close", () => reject(new Error(`Cannot make a namespace: ${stderr}`)));
   });
   return holder;
 }
 
+/** @type {(holder: ChildProcess, command: readonly string[]) => CommandLine} */
 const inside = (holder, command) => [
   "nsenter",
   `--target=${holder.pid}`,
@@ -45,15 +70,21 @@ const inside = (holder, command) => [
   ...command,
 ];
 
+/** @type {(holder: ChildProcess, program: string, args: string[], lines: string[]) => string} */
 function configure(holder, program, args, lines) {
   const [nsenter, ...rest] = inside(holder, [outsideProgram(program), ...args]);
   return execFileSync(nsenter, rest, { input: `${lines.join("\n")}\n`, encoding: "utf8" });
 }
 
+/** @type {(holder: ChildProcess, ...lines: string[]) => string} */
 const ip = (holder, ...lines) => configure(holder, "ip", ["-batch", "-"], lines);
+/** @type {typeof ip} */
 const nft = (holder, ...lines) => configure(holder, "nft", ["-f", "-"], lines);
 
-/** The kernel takes up to a second to notice a new link's carrier. */
+/**
+ * The kernel takes up to a second to notice a new link's carrier.
+ * @type {(holder: ChildProcess) => Promise<void>}
+ */
 async function linksUp(holder) {
   const deadline = performance.now() + 30_000;
   for (;;) {
@@ -64,7 +95,10 @@ async function linksUp(holder) {
   }
 }
 
-/** With no need of netem: puts two taps, joined by a wire that holds packets back, before a port. */
+/**
+ * With no need of netem: puts two taps, joined by a wire that holds packets back, before a port.
+ * @type {(networkSwitch: ChildProcess, port: string, delayMs: number) => ChildProcess}
+ */
 function delayPort(networkSwitch, port, delayMs) {
   const [near, far, bridge] = ["near", "far", "side"].map((end) => `${end}-${port}`);
   ip(
@@ -88,34 +122,40 @@ function delayPort(networkSwitch, port, delayMs) {
 
 /**
  * Makes `count` hosts on one switch: host0 at 10.0.0.1, host1 at 10.0.0.2 and so on, each on eth0.
- * `host.command([program, ...args])` gives the command line that runs a program there; the process
- * that it starts is the program itself, and is the caller's to end.
  * `delayMs` is added between any two hosts, each way. `megabits` limits what each host sends a second.
+ * @param {number} count
+ * @param {{ delayMs?: number | undefined, megabits?: number | undefined }} [options]
+ * @returns {Promise<Network>}
  */
 export async function createNetwork(count, { delayMs, megabits } = {}) {
+  /** @type {ChildProcess[]} */
   const holders = [];
+  /** @type {ChildProcess[]} */
   const wires = [];
+  /** @type {(Host & { holder: ChildProcess })[]} */
+  const hosts = [];
+  /** @type {Network["close"]} */
   async function close() {
-    for (const wire of wires) wire.stdin.destroy();
+    for (const wire of wires) wire.stdin?.destroy();
     const live = holders.filter((holder) => holder.kill("SIGKILL"));
     await Promise.all(live.map((holder) => once(holder, "exit")));
   }
 
-  const hosts = Array.from({ length: count }, (_, index) => ({
+  const addresses = Array.from({ length: count }, (_, index) => ({
     name: `host${index}`,
     address: `10.0.0.${index + 1}`,
-    command: (command) => inside(holders[index + 1], command),
   }));
   try {
     const networkSwitch = await hold("mount -t tmpfs tmpfs /dev/shm");
     holders.push(networkSwitch);
     ip(networkSwitch, "link add bridge0 up type bridge");
-    for (const { name, address } of hosts) {
-      const names = hosts.map(
+    for (const { name, address } of addresses) {
+      const names = addresses.map(
         (host) => `${host.name === name ? "127.0.1.1" : host.address} ${host.name}`,
       );
       const holder = await hold(HOST_SETUP, name, ["127.0.0.1 localhost", ...names].join("\n"));
       holders.push(holder);
+      hosts.push({ name, address, holder, command: (command) => inside(holder, command) });
       ip(
         networkSwitch,
         `link add ${name} up master bridge0 type veth peer eth0 netns ${holder.pid}`,
@@ -134,13 +174,15 @@ export async function createNetwork(count, { delayMs, megabits } = {}) {
     throw error;
   }
 
+  /** @type {(verbs: string[], a: number, b?: number) => void} */
   function editLinks(verbs, a, b) {
     const others = b === undefined ? [...hosts.keys()].filter((index) => index !== a) : [b];
-    const edit = (at, from) =>
-      nft(
-        holders[at + 1],
-        ...verbs.map((verb) => `${verb} element ip links cut { ${hosts[from].address} }`),
-      );
+    /** @type {(at: number, from: number) => void} */
+    const edit = (at, from) => {
+      const [host, peer] = [hosts[at], hosts[from]];
+      if (!host || !peer) throw new RangeError(`There is no link between hosts ${at} and ${from}.`);
+      nft(host.holder, ...verbs.map((verb) => `${verb} element ip links cut { ${peer.address} }`));
+    };
     for (const other of others) {
       edit(a, other);
       edit(other, a);
@@ -149,9 +191,8 @@ export async function createNetwork(count, { delayMs, megabits } = {}) {
 
   return {
     hosts,
-    /** Silently drops all packets between hosts `a` and `b`, by index, or between `a` and all others. */
     cut: (a, b) => editLinks(["add"], a, b),
-    /** Undoes `cut`. It adds first, because nftables refuses to delete what is not there. */
+    // nftables refuses to delete what is not there, so this adds first.
     heal: (a, b) => editLinks(["add", "delete"], a, b),
     close,
   };

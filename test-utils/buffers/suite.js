@@ -2,9 +2,15 @@
 import { beforeAll, describe, expect, test } from "vitest";
 import { outsideProgram } from "../outside/index.js";
 
+/** @typedef {(scenario: string) => Promise<unknown[]>} ResultsOf */
+
+/** @type {<T>(value: T) => T[]} */
 const onBoth = (value) => [value, value];
 
-/** `resultsOf` gives two ranks' results of a scenario in scenarios.js. */
+/**
+ * `resultsOf` gives two ranks' results of a scenario in scenarios.js.
+ * @type {(resultsOf: ResultsOf) => void}
+ */
 export function testBuffers(resultsOf) {
   test.each(["clonedWhilePending", "transferredWhilePending", "movedAfterwards"])(
     "%s: the buffer moves, and has the sum",
@@ -30,7 +36,10 @@ export function testBuffers(resultsOf) {
   });
 }
 
-/** The addon reaches into V8 to hold memory, so each version of Node has to be tried. */
+/**
+ * The addon reaches into V8 to hold memory, so each version of Node has to be tried.
+ * @type {(makeResultsOf: () => ResultsOf) => void}
+ */
 export function testBuffersOnEachNode(makeResultsOf) {
   describe.each(["node22", "node24", "node-newest"])("on %s", (node) => {
     // The harness forks its ranks, and `fork` runs whichever program this names.

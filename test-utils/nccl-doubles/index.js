@@ -19,11 +19,13 @@ import { promisify } from "node:util";
 const HERE = dirname(fileURLToPath(import.meta.url));
 const CACHE = join(HERE, "..", ".cache");
 
+/** @type {() => string[]} */
 const compilerFlags = () => [
   ..."-std=c++20 -O1 -shared -fPIC -pthread -Wall -Werror".split(" "),
   ...(process.env.CXXFLAGS?.split(" ").filter(Boolean) ?? []),
 ];
 
+/** @type {() => string} */
 function fingerprint() {
   const hash = createHash("sha256").update(compilerFlags().join());
   for (const file of ["../../packages/nccl/native/abi.h", ...readdirSync(HERE)]) {
@@ -32,8 +34,11 @@ function fingerprint() {
   return hash.digest("hex").slice(0, 16);
 }
 
+/** @type {(folder: string) => Promise<void>} */
 async function compile(folder) {
+  /** @type {{ include_dir: string }} */
   const { include_dir } = createRequire(import.meta.url)("node-api-headers");
+  /** @type {(source: string, name: string, ...more: string[]) => Promise<unknown>} */
   const build = (source, name, ...more) =>
     promisify(execFile)(process.env.CXX ?? "c++", [
       ...compilerFlags(),
@@ -46,7 +51,10 @@ async function compile(folder) {
   await build("libnccl.cc", "libnccl.so.2", join(folder, "libcuda.so.1"), "-Wl,-rpath,$ORIGIN");
 }
 
-/** The folder that holds both libraries, which are compiled only when their sources have changed. */
+/**
+ * The folder that holds both libraries, which are compiled only when their sources have changed.
+ * @returns {Promise<string>}
+ */
 export async function buildDoubles() {
   const folder = join(CACHE, `doubles-${fingerprint()}`);
   if (existsSync(folder)) return folder;
@@ -64,7 +72,10 @@ export async function buildDoubles() {
   return folder;
 }
 
-/** To lay over a new process's environment. It then sees four pretend GPUs. */
+/**
+ * To lay over a new process's environment. It then sees four pretend GPUs.
+ * @returns {Promise<Record<string, string>>}
+ */
 export async function doublesEnv() {
   const folder = await buildDoubles();
   return {
@@ -82,9 +93,12 @@ export async function doublesEnv() {
  * - `foreignMemory(kind, device, bytes)`, of kind 0 (device), 1 (pinned) or 2 (managed), and
  *   `foreignStream(device)`: another library's.
  * - `fillSlowly(stream, address, bytes, value)`: sets the bytes after 100 ms on that stream.
+ * @returns {Record<string, (...args: (string | number)[]) => number | undefined>}
  */
 export function controls() {
+  const library = process.env.RANKWISE_NCCL_LIBRARY;
+  if (!library) throw new Error("This process was not started with doublesEnv().");
   const module = { exports: {} };
-  process.dlopen(module, join(dirname(process.env.RANKWISE_NCCL_LIBRARY), "libcuda.so.1"));
+  process.dlopen(module, join(dirname(library), "libcuda.so.1"));
   return module.exports;
 }

@@ -3,7 +3,10 @@ import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { delimiter, join } from "node:path";
 
-/** Each is a conda-forge environment of its own, because the two MPIs cannot share one. */
+/**
+ * Each is a conda-forge environment of its own, because the two MPIs cannot share one.
+ * @type {Record<string, string[]>}
+ */
 export const CONDA_ENVIRONMENTS = {
   torch: ["python=3.12", "pytorch-cpu=2.13", "numpy", "safetensors"],
   ompi: ["openmpi"],
@@ -29,9 +32,12 @@ export const TFJS_NODE = {
   cxxLibrary: "lib/libstdc++.so.6",
 };
 
+/** @typedef {{ name: string, version: string, program: string }} NpmProgram */
+
 /**
  * Programs from npm, and where each is in its package. These are the platform's own packages,
  * because `node`, `bun` and `deno` get their programs by install scripts, which npm may skip.
+ * @type {Record<string, NpmProgram>}
  */
 export const NPM_ENVIRONMENTS = {
   node22: { name: `node-linux-${process.arch}`, version: "22", program: "bin/node" },
@@ -75,21 +81,29 @@ function lastFile(environment) {
 export const isInstalled = (environment) =>
   existsSync(join(OUTSIDE_DIR, environment, lastFile(environment)));
 
+/** @type {(program: string) => string | undefined} */
 export function findOnPath(program) {
   const folders = [...(process.env.PATH ?? "").split(delimiter), "/usr/sbin", "/sbin"];
   return folders.map((folder) => join(folder, program)).find((path) => existsSync(path));
 }
 
+/** @type {(what: string) => Error} */
 const missing = (what) =>
   new Error(`${what} is not installed. Install it with: node test-utils/outside/install.js`);
 
-/** The folder of one of the environments. Throws if it is missing. */
+/**
+ * The folder of one of the environments. Throws if it is missing.
+ * @type {(environment: string) => string}
+ */
 export function outsidePrefix(environment) {
   if (!isInstalled(environment)) throw missing(`The "${environment}" environment`);
   return join(OUTSIDE_DIR, environment);
 }
 
-/** The path of `program` in an environment, or on PATH without one. Throws if it is missing. */
+/**
+ * The path of `program` in an environment, or on PATH without one. Throws if it is missing.
+ * @type {(program: string, environment?: string) => string}
+ */
 export function outsideProgram(program, environment) {
   const path = environment ? join(outsidePrefix(environment), "bin", program) : findOnPath(program);
   if (!path || !existsSync(path)) throw missing(program);

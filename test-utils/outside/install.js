@@ -14,20 +14,21 @@ import { buildTfjsNode } from "./tfjs-node/build.js";
 
 const ENVIRONMENTS = Object.keys({ ...CONDA_ENVIRONMENTS, ...NPM_ENVIRONMENTS });
 
+/** @type {() => void} */
 function installDebianPackages() {
   const packages = Object.entries(DEBIAN_PACKAGES)
     .filter(([program]) => !findOnPath(program))
     .map(([, name]) => name);
   if (packages.length === 0) return;
-  const asRoot = process.getuid() === 0 ? [] : ["sudo"];
-  const aptGet = [...asRoot, "env", "DEBIAN_FRONTEND=noninteractive", "apt-get", "-qq"];
-  run(...aptGet, "update");
-  run(...aptGet, "install", "-y", "--no-install-recommends", ...packages);
+  const asRoot = process.getuid?.() === 0 ? "env" : "sudo";
+  const aptGet = ["env", "DEBIAN_FRONTEND=noninteractive", "apt-get", "-qq"];
+  run(asRoot, ...aptGet, "update");
+  run(asRoot, ...aptGet, "install", "-y", "--no-install-recommends", ...packages);
 }
 
-function installFromNpm(environment) {
+/** @type {(environment: string, source: import("./index.js").NpmProgram) => void} */
+function installFromNpm(environment, { name, version, program }) {
   if (isInstalled(environment)) return;
-  const { name, version, program } = NPM_ENVIRONMENTS[environment];
   const prefix = join(OUTSIDE_DIR, environment);
   // --force, or npm would refuse the Node that is for an emulator.
   run("npm", "install", "--ignore-scripts", "--force", "--prefix", prefix, `${name}@${version}`);
@@ -64,6 +65,7 @@ function installEnvironment(name) {
 const named = process.argv.slice(2);
 if (named.length === 0) installDebianPackages();
 for (const name of named.length > 0 ? named : ENVIRONMENTS) {
-  if (name in NPM_ENVIRONMENTS) installFromNpm(name);
+  const fromNpm = NPM_ENVIRONMENTS[name];
+  if (fromNpm) installFromNpm(name, fromNpm);
   else installEnvironment(name);
 }

@@ -2,7 +2,6 @@
 //
 //   node test-utils/outside/tfjs-node/run.js <program> [argument...]
 import { spawn } from "node:child_process";
-import { once } from "node:events";
 import { constants } from "node:os";
 import { tfjsNodeEnv } from "./env.js";
 
@@ -16,5 +15,6 @@ const child = spawn(program, args, { stdio: "inherit", env: { ...process.env, ..
 // A terminal sends its interrupt to the child too, and a second one would cut its clean-up short.
 process.on("SIGINT", () => {});
 process.on("SIGTERM", () => child.kill("SIGTERM"));
-const [code, signal] = await once(child, "exit");
-process.exitCode = code ?? 128 + constants.signals[signal];
+child.on("exit", (code, signal) => {
+  process.exitCode = signal ? 128 + constants.signals[signal] : (code ?? 1);
+});
