@@ -66,6 +66,9 @@ importers:
       rankwise-test-utils:
         specifier: workspace:*
         version: link:../test-utils
+      tsx:
+        specifier: ^4.23.16
+        version: 4.23.16
 
   packages/autograd:
     devDependencies:

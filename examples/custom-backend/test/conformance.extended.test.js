@@ -8,7 +8,7 @@ import { expect, test } from "vitest";
 const path = (relative) => fileURLToPath(new URL(relative, import.meta.url));
 
 test("on three ranks", async () => {
-  const command = ["run", "--nproc-per-node=3", path("../main.js")];
+  const command = ["run", "--nproc-per-node=3", path("../main.ts")];
   const { stdout } = await promisify(execFile)(path("../../node_modules/.bin/rankwise"), command);
   const { length } = CONFORMANCE_CASES;
   expect(stdout.match(new RegExp(`${length} of ${length} cases passed`, "g"))).toHaveLength(3);

@@ -3,10 +3,16 @@ import { readdirSync } from "node:fs";
 import { startRanks } from "@rankwise/core/testing";
 import { expect, onTestFinished, test } from "vitest";
 import { folderWith } from "rankwise-test-utils/folder";
+import { WITH_TYPESCRIPT } from "../../test/node.js";
 
 test("mismatches, a timeout and a killed rank are errors, and no file is left", async () => {
   const TMPDIR = folderWith({});
-  const job = await startRanks(new URL("ranks.js", import.meta.url), { size: 2, env: { TMPDIR } });
+  const job = await startRanks(new URL("ranks.js", import.meta.url), {
+    size: 2,
+    execArgv: WITH_TYPESCRIPT,
+    // tsx would keep its cache in TMPDIR, which must end up empty.
+    env: { TMPDIR, TSX_DISABLE_CACHE: "1" },
+  });
   onTestFinished(() => job.stop());
   for (const rank of job.ranks) {
     const mismatches = Array(3).fill("ERR_DIST_MISMATCH");

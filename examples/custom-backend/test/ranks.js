@@ -1,6 +1,6 @@
 // Makes each kind of failure, in a group of its own, and gives the codes that this rank saw.
 import { initProcessGroup } from "@rankwise/core";
-import { files } from "../backend.js";
+import { files } from "../backend.ts";
 
 export default async function ({ rank, tell, heard }) {
   const world = await initProcessGroup({ backend: files(), timeoutMs: 60_000 });

@@ -19,21 +19,21 @@ export async function checkCnn(backend, env) {
   const [unbroken, killed] = [join(root, "unbroken"), join(root, "killed")];
   const train = (ranks, script, folder, ...args) =>
     run(
-      ["--nproc-per-node", `${ranks}`, "--max-restarts", script === "crash-once.js" ? "1" : "0"],
+      ["--nproc-per-node", `${ranks}`, "--max-restarts", script === "crash-once.ts" ? "1" : "0"],
       script,
       ["--model", "cnn", "--backend", backend, "--checkpoint-dir", folder, ...args],
       env,
     );
 
-  await train(2, "../main.js", unbroken, "--epochs", "2");
-  expect((await train(2, "crash-once.js", killed, "--epochs", "2")).epochs).toEqual([1, 2, 2]);
+  await train(2, "../main.ts", unbroken, "--epochs", "2");
+  expect((await train(2, "crash-once.ts", killed, "--epochs", "2")).epochs).toEqual([1, 2, 2]);
   expect(await contentsOf(killed)).toEqual(await contentsOf(unbroken));
 
   for (const [ranks, folder] of [
     [2, unbroken],
     [3, killed],
   ]) {
-    const { epochs, accuracy } = await train(ranks, "../main.js", folder);
+    const { epochs, accuracy } = await train(ranks, "../main.ts", folder);
     expect(epochs).toEqual([3, 4, 5]);
     expect(accuracy).toBeGreaterThanOrEqual(97);
   }

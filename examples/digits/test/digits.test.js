@@ -4,7 +4,7 @@ import { run } from "./run.js";
 
 test("it resumes from the last whole checkpoint, and reaches 92%", async () => {
   const flags = ["--nproc-per-node", "2", "--max-restarts", "1"];
-  const { stdout, epochs, losses, accuracy } = await run(flags, "crash-once.js", ["--epochs", "3"]);
+  const { stdout, epochs, losses, accuracy } = await run(flags, "crash-once.ts", ["--epochs", "3"]);
   expect(stdout).toContain("Resuming from the checkpoint of epoch 1");
   expect(epochs).toEqual([1, 2, 2, 3]);
   // The same loss the second time shows that the optimizer's state came back too.

@@ -8,7 +8,7 @@ const path = (relative) => fileURLToPath(new URL(relative, import.meta.url));
 const launcher = path("../../node_modules/@rankwise/launcher/bin/rankwise.js");
 
 async function run(ranks) {
-  const args = [launcher, "run", `--nproc-per-node=${ranks}`, path("../main.js"), "--rounds=3"];
+  const args = [launcher, "run", `--nproc-per-node=${ranks}`, path("../main.ts"), "--rounds=3"];
   return (await promisify(execFile)(process.execPath, args, { timeout: 100_000 })).stdout;
 }
 

@@ -1,7 +1,7 @@
 import * as tf from "@tensorflow/tfjs";
 import "@tensorflow/tfjs-backend-wasm";
 import { expect, test } from "vitest";
-import { Adam } from "../adam.js";
+import { Adam } from "../adam.ts";
 
 test("it steps as TensorFlow.js's Adam does", async () => {
   await tf.setBackend("wasm");

@@ -2,9 +2,9 @@ import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { microbatchesOf } from "../batches.js";
-import { readOptions, UsageError } from "../options.js";
-import { loadText } from "../text.js";
+import { microbatchesOf } from "../batches.ts";
+import { readOptions, UsageError } from "../options.ts";
+import { loadText } from "../text.ts";
 
 const read = (flags, ranks) => readOptions(flags.split(" "), ranks);
 

@@ -2,9 +2,9 @@
 import { initProcessGroup } from "@rankwise/core";
 import { glooTcp } from "@rankwise/gloo-tcp";
 import * as tf from "@tensorflow/tfjs";
-import { readOptions } from "../options.js";
-import { sampleText } from "../sample.js";
-import { setUp, train } from "../training.js";
+import { readOptions } from "../options.ts";
+import { sampleText } from "../sample.ts";
+import { setUp, train } from "../training.ts";
 
 async function runOn(group, args) {
   const options = readOptions(args, group.size);

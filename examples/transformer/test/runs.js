@@ -3,6 +3,7 @@ import { execFile } from "node:child_process";
 import { fileURLToPath } from "node:url";
 import { startRanks } from "@rankwise/core/testing";
 import { afterAll, beforeAll, expect } from "vitest";
+import { WITH_TYPESCRIPT } from "../../test/node.js";
 
 const path = (relative) => fileURLToPath(new URL(relative, import.meta.url));
 const LAUNCHER = path("../../node_modules/@rankwise/launcher/bin/rankwise.js");
@@ -23,7 +24,7 @@ const sizeOf = (flags) =>
 export function useRanks(size) {
   let job;
   beforeAll(async () => {
-    job = await startRanks(new URL("ranks.js", import.meta.url), { size, timeoutMs: 900_000 });
+    job = await startRanks(new URL("ranks.js", import.meta.url), { size, execArgv: WITH_TYPESCRIPT, timeoutMs: 900_000 });
   });
   afterAll(() => job.stop());
 
@@ -60,7 +61,7 @@ export function expectSameRun(results, [reference]) {
 }
 
 export function launch(ranks, args) {
-  const command = [LAUNCHER, "run", "--nproc-per-node", `${ranks}`, path("../train.js"), ...args];
+  const command = [LAUNCHER, "run", "--nproc-per-node", `${ranks}`, path("../train.ts"), ...args];
   return new Promise((resolve) => {
     execFile(process.execPath, command, { timeout: 110_000 }, (error, stdout, stderr) =>
       resolve({ failed: error !== null, stdout, stderr }),

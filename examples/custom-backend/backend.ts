@@ -3,8 +3,8 @@ import { randomUUID } from "node:crypto";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { DistError } from "@rankwise/core";
-import { FileCommunicator } from "./communicator.js";
-import { Scheduler } from "./scheduler.js";
+import { FileCommunicator } from "./communicator.ts";
+import { Scheduler } from "./scheduler.ts";
 
 /** @returns {import("@rankwise/core").Backend} */
 export const files = () => ({

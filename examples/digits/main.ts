@@ -1,4 +1,4 @@
-// Trains a digit classifier, data-parallel: rankwise run --nproc-per-node 2 examples/digits/main.js
+// Trains a digit classifier, data-parallel: rankwise run --nproc-per-node 2 examples/digits/main.ts
 //   [--model mlp|cnn] [--backend wasm|node] [--epochs N] [--checkpoint-dir DIR]
 import { parseArgs } from "node:util";
 import { averageMetrics, distributedSampler } from "@rankwise/autograd";
@@ -6,14 +6,14 @@ import { distributedOptimizer, loadCheckpoint, saveCheckpoint } from "@rankwise/
 import { initProcessGroup } from "@rankwise/core";
 import { glooTcp } from "@rankwise/gloo-tcp";
 import * as tf from "@tensorflow/tfjs";
-import { BACKENDS } from "./backends.js";
-import { loadDigits } from "./data.js";
-import { callSummary, lossCurve, showProgress } from "./display.js";
-import { RECIPES, compileModel } from "./models.js";
+import { BACKENDS } from "./backends.ts";
+import { loadDigits } from "./data.ts";
+import { callSummary, lossCurve, showProgress } from "./display.ts";
+import { RECIPES, compileModel } from "./models.ts";
 
 /** @import { CheckpointOptions } from "@rankwise/autograd/tfjs" */
 /** @import { ProcessGroup } from "@rankwise/core" */
-/** @import { Recipe } from "./models.js" */
+/** @import { Recipe } from "./models.ts" */
 
 /** @type {<T>(flag: string, name: string, choices: Record<string, T>) => T} */
 function choose(flag, name, choices) {

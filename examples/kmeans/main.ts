@@ -1,14 +1,14 @@
 // Clusters handwritten digits with k-means, each rank holding a share of them.
 //
-//   rankwise run --nproc-per-node 2 examples/kmeans/main.js [--clusters 20] [--rounds 20]
+//   rankwise run --nproc-per-node 2 examples/kmeans/main.ts [--clusters 20] [--rounds 20]
 import { createHash } from "node:crypto";
 import { parseArgs } from "node:util";
 import { initProcessGroup } from "@rankwise/core";
 import { glooTcp } from "@rankwise/gloo-tcp";
-import { loadShard } from "./digits.js";
-import { drawClusters } from "./draw.js";
-import { kMeans } from "./kmeans.js";
-import { describeSpeed } from "./speed.js";
+import { loadShard } from "./digits.ts";
+import { drawClusters } from "./draw.ts";
+import { kMeans } from "./kmeans.ts";
+import { describeSpeed } from "./speed.ts";
 
 const { values } = parseArgs({
   options: {

@@ -1,6 +1,6 @@
 // Counts the primes below two million on several ranks, one of which is killed halfway.
 //
-//   npx rankwise run --nproc-per-node 4 --on-failure continue examples/fault-tolerant/main.js
+//   npx rankwise run --nproc-per-node 4 --on-failure continue examples/fault-tolerant/main.ts
 import { initProcessGroup } from "@rankwise/core";
 import { glooTcp } from "@rankwise/gloo-tcp";
 

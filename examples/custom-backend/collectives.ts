@@ -1,6 +1,6 @@
 // Every collective as one round, in which each rank sends each rank a list of blocks of bytes.
 import { DTYPE_BYTES, pack, unpack } from "@rankwise/core/backend";
-import { reduce } from "./reduce.js";
+import { reduce } from "./reduce.ts";
 
 const isReduction = ({ method }) => /reduce/i.test(method);
 const bytesIn = ({ count, dtype }) => count * DTYPE_BYTES[dtype];

@@ -1,5 +1,5 @@
 // Draws clusters in the terminal, in Braille characters of 2 by 4 pixels each.
-import { SIDE } from "./digits.js";
+import { SIDE } from "./digits.ts";
 
 const PER_ROW = 5;
 /** Pixels on each side that are all but empty. */

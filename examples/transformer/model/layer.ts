@@ -1,6 +1,6 @@
 // One transformer layer. Activations are [sequence, batch, hidden].
 import { ColumnParallelLinear, LayerNorm, RowParallelLinear } from "@rankwise/autograd/tfjs";
-import { attention } from "./attention.js";
+import { attention } from "./attention.ts";
 
 const gelu = (x) => x.mul(x.mul(1.702).sigmoid());
 

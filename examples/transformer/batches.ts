@@ -1,6 +1,6 @@
 // Each step's samples, which depend only on the seed, and how they are cut into microbatches.
 import { createHash } from "node:crypto";
-import { windowLength } from "./text.js";
+import { windowLength } from "./text.ts";
 
 const MASKED_SHARE = 0.15;
 /** The loss's default `ignoreIndex`. */

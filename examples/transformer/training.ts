@@ -2,11 +2,11 @@
 import { loadCheckpoint, patchWasmBackend, saveCheckpoint } from "@rankwise/autograd/tfjs";
 import * as tf from "@tensorflow/tfjs";
 import "@tensorflow/tfjs-backend-wasm";
-import { Adam } from "./adam.js";
-import { microbatchesOf } from "./batches.js";
-import { buildTransformer } from "./model/transformer.js";
-import { UsageError } from "./options.js";
-import { loadText } from "./text.js";
+import { Adam } from "./adam.ts";
+import { microbatchesOf } from "./batches.ts";
+import { buildTransformer } from "./model/transformer.ts";
+import { UsageError } from "./options.ts";
+import { loadText } from "./text.ts";
 
 await tf.setBackend("wasm");
 patchWasmBackend();

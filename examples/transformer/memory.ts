@@ -1,9 +1,9 @@
-// Measures the memory of the fullest rank over two steps. It takes the flags of train.js.
+// Measures the memory of the fullest rank over two steps. It takes the flags of train.ts.
 import { initProcessGroup } from "@rankwise/core";
 import { glooTcp } from "@rankwise/gloo-tcp";
 import * as tf from "@tensorflow/tfjs";
-import { readOptions } from "./options.js";
-import { setUp, train } from "./training.js";
+import { readOptions } from "./options.ts";
+import { setUp, train } from "./training.ts";
 
 /** Counts the backend's buffers. `tf.memory()` would count one again for each tensor that shares it. */
 function watchBuffers(backend) {

@@ -2,7 +2,7 @@
 //
 // Everything that the ranks add up is an integer. Integer sums do not depend on their order, so the
 // result is exactly the same however many ranks share the work.
-import { PIXELS } from "./digits.js";
+import { PIXELS } from "./digits.ts";
 
 const rowsOf = (matrix, width) =>
   Array.from({ length: matrix.length / width }, (_, row) =>

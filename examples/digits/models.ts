@@ -1,6 +1,6 @@
 // The two classifiers, and how each is trained. Every initializer has a seed, so runs repeat exactly.
 import * as tf from "@tensorflow/tfjs";
-import { CLASSES, PIXELS, SIDE } from "./data.js";
+import { CLASSES, PIXELS, SIDE } from "./data.ts";
 
 /**
  * @typedef {object} Recipe
@@ -8,7 +8,7 @@ import { CLASSES, PIXELS, SIDE } from "./data.js";
  * @property {number} epochs The default.
  * @property {number} batchSize That of all ranks together.
  * @property {(epochsDone: number) => number} learningRate Its argument counts parts of epochs too.
- * @property {(epoch: number) => import("./data.js").Regularization} regularization
+ * @property {(epoch: number) => import("./data.ts").Regularization} regularization
  */
 
 /** @type {(seed: number) => { kernelInitializer: ReturnType<typeof tf.initializers.heNormal> }} */

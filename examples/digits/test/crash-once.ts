@@ -5,10 +5,11 @@ import { syncBuiltinESMExports } from "node:module";
 if (process.env.TORCHELASTIC_RESTART_COUNT === "0") {
   const { rename } = fs;
   let saves = 0;
-  fs.rename = (from, to) =>
-    to.endsWith("rankwise-checkpoint.json") && ++saves === 2
-      ? process.kill(process.pid, "SIGKILL")
-      : rename(from, to);
+  fs.rename = (from, to) => {
+    const isManifest = String(to).endsWith("rankwise-checkpoint.json");
+    if (isManifest && ++saves === 2) process.kill(process.pid, "SIGKILL");
+    return rename(from, to);
+  };
   syncBuiltinESMExports();
 }
-await import("../main.js");
+await import("../main.ts");

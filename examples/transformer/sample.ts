@@ -1,6 +1,6 @@
 // Lets the GPT continue a piece of the text, a character at a time.
 import * as tf from "@tensorflow/tfjs";
-import { draw } from "./batches.js";
+import { draw } from "./batches.ts";
 
 const TEMPERATURE = 0.8;
 

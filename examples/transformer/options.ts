@@ -52,7 +52,7 @@ const FLAGS = {
 };
 
 export const HELP = [
-  "rankwise run --nproc-per-node N examples/transformer/train.js [flags]",
+  "rankwise run --nproc-per-node N examples/transformer/train.ts [flags]",
   ...Object.entries(FLAGS).map(([name, { hint, fallback, meaning }]) => {
     const usage = `  --${name} ${hint}`.padEnd(42);
     return `${usage}${meaning}${hint && fallback !== undefined ? ` (${fallback})` : ""}`;

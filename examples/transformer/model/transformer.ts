@@ -10,8 +10,8 @@ import {
   vocabParallelCrossEntropy,
 } from "@rankwise/autograd/tfjs";
 import * as tf from "@tensorflow/tfjs";
-import { decoderSequence } from "../options.js";
-import { layerNorm, transformerLayer } from "./layer.js";
+import { decoderSequence } from "../options.ts";
+import { layerNorm, transformerLayer } from "./layer.ts";
 
 /** One field of all rows, as [sequence, batch]. */
 const idsOf = ({ rows }, field) =>

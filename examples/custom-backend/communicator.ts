@@ -1,8 +1,8 @@
 // One group's share of the backend: it turns operations into messages, and handles their failure.
 import { DistError } from "@rankwise/core";
 import { ANY_RANK, pack, unpack } from "@rankwise/core/backend";
-import { deliver, expectedLengths, outgoing } from "./collectives.js";
-import { Mailbox } from "./mailbox.js";
+import { deliver, expectedLengths, outgoing } from "./collectives.ts";
+import { Mailbox } from "./mailbox.ts";
 
 /** What ranks must agree on. With the sequence in it, a call that one rank skipped is a mismatch. */
 const describe = ({ sequence, method, dtype, op, root, label }) =>

@@ -1,8 +1,8 @@
 // Runs the conformance suite on the example backend:
-//   npx rankwise run --nproc-per-node 2 examples/custom-backend/main.js
+//   npx rankwise run --nproc-per-node 2 examples/custom-backend/main.ts
 import { initProcessGroup } from "@rankwise/core";
 import { runConformance } from "@rankwise/core/testing";
-import { files } from "./backend.js";
+import { files } from "./backend.ts";
 
 const world = await initProcessGroup({ backend: files(), timeoutMs: 60_000 });
 const results = await runConformance(world);

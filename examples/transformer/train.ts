@@ -1,11 +1,11 @@
 // Trains a character-level transformer with tensor, sequence, pipeline and data parallelism:
-// rankwise run --nproc-per-node 4 examples/transformer/train.js --model gpt --tp 2 --pp 2
+// rankwise run --nproc-per-node 4 examples/transformer/train.ts --model gpt --tp 2 --pp 2
 import { CheckpointError } from "@rankwise/autograd/tfjs";
 import { initProcessGroup } from "@rankwise/core";
 import { glooTcp } from "@rankwise/gloo-tcp";
-import { HELP, readOptions, UsageError } from "./options.js";
-import { sampleText } from "./sample.js";
-import { setUp, train } from "./training.js";
+import { HELP, readOptions, UsageError } from "./options.ts";
+import { sampleText } from "./sample.ts";
+import { setUp, train } from "./training.ts";
 
 const SAMPLE_LENGTH = 200;
 const BAR_WIDTH = 40;

@@ -1,6 +1,6 @@
 // The text to train on, as ids of its characters.
 import { readdirSync, readFileSync } from "node:fs";
-import { decoderSequence, UsageError } from "./options.js";
+import { decoderSequence, UsageError } from "./options.ts";
 
 const DOCS = new URL("../../docs/", import.meta.url);
 

@@ -1,0 +1,2 @@
+// tfjs-node is optional, and is imported only to register its backend.
+declare module "@tensorflow/tfjs-node" {}
