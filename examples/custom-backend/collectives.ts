@@ -1,18 +1,24 @@
 // Every collective as one round, in which each rank sends each rank a list of blocks of bytes.
 import { DTYPE_BYTES, pack, unpack } from "@rankwise/core/backend";
+import type { Collective, View } from "@rankwise/core/backend";
+import type { DataMessage } from "./message.ts";
 import { reduce } from "./reduce.ts";
 
-const isReduction = ({ method }) => /reduce/i.test(method);
-const bytesIn = ({ count, dtype }) => count * DTYPE_BYTES[dtype];
+const isReduction = ({ method }: Collective): boolean => /reduce/i.test(method);
+const bytesIn = ({ count, dtype }: View): number => count * DTYPE_BYTES[dtype];
 
 /** The length in bytes of each rank's block of a `…Single` method's tensor. */
-const blockLengths = ({ count, dtype }, splits, size) =>
-  (splits ?? Array(size).fill(count / size)).map((elements) => elements * DTYPE_BYTES[dtype]);
+function blockLengths(view: View, splits: readonly number[] | undefined, size: number): number[] {
+  const counts = splits ?? Array<number>(size).fill(view.count / size);
+  return counts.map((count) => count * DTYPE_BYTES[view.dtype]);
+}
 
-/** By rank, the blocks to send it. */
-export function outgoing({ method, inputs, inputSplits, root }, size) {
+/** The blocks to send to each rank. */
+export function outgoingBlocks(operation: Collective, size: number): Uint8Array[][] {
+  const { method, inputs, inputSplits, root } = operation;
   const blocks = inputs.map(pack);
-  const byRank = (blocksFor) => Array.from({ length: size }, (_, rank) => blocksFor(rank));
+  const byRank = (blocksFor: (rank: number) => Uint8Array[]) =>
+    Array.from({ length: size }, (_, rank) => blocksFor(rank));
   switch (method) {
     case "reduce":
     case "gather":
@@ -35,7 +41,7 @@ export function outgoing({ method, inputs, inputSplits, root }, size) {
 }
 
 /** The lengths in bytes of the blocks that rank `from` must have sent, to fill the outputs. */
-export function expectedLengths(operation, from, size) {
+export function expectedLengths(operation: Collective, from: number, size: number): number[] {
   const { method, outputs, outputSplits, root } = operation;
   if (isReduction(operation)) return outputs.map(bytesIn);
   if (method === "broadcast" || method === "scatter") {
@@ -45,14 +51,13 @@ export function expectedLengths(operation, from, size) {
   return outputs.slice(from, from + 1).map(bytesIn);
 }
 
-/** Fills the outputs from each rank's `{ blocks, factor }`. */
-export function deliver(operation, messages) {
-  const factors = messages.map(({ factor }) => factor);
+/** Fills the outputs from one message per rank, in rank order. */
+export function writeOutputs(operation: Collective, messages: DataMessage[]): void {
   const all = messages.flatMap(({ blocks }) => blocks);
   operation.outputs.forEach((output, index) => {
     if (isReduction(operation)) {
-      const terms = messages.map(({ blocks }) => blocks[index]);
-      unpack(reduce(operation, terms, factors), output);
+      const operands = messages.map(({ blocks, factor = 1 }) => ({ bytes: blocks[index], factor }));
+      unpack(reduce(operation, operands), output);
     } else {
       unpack(operation.method.endsWith("Single") ? Buffer.concat(all) : all[index], output);
     }

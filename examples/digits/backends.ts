@@ -5,19 +5,17 @@ import { patchWasmBackend } from "@rankwise/autograd/tfjs";
 import * as tf from "@tensorflow/tfjs";
 import "@tensorflow/tfjs-backend-wasm";
 
-/** @returns {Promise<void>} */
-async function useWasm() {
+async function useWasm(): Promise<void> {
   await tf.setBackend("wasm");
   patchWasmBackend();
 }
 
-/** @returns {Promise<void>} */
-async function useTfjsNode() {
+async function useTfjsNode(): Promise<void> {
   // Without this, every rank would start a thread for each of the host's cores.
   const share = Math.floor(availableParallelism() / Number(process.env.LOCAL_WORLD_SIZE ?? 1));
   process.env.TF_NUM_INTRAOP_THREADS ??= `${Math.max(1, share)}`;
   // tfjs-node calls this function, which Node 23 removed.
-  util.isNullOrUndefined ??= (/** @type {unknown} */ x) => x === null || x === undefined;
+  util.isNullOrUndefined ??= (x: unknown) => x === null || x === undefined;
   try {
     await import("@tensorflow/tfjs-node");
   } catch (cause) {

@@ -8,32 +8,40 @@ export const PIXELS = SIDE * SIDE;
 export const CLASSES = 10;
 const TEST_SHARE = 0.15;
 
-/**
- * @typedef {object} Regularization
- * @property {number} [distortion] A seed. With an image's index, it decides how that is distorted.
- * @property {number} [labelSmoothing] The share of each label that is spread over all classes.
- */
+export interface Regularization {
+  /** A seed that, with an image's index, decides how the image is distorted. */
+  distortion?: number;
+  /** The share of each label that is spread over all classes. */
+  labelSmoothing?: number;
+}
 
-/** @param {{ image: Float32Array, label: number }[]} samples */
-function asDataSet(samples) {
+export interface DataSet {
+  length: number;
+  /** The chosen samples. Their labels are one-hot. */
+  take(
+    indices: Int32Array,
+    regularization?: Regularization,
+  ): [images: tf.Tensor, labels: tf.Tensor];
+}
+
+interface Sample {
+  image: Float32Array;
+  label: number;
+}
+
+function asDataSet(samples: Sample[]): DataSet {
   return {
     length: samples.length,
-    /**
-     * The chosen samples as `[images, one-hot labels]`.
-     * @param {Int32Array} indices
-     * @param {Regularization} [regularization]
-     * @returns {[tf.Tensor, tf.Tensor]}
-     */
     take(indices, { distortion, labelSmoothing = 0 } = {}) {
       const images = new Float32Array(indices.length * PIXELS);
       const labels = new Float32Array(indices.length * CLASSES).fill(labelSmoothing / CLASSES);
       indices.forEach((index, row) => {
         const { image, label } = samples[index];
-        const seen =
+        const pixels =
           distortion === undefined
             ? image
             : distort(image, SIDE, distortion * samples.length + index);
-        images.set(seen, row * PIXELS);
+        images.set(pixels, row * PIXELS);
         labels[row * CLASSES + label] += 1 - labelSmoothing;
       });
       return [
@@ -44,8 +52,9 @@ function asDataSet(samples) {
   };
 }
 
-export function loadDigits() {
-  const [train, test] = [[], []];
+export function loadDigits(): { train: DataSet; test: DataSet } {
+  const train: Sample[] = [];
+  const test: Sample[] = [];
   for (let label = 0; label < CLASSES; label++) {
     const digit = mnist[label];
     for (let i = 0; i < digit.length; i++) {

@@ -12,7 +12,7 @@ const DOTS = [
 const canRedraw = process.stdout.isTTY || process.env.COLUMNS !== undefined;
 
 /** Redraws the current line, and ends it when `done` reaches `total`. A log gets only that last state. */
-export function showProgress(title, done, total, note) {
+export function showProgress(title: string, done: number, total: number, note: string): void {
   const bar = "█".repeat(Math.round((BAR_WIDTH * done) / total)).padEnd(BAR_WIDTH, "░");
   const line = `${title} ${bar} ${`${done}`.padStart(`${total}`.length)}/${total}  ${note}`;
   if (canRedraw) process.stdout.write(`\r${line}${done === total ? "\n" : ""}`);
@@ -20,7 +20,7 @@ export function showProgress(title, done, total, note) {
 }
 
 /** Plots the loss of each step on a logarithmic scale. */
-export function lossCurve(losses) {
+export function lossCurve(losses: number[]): string {
   const [columns, rows] = [2 * PLOT.width, 4 * PLOT.height];
   const points = Array.from({ length: columns }, (_, x) => {
     const start = Math.floor((x * losses.length) / columns);
@@ -34,7 +34,7 @@ export function lossCurve(losses) {
   const depths = points.map((point) =>
     Math.round(((high - point) / (high - low || 1)) * (rows - 1)),
   );
-  const cells = Array.from({ length: PLOT.height }, () => Array(PLOT.width).fill(0));
+  const cells = Array.from({ length: PLOT.height }, () => Array<number>(PLOT.width).fill(0));
   depths.forEach((depth, x) => {
     const before = depths[x - 1] ?? depth;
     for (let y = Math.min(before, depth); y <= Math.max(before, depth); y++) {
@@ -50,11 +50,12 @@ export function lossCurve(losses) {
   return ["   loss", ...lines, `        └${"─".repeat(PLOT.width)}`, `         ${axis}`].join("\n");
 }
 
-/**
- * What the backend's engine has counted of this rank's calls.
- * @param {Readonly<Record<string, string>>} details
- * @returns {string}
- */
-export const callSummary = ({ calls, labelledCalls, asyncCalls, callsFinishedInBackground }) =>
+/** What the backend's engine has counted of this rank's calls. */
+export const callSummary = ({
+  calls,
+  labelledCalls,
+  asyncCalls,
+  callsFinishedInBackground,
+}: Record<string, string>): string =>
   `The engine ran ${calls} calls: ${labelledCalls} labelled, ${asyncCalls} async, ` +
   `${callsFinishedInBackground} finished by its own thread`;

@@ -1,33 +1,37 @@
 // The two classifiers, and how each is trained. Every initializer has a seed, so runs repeat exactly.
 import * as tf from "@tensorflow/tfjs";
 import { CLASSES, PIXELS, SIDE } from "./data.ts";
+import type { Regularization } from "./data.ts";
 
-/**
- * @typedef {object} Recipe
- * @property {() => tf.layers.Layer[]} layers
- * @property {number} epochs The default.
- * @property {number} batchSize That of all ranks together.
- * @property {(epochsDone: number) => number} learningRate Its argument counts parts of epochs too.
- * @property {(epoch: number) => import("./data.ts").Regularization} regularization
- */
+/** Gives the learning rate after some epochs, which may be a fraction. */
+type Schedule = (epochsDone: number) => number;
 
-/** @type {(seed: number) => { kernelInitializer: ReturnType<typeof tf.initializers.heNormal> }} */
-const seeded = (seed) => ({ kernelInitializer: tf.initializers.heNormal({ seed }) });
+export interface Recipe {
+  layers: () => tf.layers.Layer[];
+  /** The default for `--epochs`. */
+  epochs: number;
+  /** The samples per step, over all ranks. */
+  batchSize: number;
+  learningRate: Schedule;
+  regularization: (epoch: number) => Regularization;
+}
+
+const seeded = (seed: number) => ({ kernelInitializer: tf.initializers.heNormal({ seed }) });
 
 /**
  * The one-cycle schedule: up to `peak` in a straight line, and down to a hundredth of it by the end
  * of `epochs`, where it stays. It ignores `--epochs`, so a short run is the start of a longer one.
- * @type {(peak: number, epochs: number) => Recipe["learningRate"]}
  */
-const oneCycle = (peak, epochs) => (epochsDone) => {
-  const [progress, warmUp] = [epochsDone / epochs, 0.15];
-  return peak * Math.max(0.01, Math.min(progress / warmUp, (1 - progress) / (1 - warmUp)));
-};
+const oneCycle =
+  (peak: number, epochs: number): Schedule =>
+  (epochsDone) => {
+    const [progress, warmUp] = [epochsDone / epochs, 0.15];
+    return peak * Math.max(0.01, Math.min(progress / warmUp, (1 - progress) / (1 - warmUp)));
+  };
 
 const CNN_EPOCHS = 5;
 
-/** @type {Record<string, Recipe>} */
-export const RECIPES = {
+export const RECIPES: Record<string, Recipe> = {
   mlp: {
     layers: () => [
       tf.layers.dense({ inputShape: [PIXELS], units: 256, activation: "relu", ...seeded(1) }),
@@ -60,8 +64,7 @@ export const RECIPES = {
   },
 };
 
-/** @type {(recipe: Recipe) => tf.LayersModel} */
-export function compileModel({ layers, learningRate }) {
+export function compileModel({ layers, learningRate }: Recipe): tf.LayersModel {
   const model = tf.sequential({ layers: layers() });
   model.compile({
     optimizer: tf.train.adam(learningRate(0)),

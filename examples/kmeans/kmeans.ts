@@ -2,21 +2,56 @@
 //
 // Everything that the ranks add up is an integer. Integer sums do not depend on their order, so the
 // result is exactly the same however many ranks share the work.
+import type { ProcessGroup } from "@rankwise/core";
 import { PIXELS } from "./digits.ts";
+import type { Digit, Shard } from "./digits.ts";
 
-const rowsOf = (matrix, width) =>
-  Array.from({ length: matrix.length / width }, (_, row) =>
-    matrix.subarray(row * width, (row + 1) * width),
-  );
+export interface Cluster {
+  centroid: Uint8Array;
+  size: number;
+  /** The cluster's most common label. */
+  label: number;
+  /** How many of the cluster's digits have that label. */
+  majority: number;
+}
 
-function squaredDistance(a, b) {
+export interface RoundResult {
+  round: number;
+  /** How many digits changed their cluster. */
+  moved: number;
+  /** The sum of the digits' squared distances to their centroids. */
+  error: number;
+  clusters: Cluster[];
+}
+
+/** Sums over one rank's digits, until an allReduce makes them sums over all digits. */
+interface Sums {
+  /** A row of `PIXELS` per cluster. */
+  pixelSums: Int32Array;
+  /** A row of 10 per cluster. */
+  labelCounts: Int32Array;
+  /** `moved` and `error`. */
+  totals: BigInt64Array;
+}
+
+const rowOf = <Row>(
+  matrix: { subarray(start: number, end: number): Row },
+  row: number,
+  width: number,
+): Row => matrix.subarray(row * width, (row + 1) * width);
+
+function squaredDistance(a: Uint8Array, b: Uint8Array): number {
   let sum = 0;
   for (let p = 0; p < PIXELS; p++) sum += (a[p] - b[p]) * (a[p] - b[p]);
   return sum;
 }
 
 /** Evenly spaced digits. Each is filled in by the one rank that holds it, and is zero on the rest. */
-async function firstCentroids(group, { digits, total }, k) {
+async function initialCentroids(
+  group: ProcessGroup,
+  { digits, total }: Shard,
+  k: number,
+): Promise<Uint8Array[]> {
   const matrix = new Uint8Array(k * PIXELS);
   const spacing = Math.floor(total / k);
   for (const { index, pixels } of digits) {
@@ -24,11 +59,11 @@ async function firstCentroids(group, { digits, total }, k) {
     if (Number.isInteger(cluster) && cluster < k) matrix.set(pixels, cluster * PIXELS);
   }
   await group.allReduce(matrix);
-  return rowsOf(matrix, PIXELS);
+  return Array.from({ length: k }, (_, cluster) => rowOf(matrix, cluster, PIXELS));
 }
 
 /** Moves each of this rank's digits to its nearest centroid, and adds up what each cluster then holds. */
-function assign(digits, centroids, clusterOf) {
+function assign(digits: Digit[], centroids: Uint8Array[], clusterOf: Int32Array): Sums {
   const pixelSums = new Int32Array(centroids.length * PIXELS);
   const labelCounts = new Int32Array(centroids.length * 10);
   let [moved, error] = [0, 0];
@@ -45,8 +80,12 @@ function assign(digits, centroids, clusterOf) {
 }
 
 /** Yields the state after each round, the same on every rank, until no digit changes its cluster. */
-export async function* kMeans(group, shard, k) {
-  const centroids = await firstCentroids(group, shard, k);
+export async function* kMeans(
+  group: ProcessGroup,
+  shard: Shard,
+  k: number,
+): AsyncGenerator<RoundResult> {
+  const centroids = await initialCentroids(group, shard, k);
   const clusterOf = new Int32Array(shard.digits.length).fill(-1);
   for (let round = 1; ; round++) {
     const { pixelSums, labelCounts, totals } = assign(shard.digits, centroids, clusterOf);
@@ -55,9 +94,10 @@ export async function* kMeans(group, shard, k) {
       group.allReduce(totals),
     ]);
 
-    const clusters = rowsOf(labelCounts, 10).map((counts, cluster) => {
+    const clusters = Array.from({ length: k }, (_, cluster): Cluster => {
+      const counts = rowOf(labelCounts, cluster, 10);
       const size = counts.reduce((sum, count) => sum + count);
-      const sums = pixelSums.subarray(cluster * PIXELS, (cluster + 1) * PIXELS);
+      const sums = rowOf(pixelSums, cluster, PIXELS);
       if (size > 0) centroids[cluster] = Uint8Array.from(sums, (sum) => Math.round(sum / size));
       const majority = Math.max(...counts);
       return { centroid: centroids[cluster], size, majority, label: counts.indexOf(majority) };

@@ -8,6 +8,7 @@ import { glooTcp } from "@rankwise/gloo-tcp";
 import { loadShard } from "./digits.ts";
 import { drawClusters } from "./draw.ts";
 import { kMeans } from "./kmeans.ts";
+import type { Cluster } from "./kmeans.ts";
 import { describeSpeed } from "./speed.ts";
 
 const { values } = parseArgs({
@@ -22,30 +23,30 @@ if (![k, rounds].every((count) => Number.isInteger(count) && count > 0 && count 
 }
 
 const world = await initProcessGroup({ backend: glooTcp() });
-const say = world.rank === 0 ? console.log : () => {};
+const print = world.rank === 0 ? console.log : () => {};
 
 const shard = loadShard(world);
 const shares = await world.allGatherObject(shard.digits.length);
-say(`k-means: ${k} clusters of ${shard.total} digits, by rank ${shares.join(" + ")}\n`);
+print(`k-means: ${k} clusters of ${shard.total} digits, by rank ${shares.join(" + ")}\n`);
 
-let clusters;
+let clusters: Cluster[] = [];
 for await (const state of kMeans(world, shard, k)) {
   const distance = Math.sqrt(state.error / shard.total).toFixed(1);
   const [round, moved] = [`${state.round}`.padStart(2), `${state.moved}`.padStart(5)];
-  say(`round ${round}: ${moved} digits moved, RMS distance ${distance}`);
+  print(`round ${round}: ${moved} digits moved, RMS distance ${distance}`);
   clusters = state.clusters;
   if (state.round === rounds) break;
 }
 
 const agreeing = clusters.reduce((sum, { majority }) => sum + majority, 0);
 const digest = createHash("sha256").update(Buffer.concat(clusters.map(({ centroid }) => centroid)));
-say(`\n${drawClusters(clusters)}\n`);
-say(`purity     ${((100 * agreeing) / shard.total).toFixed(1)}% have their cluster's label`);
-say(`centroids  ${digest.digest("hex").slice(0, 16)}, the same for any number of ranks`);
+print(`\n${drawClusters(clusters)}\n`);
+print(`purity     ${((100 * agreeing) / shard.total).toFixed(1)}% have their cluster's label`);
+print(`centroids  ${digest.digest("hex").slice(0, 16)}, the same for any number of ranks`);
 
 if (world.size > 1) {
   const { transport, kernel } = world.details["gloo-tcp"];
-  say(`transport  ${transport}\nkernel     ${kernel}`);
-  say(`allReduce  ${await describeSpeed(world)}`);
+  print(`transport  ${transport}\nkernel     ${kernel}`);
+  print(`allReduce  ${await describeSpeed(world)}`);
 }
 await world.close();

@@ -5,15 +5,17 @@ import * as tf from "@tensorflow/tfjs";
 import { readOptions } from "./options.ts";
 import { setUp, train } from "./training.ts";
 
-/** Counts the backend's buffers. `tf.memory()` would count one again for each tensor that shares it. */
-function watchBuffers(backend) {
+/** Counts the bytes in the backend's buffers. `tf.memory()` would count a buffer again for each tensor that shares it. */
+function watchBuffers(backend: tf.KernelBackend): { now: number; peak: number } {
   const usage = { now: 0, peak: 0 };
-  const sizes = new Map();
+  const sizes = new Map<object, number>();
   const [write, dispose] = [backend.write.bind(backend), backend.disposeData.bind(backend)];
   backend.write = (values, shape, dtype) => {
     const id = write(values, shape, dtype);
-    sizes.set(id, tf.util.sizeFromShape(shape) * tf.util.bytesPerElement(dtype));
-    usage.peak = Math.max(usage.peak, (usage.now += sizes.get(id)));
+    const size = tf.util.sizeFromShape(shape) * tf.util.bytesPerElement(dtype);
+    sizes.set(id, size);
+    usage.now += size;
+    usage.peak = Math.max(usage.peak, usage.now);
     return id;
   };
   backend.disposeData = (id, force) => {
@@ -34,6 +36,8 @@ for await (const _ of train(run));
 
 const bytes = Float64Array.of(weights, usage.peak, process.resourceUsage().maxRSS * 1024);
 await world.allReduce(bytes, { op: "max" });
-const [weightsMiB, peakMiB, residentMiB] = bytes.map((count) => (count / 2 ** 20).toFixed(1));
+const [weightsMiB, peakMiB, residentMiB] = bytes.map((count) =>
+  Number((count / 2 ** 20).toFixed(1)),
+);
 if (world.rank === 0) console.log(JSON.stringify({ weightsMiB, peakMiB, residentMiB }));
 await world.close();

@@ -2,6 +2,7 @@
 // rankwise run --nproc-per-node 4 examples/transformer/train.ts --model gpt --tp 2 --pp 2
 import { CheckpointError } from "@rankwise/autograd/tfjs";
 import { initProcessGroup } from "@rankwise/core";
+import type { ProcessGroup } from "@rankwise/core";
 import { glooTcp } from "@rankwise/gloo-tcp";
 import { HELP, readOptions, UsageError } from "./options.ts";
 import { sampleText } from "./sample.ts";
@@ -10,8 +11,8 @@ import { setUp, train } from "./training.ts";
 const SAMPLE_LENGTH = 200;
 const BAR_WIDTH = 40;
 
-async function main(world) {
-  const print = (line) => world.rank === 0 && console.log(line);
+async function main(world: ProcessGroup): Promise<void> {
+  const print = world.rank === 0 ? console.log : () => {};
   const options = readOptions(process.argv.slice(2), world.size);
   if (options.help) return print(HELP);
   const run = await setUp(world, options);
@@ -23,11 +24,11 @@ async function main(world) {
   const { model, tp, pp, dp, steps } = options;
   print(`Training ${model} on ${run.text.ids.length} characters: tp ${tp}, pp ${pp}, dp ${dp}`);
   if (run.stepsDone > 0) print(`Resuming after step ${run.stepsDone}`);
-  // A full bar is the loss of guessing.
-  const guessing = Math.log(run.text.vocabularySize);
+  // A full bar is the loss of a uniform guess.
+  const uniformLoss = Math.log(run.text.vocabularySize);
   for await (const { step, loss } of train(run)) {
     if (step > 1 && step < steps && step % Math.ceil(steps / 20) !== 0) continue;
-    const bar = "█".repeat(Math.round(BAR_WIDTH * Math.min(1, loss / guessing)));
+    const bar = "█".repeat(Math.round(BAR_WIDTH * Math.min(1, loss / uniformLoss)));
     print(`step ${String(step).padStart(`${steps}`.length)}  loss ${loss.toFixed(4)}  ${bar}`);
   }
   if (model === "gpt" && run.mesh.dp.rank === 0) {

@@ -1,5 +1,4 @@
-// GPT, BERT and the encoder-decoder as one chain of links, cut into a pipeline's stages.
-// A link takes and gives a list of tensors: the activations and, in the decoder, the encoder's output.
+// GPT, BERT and the encoder-decoder as one sequence of modules, cut into a pipeline's stages.
 import {
   checkpointActivations,
   parallelDropout,
@@ -9,39 +8,58 @@ import {
   VocabParallelEmbedding,
   vocabParallelCrossEntropy,
 } from "@rankwise/autograd/tfjs";
+import type { ProcessGroup } from "@rankwise/core";
 import * as tf from "@tensorflow/tfjs";
+import type { Batch, Row } from "../batches.ts";
 import { decoderSequence } from "../options.ts";
+import type { Options } from "../options.ts";
 import { layerNorm, transformerLayer } from "./layer.ts";
+import type { ModelConfig } from "./types.ts";
 
-/** One field of all rows, as [sequence, batch]. */
-const idsOf = ({ rows }, field) =>
-  tf.tensor2d(
-    rows[0][field].map((_, position) => rows.map((row) => row[field][position])),
-    undefined,
-    "int32",
-  );
+/** This rank's group along each axis: pipeline, data and tensor parallelism. */
+export type Mesh = Record<"pp" | "dp" | "tp", ProcessGroup>;
 
-function embed(field, length, embedding, { shared, hidden }) {
+interface Module {
+  parameters: Parameter[];
+  /** Takes and gives the activations, followed in the decoder by the encoder's output. */
+  apply(inputs: tf.Tensor[], batch: Batch): tf.Tensor[];
+}
+
+/** A field that all rows have, as [sequence, batch]. */
+function idsOf({ rows }: Batch, field: keyof Row): tf.Tensor {
+  const byRow = rows.map((row) => row[field]!);
+  const byPosition = byRow[0].map((_, position) => byRow.map((ids) => ids[position]));
+  return tf.tensor2d(byPosition, undefined, "int32");
+}
+
+function embed(
+  field: keyof Row,
+  length: number,
+  embedding: VocabParallelEmbedding,
+  { shared, hidden }: ModelConfig,
+): Module {
   const { group, seed, sequenceParallel } = shared;
   const shape = [length, 1, hidden];
   const positions = new Parameter({ name: `${field}.positions`, shape, std: 0.02, seed });
   return {
     parameters: [embedding.weight, positions],
-    apply(carried, batch) {
+    apply(encoded, batch) {
       const all = positions.variable;
       const own = sequenceParallel ? scatterToSequenceParallelRegion(all, group) : all;
-      return [embedding.apply(idsOf(batch, field)).add(own), ...carried];
+      return [embedding.apply(idsOf(batch, field)).add(own), ...encoded];
     },
   };
 }
 
-function normalize(name, config) {
+function normalize(name: string, config: ModelConfig): Module {
   const norm = layerNorm(name, config);
   return { parameters: norm.parameters, apply: ([x]) => [norm.apply(x)] };
 }
 
 /** Gives the loss, or without targets this rank's logits. */
-function predict(embedding, { shared: { group }, vocabularySize }) {
+function predict(embedding: VocabParallelEmbedding, config: ModelConfig): Module {
+  const { shared, vocabularySize } = config;
+  const { group } = shared;
   return {
     parameters: embedding.parameters,
     apply([x], batch) {
@@ -54,24 +72,28 @@ function predict(embedding, { shared: { group }, vocabularySize }) {
   };
 }
 
-function layer(index, config) {
+function layer(index: number, config: ModelConfig): Module {
   const inDecoder = index >= config.firstDecoderLayer;
   const causal = inDecoder || config.model === "gpt";
   const body = transformerLayer(`layer${index}`, config, { causal, crossAttention: inDecoder });
   return {
     parameters: body.parameters,
-    apply([x, ...carried], batch) {
-      const run = (input, memory) => body.apply(input, memory, batch);
+    apply([x, ...encoded], batch) {
+      const run = (input: tf.Tensor, memory?: tf.Tensor) => body.apply(input, batch, memory);
       const y = config.checkpointActivations
-        ? checkpointActivations(run, x, ...carried)
-        : tf.tidy(() => run(x, ...carried));
-      return [y, ...carried];
+        ? checkpointActivations(run, x, ...encoded)
+        : tf.tidy(() => run(x, ...encoded));
+      return [y, ...encoded];
     },
   };
 }
 
 /** A layer, with what goes before and after it. */
-function* linksAround(index, embedding, config) {
+function* modulesAround(
+  index: number,
+  embedding: () => VocabParallelEmbedding,
+  config: ModelConfig,
+): Generator<Module> {
   if (index === 0) yield embed("tokens", config.sequence, embedding(), config);
   if (index === config.firstDecoderLayer) {
     yield embed("decoderTokens", decoderSequence(config), embedding(), config);
@@ -85,9 +107,13 @@ function* linksAround(index, embedding, config) {
 }
 
 /** Builds only this rank's slices of this rank's stages. */
-export function buildTransformer(mesh, options, vocabularySize) {
+export function buildTransformer(
+  mesh: Mesh,
+  options: Options,
+  vocabularySize: number,
+): Pipeline<Batch> {
   const { seed, sequenceParallel, layers, hidden, dropout: rate } = options;
-  const config = {
+  const config: ModelConfig = {
     ...options,
     vocabularySize,
     shared: { group: mesh.tp, seed, sequenceParallel },
@@ -97,7 +123,8 @@ export function buildTransformer(mesh, options, vocabularySize) {
       rate > 0 && step ? parallelDropout(x, { rate, seed: `${seed}/${step}/${name}`, offset }) : x,
   };
 
-  let table;
+  // Created on first use, because a stage of layers alone has no embedding.
+  let table: VocabParallelEmbedding | undefined;
   const embedding = () =>
     (table ??= new VocabParallelEmbedding({
       ...config.shared,
@@ -105,9 +132,10 @@ export function buildTransformer(mesh, options, vocabularySize) {
       vocabularySize,
       features: hidden,
     }));
-  const firstLayerOf = (stage) => Math.floor((stage * layers) / (mesh.pp.size * options.chunks));
+  const firstLayerOf = (stage: number) =>
+    Math.floor((stage * layers) / (mesh.pp.size * options.chunks));
 
-  return new Pipeline({
+  return new Pipeline<Batch>({
     mesh,
     schedule: options.schedule,
     chunks: options.chunks,
@@ -116,13 +144,13 @@ export function buildTransformer(mesh, options, vocabularySize) {
     tied: ["embedding.weight"],
     clipNorm: 1,
     stage(stage) {
-      const links = [];
+      const modules: Module[] = [];
       for (let index = firstLayerOf(stage); index < firstLayerOf(stage + 1); index++) {
-        links.push(...linksAround(index, embedding, config));
+        modules.push(...modulesAround(index, embedding, config));
       }
       return {
-        parameters: links.flatMap(({ parameters }) => parameters),
-        forward: (inputs, batch) => links.reduce((xs, link) => link.apply(xs, batch), inputs),
+        parameters: modules.flatMap(({ parameters }) => parameters),
+        forward: (inputs, batch) => modules.reduce((xs, module) => module.apply(xs, batch), inputs),
       };
     },
     inputShapes(stage, { rows }) {

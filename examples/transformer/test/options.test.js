@@ -64,7 +64,7 @@ test("the byte order mark of UTF-8 is no character of the text", async () => {
 test.each(["gpt", "bert", "encdec"])(
   "the global batch of %s is the same at any layout",
   (model) => {
-    const text = { ids: Int32Array.from({ length: 500 }, (_, index) => index), marker: 500 };
+    const text = { ids: Int32Array.from({ length: 500 }, (_, index) => index), specialToken: 500 };
     const rows = (dp, microbatches) => {
       const options = read(`--model ${model} --microbatches ${microbatches}`, dp);
       const replicas = Array.from({ length: dp }, (_, rank) =>

@@ -24,7 +24,11 @@ const sizeOf = (flags) =>
 export function useRanks(size) {
   let job;
   beforeAll(async () => {
-    job = await startRanks(new URL("ranks.js", import.meta.url), { size, execArgv: WITH_TYPESCRIPT, timeoutMs: 900_000 });
+    job = await startRanks(new URL("ranks.js", import.meta.url), {
+      size,
+      execArgv: WITH_TYPESCRIPT,
+      timeoutMs: 900_000,
+    });
   });
   afterAll(() => job.stop());
 
