@@ -3,11 +3,17 @@ import { randomInt } from "node:crypto";
 import { availableParallelism } from "node:os";
 import { parseArgs } from "node:util";
 import { createNetwork } from "rankwise-test-utils/netns";
+import { messageOf } from "../narrow.js";
 import { range } from "./calls.js";
-import { Crew } from "./crew.js";
-import { PROBLEM_KINDS, judge } from "./judge.js";
+import { PROBLEM_KINDS, findProblems } from "./checker.js";
 import { describeRound, planRound } from "./plan.js";
+import { RankPool } from "./pool.js";
 import { runRound } from "./round.js";
+
+/** @import { Problem } from "./checker.js" */
+/** @import { Plan } from "./plan.js" */
+/** @typedef {{ rounds: number, seed: number, jobs: number, cuts: boolean }} Options */
+/** @typedef {Record<string, number>} Tally */
 
 const USAGE = `usage: npm run chaos -- [--rounds N] [--seed N] [--jobs N] [--no-cuts]
   --rounds   how many rounds, each with the next seed (100)
@@ -18,6 +24,7 @@ const USAGE = `usage: npm run chaos -- [--rounds N] [--seed N] [--jobs N] [--no-
 const MAX_RANKS = 8;
 const MAX_PROBLEMS_SHOWN = 6;
 
+/** @type {() => Options} */
 function readOptions() {
   const { values } = parseArgs({
     options: {
@@ -27,18 +34,21 @@ function readOptions() {
       "no-cuts": { type: "boolean", default: false },
     },
   });
-  const [rounds, seed, jobs] = ["rounds", "seed", "jobs"].map((name) => {
+  /** @type {(name: "rounds" | "seed" | "jobs") => number} */
+  const integer = (name) => {
     if (/^[1-9]\d{0,8}$/.test(values[name])) return Number(values[name]);
     throw new Error(`--${name} must be an integer from 1 to 999999999, but is ${values[name]}`);
-  });
+  };
+  const [rounds, seed, jobs] = [integer("rounds"), integer("seed"), integer("jobs")];
   const cuts = !values["no-cuts"];
-  if (cuts && (process.platform !== "linux" || process.getuid() !== 0)) {
+  if (cuts && (process.platform !== "linux" || process.getuid?.() !== 0)) {
     throw new Error("cutting links needs Linux and root");
   }
   return { rounds, seed, jobs, cuts };
 }
 
-function complain(plan, problems, { cuts }) {
+/** @type {(plan: Plan, problems: Problem[], options: Options) => void} */
+function printProblems(plan, problems, { cuts }) {
   const lines = problems.slice(0, MAX_PROBLEMS_SHOWN).map((problem) => problem.join(": "));
   const replay = `npm run chaos -- --seed ${plan.seed} --rounds 1${cuts ? "" : " --no-cuts"}`;
   console.log(
@@ -46,37 +56,53 @@ function complain(plan, problems, { cuts }) {
   );
 }
 
+/** @type {(tally: Tally, name: string) => void} */
+function increment(tally, name) {
+  tally[name] = (tally[name] ?? 0) + 1;
+}
+
+/** @type {(tally: Tally) => string[]} */
+const counts = (tally) => Object.entries(tally).map(([name, count]) => `${name} ${count}`);
+
+/**
+ * Resolves to whether every round was good.
+ * @type {(options: Options) => Promise<boolean>}
+ */
 async function chaos(options) {
   const { rounds, seed, jobs } = options;
   const badRounds = Object.fromEntries(PROBLEM_KINDS.map((kind) => [kind, 0]));
+  /** @type {Tally} */
   const faults = {};
   let [started, finished, calls] = [0, 0, 0];
 
+  /** @type {() => Promise<void>} */
   async function work() {
-    const local = new Crew();
+    const local = new RankPool();
+    /** @type {RankPool | undefined} */
     let remote;
     try {
       while (started < rounds) {
         const plan = planRound(seed + started++, options);
-        const needsNetwork = plan.layout === "namespaces";
-        if (needsNetwork) remote ??= new Crew(await createNetwork(MAX_RANKS));
-        const result = await runRound(plan, needsNetwork ? remote : local);
-        const problems = [...judge(plan, result)];
-        if (problems.length > 0) complain(plan, problems, options);
-        for (const kind of new Set(problems.map(([kind]) => kind))) badRounds[kind]++;
-        faults[plan.fault.kind] = (faults[plan.fault.kind] ?? 0) + 1;
-        for (const { report } of result.endings) calls += report?.calls.length ?? 0;
+        const pool =
+          plan.layout === "namespaces"
+            ? (remote ??= new RankPool(await createNetwork(MAX_RANKS)))
+            : local;
+        const result = await runRound(plan, pool);
+        const problems = [...findProblems(plan, result)];
+        if (problems.length > 0) printProblems(plan, problems, options);
+        for (const kind of new Set(problems.map(([kind]) => kind))) increment(badRounds, kind);
+        increment(faults, plan.fault?.kind ?? "none");
+        for (const { report } of result.outcomes) calls += report?.calls.length ?? 0;
         if (++finished % 100 === 0 && finished < rounds) console.log(`${finished} rounds done`);
       }
     } finally {
-      await local.dismiss();
-      await remote?.dismiss();
+      await local.close();
+      await remote?.close();
     }
   }
 
   console.log(`${rounds} rounds from seed ${seed}, ${jobs} at a time`);
   await Promise.all(range(jobs).map(work));
-  const counts = (tally) => Object.entries(tally).map(([name, count]) => `${name} ${count}`);
   console.log(`${finished} rounds and ${calls} calls in ${Math.round(process.uptime())} s`);
   console.log(`faults: ${counts(faults).toSorted().join(", ")}`);
   console.log(`rounds with a problem: ${counts(badRounds).join(", ")}`);
@@ -87,9 +113,9 @@ let options;
 try {
   options = readOptions();
 } catch (error) {
-  console.error(`${error.message}\n${USAGE}`);
+  console.error(`${messageOf(error)}\n${USAGE}`);
   process.exit(2);
 }
-// Through `exit`, which ends the ranks.
+// Unlike a signal's default action, process.exit runs the handlers that end the ranks.
 for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => process.exit(1));
 process.exitCode = (await chaos(options)) ? 0 : 1;

@@ -1,11 +1,54 @@
 // Turns a seed into a round: its ranks, groups, program and fault.
-import { METHODS, range } from "./calls.js";
 import { seeded } from "rankwise-test-utils/random";
+import { defined } from "../narrow.js";
+import { METHODS, range } from "./calls.js";
 
-/** Where a round has silence to detect. Elsewhere it is so long that relying on it shows as lateness. */
+/** @import { Random } from "rankwise-test-utils/random" */
+/** @import { Method } from "./calls.js" */
+/**
+ * @typedef {object} Step One call of the program. Its ranks are relative to its group.
+ * @property {number} group An index into the plan's groups.
+ * @property {Method} method
+ * @property {"sync" | "awaited" | "background"} mode
+ * @property {"float32" | "float64" | "int32" | "uint8"} dtype
+ * @property {number} count
+ * @property {"sum" | "min" | "max"} op
+ * @property {number} root
+ * @property {number} shift How many ranks after its sender a message's receiver is.
+ * @property {number} tag
+ * @property {string} label
+ */
+/**
+ * @typedef {object} Fault Its ranks are the world's.
+ * @property {Exclude<keyof typeof FAULTS, "none">} kind
+ * @property {number} at The index of the step during which it is injected.
+ * @property {number} victim
+ * @property {number} delayMs From the start of the victim's call.
+ * @property {number} [otherEnd] Of a cut: the rank that the victim can no longer reach.
+ * @property {number[]} [side] Of a partition: the victim, and the ranks that can still reach it.
+ * @property {number} [diesInShrink] Of a kill: a second rank, which is killed during recovery.
+ * @property {Partial<Step>} [change] Of a mismatch: what differs in the victim's call.
+ */
+/**
+ * @typedef {object} Plan
+ * @property {number} seed
+ * @property {number} size
+ * @property {keyof typeof HOST_COUNTS} layout
+ * @property {number[]} hosts Each rank's host.
+ * @property {number} heartbeatTimeoutMs
+ * @property {number[][]} groups The world ranks of each group. The first is the world.
+ * @property {Step[]} steps
+ * @property {Fault | undefined} fault
+ * @property {number[]} exitingRanks Their processes end after the round, while the others may still
+ *   be at work.
+ */
+
+/** For the faults that only a missed heartbeat reveals. */
 const SHORT_HEARTBEAT_TIMEOUT_MS = 1_500;
+/** For the other faults, so that detecting one by heartbeat shows as a late error. */
 const LONG_HEARTBEAT_TIMEOUT_MS = 60_000;
 
+/** How often each kind is chosen, relative to the others. */
 const FAULTS = {
   none: 2,
   kill: 6,
@@ -16,11 +59,13 @@ const FAULTS = {
   cut: 2,
   partition: 1,
 };
-const HOST_COUNTS = { "shared memory": 1, tcp: 1, "two hosts": 2 };
+const HOST_COUNTS = { "shared memory": 1, tcp: 1, "two hosts": 2, namespaces: Infinity };
+/** @type {Record<string, number>} */
 const MAX_COUNTS = { 8: 10, 2_000: 6, 40_000: 3, 400_000: 1 };
 
+/** @type {(random: Random, groups: number[][], group: number) => Step} */
 function planStep(random, groups, group) {
-  const size = groups[group].length;
+  const size = defined(groups[group]).length;
   return {
     group,
     method: random.pick(METHODS),
@@ -35,50 +80,58 @@ function planStep(random, groups, group) {
   };
 }
 
-/** Between them these use every link and wait for every rank, so no fault can go unnoticed. */
+/**
+ * A group's last two steps use every link and wait for every rank, so no fault can go unnoticed.
+ * @type {(random: Random, groups: number[][], group: number) => Step[]}
+ */
 const closingSteps = (random, groups, group) =>
-  ["allToAllSingle", "barrier"].map((method) => ({
+  /** @type {const} */ (["allToAllSingle", "barrier"]).map((method) => ({
     ...planStep(random, groups, group),
     method,
     mode: "awaited",
     count: 1,
   }));
 
-/** What the victim changes in its call. */
-function planTwist(random, { method, count, dtype, op }) {
-  const twists = [
+/** @type {(random: Random, step: Step) => Partial<Step>} */
+function planMismatch(random, { method, count, dtype, op }) {
+  /** @type {Partial<Step>[]} */
+  const changes = [
     { label: "odd one out" },
     { method: method === "barrier" ? "allReduce" : "barrier" },
   ];
   if (!/barrier|Object/.test(method)) {
-    twists.push({ count: count + 1 }, { count: count > 0 ? 0 : 100_000 });
-    twists.push({ dtype: dtype === "int32" ? "float32" : "int32" });
+    changes.push({ count: count + 1 }, { count: count > 0 ? 0 : 100_000 });
+    changes.push({ dtype: dtype === "int32" ? "float32" : "int32" });
   }
-  if (/reduce/i.test(method)) twists.push({ op: op === "sum" ? "max" : "sum" });
-  return random.pick(twists);
+  if (/reduce/i.test(method)) changes.push({ op: op === "sum" ? "max" : "sum" });
+  return random.pick(changes);
 }
 
+/** @type {(random: Random, kind: Fault["kind"], groups: number[][], steps: Step[]) => Fault} */
 function planFault(random, kind, groups, steps) {
   const at = random.below(steps.length);
-  const step = steps[at];
-  const victim = random.pick(groups[step.group]);
-  const other = random.pick(groups[0].filter((rank) => rank !== victim));
+  const step = defined(steps[at]);
+  const world = defined(groups[0]);
+  const victim = random.pick(defined(groups[step.group]));
+  const other = random.pick(world.filter((rank) => rank !== victim));
+  /** @type {Fault} */
   const fault = { kind, at, victim, delayMs: random.pick([0, 0, 0.05, 0.5, 3]) };
   if (kind === "cut") fault.otherEnd = other;
   if (kind === "partition") {
-    fault.side = groups[0].filter(
-      (rank) => rank === victim || (rank !== other && random.chance(0.3)),
-    );
+    fault.side = world.filter((rank) => rank === victim || (rank !== other && random.chance(0.3)));
   }
-  if (kind === "kill" && groups[0].length > 2 && random.chance(0.3)) fault.diesInShrink = other;
+  if (kind === "kill" && world.length > 2 && random.chance(0.3)) fault.diesInShrink = other;
   if (kind === "mismatch") {
     if (/send/i.test(step.method)) step.method = "allReduce";
-    fault.twist = planTwist(random, step);
+    fault.change = planMismatch(random, step);
   }
   return fault;
 }
 
-/** Without `cuts`, a round that would cut links freezes a rank instead. */
+/**
+ * Without `cuts`, a round that would cut links freezes a rank instead.
+ * @type {(seed: number, options: { cuts: boolean }) => Plan}
+ */
 export function planRound(seed, { cuts }) {
   const random = seeded(seed);
   const size = 2 + random.below(7);
@@ -89,23 +142,25 @@ export function planRound(seed, { cuts }) {
   );
 
   let kind = random.weighted(FAULTS);
+  /** @type {Plan["layout"]} */
   let layout = random.pick(["shared memory", "shared memory", "tcp", "two hosts"]);
   if (kind === "cut" || kind === "partition") {
     if (cuts) layout = "namespaces";
     else kind = "freeze";
   }
-  const fault = kind === "none" ? { kind } : planFault(random, kind, groups, steps);
+  const fault = kind === "none" ? undefined : planFault(random, kind, groups, steps);
   for (const group of groups.keys()) steps.push(...closingSteps(random, groups, group));
   const isSilent = kind === "freeze" || layout === "namespaces";
   const heartbeatTimeoutMs = isSilent ? SHORT_HEARTBEAT_TIMEOUT_MS : LONG_HEARTBEAT_TIMEOUT_MS;
-  const hosts = range(size).map((rank) => rank % (HOST_COUNTS[layout] ?? size));
-  // These end their processes afterwards, while the others may still be at work.
-  const leavers = range(size).filter(() => random.chance(0.05));
-  return { seed, size, layout, hosts, heartbeatTimeoutMs, groups, steps, fault, leavers };
+  const hosts = range(size).map((rank) => rank % HOST_COUNTS[layout]);
+  const exitingRanks = range(size).filter(() => random.chance(0.05));
+  return { seed, size, layout, hosts, heartbeatTimeoutMs, groups, steps, fault, exitingRanks };
 }
 
-export function describeRound({ size, layout, steps, fault: { kind, victim, at, ...details } }) {
+/** @type {(plan: Plan) => string} */
+export function describeRound({ size, layout, steps, fault }) {
   const setting = `${size} ranks, ${layout}`;
-  if (kind === "none") return `${setting}, no fault`;
+  if (!fault) return `${setting}, no fault`;
+  const { kind, victim, at, ...details } = fault;
   return `${setting}, ${kind} of rank ${victim} ${JSON.stringify(details)} at step ${at} ${JSON.stringify(steps[at])}`;
 }

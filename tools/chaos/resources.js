@@ -1,8 +1,10 @@
 // The sockets, event queues and shared memory that this process holds. Only Linux tells.
 import { readFileSync, readdirSync, readlinkSync } from "node:fs";
 
+/** @type {(name: string) => boolean} */
 const isShared = (name) => /\/chaos-|memfd:/.test(name);
 
+/** @type {(descriptor: string) => string} */
 function targetOf(descriptor) {
   try {
     return readlinkSync(`/proc/self/fd/${descriptor}`);
@@ -11,6 +13,7 @@ function targetOf(descriptor) {
   }
 }
 
+/** @type {() => string[]} */
 export function resources() {
   if (process.platform !== "linux") return [];
   const targets = readdirSync("/proc/self/fd").map(targetOf);

@@ -1,43 +1,47 @@
-// The judge passes a real round, and notices each way of spoiling it.
+// The checker passes a real round, and notices each way of spoiling it.
 import { beforeAll, expect, test } from "vitest";
 import { METHODS, perform, range } from "../calls.js";
-import { Crew } from "../crew.js";
-import { judge } from "../judge.js";
+import { findProblems } from "../checker.js";
 import { planRound } from "../plan.js";
+import { RankPool } from "../pool.js";
 import { runRound } from "../round.js";
 
 const plan = range(1000)
   .map((seed) => planRound(seed, { cuts: false }))
-  .find(({ size, fault }) => size === 3 && fault.kind === "kill" && !("diesInShrink" in fault));
+  .find(({ size, fault }) => size === 3 && fault?.kind === "kill" && !("diesInShrink" in fault));
 const survivor = (plan.fault.victim + 1) % 3;
 
-let played;
+let real;
 beforeAll(async () => {
-  const crew = new Crew();
-  played = await runRound(plan, crew).finally(() => crew.dismiss());
+  const pool = new RankPool();
+  real = await runRound(plan, pool).finally(() => pool.close());
 });
 
-test("a real round has no problem", () => expect([...judge(plan, played)]).toEqual([]));
+test("a real round has no problem", () => expect([...findProblems(plan, real)]).toEqual([]));
 
 test.for([
   ["hang", "a rank never ends", ({ result }) => result.hung.push(survivor)],
-  ["crash", "a rank crashes", ({ ending }) => (ending.exit = "SIGSEGV")],
+  ["crash", "a rank crashes", ({ outcome }) => (outcome.exit = "SIGSEGV")],
   ["leak", "a file is left", ({ result }) => result.leftFiles.push("ring")],
   ["leak", "a socket is left", ({ report }) => report.leaked.push("socket:[1]")],
   ["late", "an error is late", ({ failed }) => (failed.ms = 30_000)],
   ["wrong result", "data is wrong", ({ failed }) => (failed.isRight = false)],
-  ["wrong result", "a spent buffer changes", ({ report }) => (report.wroteLate = true)],
+  ["wrong result", "a settled call's buffer changes", ({ report }) => (report.wroteLate = true)],
   ["wrong result", "shrinks differ", ({ report }) => report.attempts[0].lastCompleted++],
   ["wrong error", "the code is wrong", ({ failed }) => (failed.error.code = "ERR_DIST_TIMEOUT")],
-  ["wrong error", "a bystander is blamed", ({ failed }) => (failed.error.worldRanks = [survivor])],
+  [
+    "wrong error",
+    "a healthy rank is named",
+    ({ failed }) => (failed.error.worldRanks = [survivor]),
+  ],
   ["wrong error", "causes differ", ({ failed }) => (failed.error.cause = "another")],
 ])("%s: %s", ([kind, , spoil]) => {
-  const result = structuredClone(played);
-  const ending = result.endings[survivor];
-  const { report } = ending;
+  const result = structuredClone(real);
+  const outcome = result.outcomes[survivor];
+  const { report } = outcome;
   const failed = report.calls.find(({ index, error }) => error && plan.steps[index].group === 0);
-  spoil({ result, ending, report, failed });
-  expect(new Set([...judge(plan, result)].map(([found]) => found))).toEqual(new Set([kind]));
+  spoil({ result, outcome, report, failed });
+  expect(new Set([...findProblems(plan, result)].map(([found]) => found))).toEqual(new Set([kind]));
 });
 
 test.for(METHODS.filter((method) => method !== "barrier"))(
