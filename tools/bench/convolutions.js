@@ -6,6 +6,7 @@ import { parseArgs } from "node:util";
 import { patchWasmBackend } from "@rankwise/autograd/tfjs";
 import * as tf from "@tensorflow/tfjs";
 import "@tensorflow/tfjs-backend-wasm";
+import { statusOf } from "./status.js";
 
 /** A step may cost this many forward passes. */
 const TARGET = 4;
@@ -16,8 +17,13 @@ const WARM_UP_RUNS = 3;
  * @typedef {object} Case
  * @property {string} name
  * @property {number[][]} shapes The input's shape, then each filter's.
- * @property {(...operands: any[]) => tf.Tensor} forward
+ * @property {Forward} forward
  */
+/**
+ * @typedef {tf.Tensor<never>} Operand A tensor whose rank is known only from the case's `shapes`, so
+ *   every convolution accepts it.
+ */
+/** @typedef {(x: Operand, filter: Operand, pointwiseFilter: Operand) => tf.Tensor} Forward */
 
 /** @type {Case[]} */
 const CASES = [
@@ -146,9 +152,10 @@ function timeOf(f) {
  * @param {number} runs
  * @returns {{ forwardMs: number, stepMs: number }}
  */
-function measure({ shapes, forward }, runs) {
+function measure(convolution, runs) {
+  const forward = /** @type {(...operands: tf.Tensor[]) => tf.Tensor} */ (convolution.forward);
   return tf.tidy(() => {
-    const operands = shapes.map((shape) => tf.randomUniform(shape, -1, 1));
+    const operands = convolution.shapes.map((shape) => tf.randomUniform(shape, -1, 1));
     const dy = tf.randomUniform(forward(...operands).shape, -1, 1);
     const times = Array.from({ length: WARM_UP_RUNS + runs }, () => ({
       forward: timeOf(() => forward(...operands)),
@@ -168,7 +175,7 @@ patchWasmBackend();
 await tf.setBackend("wasm");
 console.log(
   `A forward pass, and a step with both gradients, tfjs on single-threaded wasm: ` +
-    `the least of ${values.runs}, on ${cpus()[0].model}`,
+    `the least of ${values.runs}, on ${cpus()[0]?.model}`,
 );
 for (const convolution of CASES) {
   const { forwardMs, stepMs } = measure(convolution, Number(values.runs));
@@ -177,6 +184,6 @@ for (const convolution of CASES) {
   console.log(
     `  ${convolution.name.padEnd(24)} ${shapes.padEnd(34)} ${forwardMs.toFixed(2).padStart(6)} ms ` +
       `${stepMs.toFixed(2).padStart(7)} ms  ${ratio.toFixed(2)} times, ` +
-      `target of ${TARGET} ${ratio <= TARGET ? "met" : "MISSED"}`,
+      `target of ${TARGET} ${statusOf(ratio <= TARGET)}`,
   );
 }

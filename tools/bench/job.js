@@ -1,6 +1,6 @@
-// One contender's ranks, which stay up for a session and sleep on a socket between commands.
+// One implementation's ranks, which stay up for a scenario and sleep on a socket between commands.
 //
-// That lets the contenders take turns within milliseconds of each other, and keeps the method here,
+// That lets the implementations take turns within milliseconds of each other, and keeps the method here,
 // the same for all. A rank's arguments are the socket's path and the largest count that will come.
 // Its input is random integers as float32, the same on every rank but for its rank being added.
 //
@@ -16,19 +16,28 @@ import { on, once } from "node:events";
 import { createServer } from "node:net";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
-import { CONTENDERS, PEERS } from "./contenders.js";
+import { defined } from "../narrow.js";
+import { IMPLEMENTATIONS, PEERS } from "./implementations.js";
 
-/** @import { Variant } from "./contenders.js" */
-/** @import { Session } from "./plan.js" */
+/** @import { ChildProcess } from "node:child_process" */
+/** @import { Socket } from "node:net" */
+/** @import { Case } from "./cases.js" */
+/** @import { Variant } from "./implementations.js" */
+/** @import { Scenario } from "./plan.js" */
+/** @typedef {"check" | "repeat" | "rewrite" | "compute"} Verb */
+/** @typedef {{ socket: Socket, lines: AsyncIterator<string, undefined> }} Connection To one rank. */
 
-const PATIENCE_MS = 120_000;
-const EXIT_PATIENCE_MS = 10_000;
+const TIMEOUT_MS = 120_000;
+const EXIT_TIMEOUT_MS = 10_000;
 
 export class Job {
   #server = createServer();
+  /** @type {Connection[]} */
   #ranks = [];
   #output = "";
+  /** @type {ChildProcess | undefined} */
   #child;
+  /** @type {Promise<unknown> | undefined} */
   #exit;
   #variant;
 
@@ -40,7 +49,7 @@ export class Job {
   }
 
   /**
-   * @param {Session} session
+   * @param {Scenario} scenario
    * @param {number} capacity
    * @param {string} folder
    * @returns {Promise<void>}
@@ -49,50 +58,69 @@ export class Job {
     const { name, isBound } = this.#variant;
     const path = join(folder, `${this.id}.socket`);
     const launch = { ranks, transport, isBound, args: [path, `${capacity}`], folder };
-    const { program, args, env } = CONTENDERS[name].command(launch);
+    const { program, args, env } = IMPLEMENTATIONS[name].command(launch);
     await once(this.#server.listen(path), "listening");
-    this.#child = spawn(program, args, { env: { ...process.env, ...env } });
-    for (const stream of [this.#child.stdout, this.#child.stderr]) {
+    const child = spawn(program, args, { env: { ...process.env, ...env } });
+    this.#child = child;
+    for (const stream of [child.stdout, child.stderr]) {
       stream.on("data", (text) => (this.#output += text));
     }
-    this.#exit = once(this.#child, "close");
-    await this.#unlessGone(this.#accept(ranks));
+    this.#exit = once(child, "close");
+    await this.#whileRunning(this.#accept(ranks));
   }
 
-  /** Gives the largest of the ranks' answers: the most wrong elements, or the slowest time. */
+  /**
+   * @param {Verb} verb
+   * @param {Case} testCase
+   * @param {number} calls
+   * @returns {Promise<number>} The largest of the ranks' answers: the most wrong elements, or the
+   *   slowest time.
+   */
   async ask(verb, { op, count }, calls = 1) {
     for (const { socket } of this.#ranks) socket.write(`${verb} ${op} ${count} ${calls}\n`);
     // A rank that hangs up gives no answer, which leaves it to the job's exit to say why.
+    /** @type {(rank: Connection) => Promise<string>} */
     const answer = async ({ lines }) => (await lines.next()).value ?? new Promise(() => {});
-    return Math.max(...(await this.#unlessGone(Promise.all(this.#ranks.map(answer)))));
+    const answers = await this.#whileRunning(Promise.all(this.#ranks.map(answer)));
+    return Math.max(...answers.map(Number));
   }
 
+  /** @returns {Promise<void>} */
   async stop() {
     this.#server.close();
     for (const { socket } of this.#ranks) socket.end();
-    const timer = setTimeout(() => this.#child.kill(), EXIT_PATIENCE_MS);
+    const timer = setTimeout(() => this.#child?.kill(), EXIT_TIMEOUT_MS);
     await this.#exit;
     clearTimeout(timer);
   }
 
+  /**
+   * @param {number} ranks
+   * @returns {Promise<void>}
+   */
   async #accept(ranks) {
     for await (const [socket] of on(this.#server, "connection")) {
       const reader = createInterface({ input: socket });
-      reader.on("error", (error) => (this.#output += `${error.message}\n`));
+      reader.on("error", (/** @type {Error} */ error) => (this.#output += `${error.message}\n`));
       if (this.#ranks.push({ socket, lines: reader[Symbol.asyncIterator]() }) === ranks) return;
     }
   }
 
   /**
+   * Rejects, with the job's output, if the job ends or hangs before `promise` settles.
    * @template T
    * @param {Promise<T>} promise
    * @returns {Promise<T>}
    */
-  async #unlessGone(promise) {
+  async #whileRunning(promise) {
+    /** @type {NodeJS.Timeout | undefined} */
     let timer;
-    const late = new Promise((resolve) => (timer = setTimeout(resolve, PATIENCE_MS)));
-    const gone = Promise.race([this.#exit.then(() => "ended"), late.then(() => "hangs")]);
-    const failure = gone.then((how) => {
+    const late = new Promise((resolve) => (timer = setTimeout(resolve, TIMEOUT_MS)));
+    const stopped = Promise.race([
+      defined(this.#exit).then(() => "ended"),
+      late.then(() => "hangs"),
+    ]);
+    const failure = stopped.then((how) => {
       throw new Error(`${this.id} ${how}:\n${this.#output}`);
     });
     return Promise.race([promise, failure]).finally(() => clearTimeout(timer));

@@ -1,6 +1,7 @@
 // The machine that the benchmark runs on: what it is, and which cores the ranks can be bound to.
 import { existsSync, readFileSync } from "node:fs";
 import { availableParallelism, cpus, release, type } from "node:os";
+import { defined } from "../narrow.js";
 
 /**
  * The first value of a `name: value` line in a file of /proc, where there is one.
@@ -19,7 +20,8 @@ function procField(path, name) {
  */
 const parseCpuList = (list) =>
   list.split(",").flatMap((range) => {
-    const [first, last = first] = range.split("-").map(Number);
+    const ends = range.split("-").map(Number);
+    const [first, last] = [defined(ends[0]), defined(ends.at(-1))];
     return Array.from({ length: last - first + 1 }, (_, i) => first + i);
   });
 

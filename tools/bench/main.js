@@ -1,31 +1,43 @@
 // `npm run bench`: measures Rankwise, alone or beside its peers. `--help` lists the flags.
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { messageOf } from "../narrow.js";
 import { describeMachine } from "./machine.js";
 import { recordTable } from "./markdown.js";
 import { USAGE, hasPeers, readPlan } from "./plan.js";
 import { plotOf } from "./plot.js";
-import { judgeProbes, runProbes } from "./probes.js";
-import { measureSession } from "./session.js";
+import { checkProbes, runProbes } from "./probes.js";
+import { measureScenario } from "./scenario.js";
 import { timesTable, waysTable } from "./table.js";
-import { judgeSessions } from "./verdicts.js";
+import { checkTargets } from "./target-results.js";
 
-/** @import { Plan, Session } from "./plan.js" */
-/** @import { Row } from "./session.js" */
+/** @import { Plan } from "./plan.js" */
+/** @import { Probes } from "./probes.js" */
+/** @import { MeasuredScenario } from "./scenario.js" */
+/** @import { TargetResult } from "./status.js" */
+/**
+ * @typedef {object} Results
+ * @property {string} machine
+ * @property {MeasuredScenario[]} scenarios
+ * @property {Probes | undefined} probes
+ * @property {TargetResult[]} targets
+ */
 
 /**
  * @param {string} folder
- * @param {{ sessions: (Session & { rows: Row[] })[] }} results
+ * @param {Results} results
  * @param {string[]} lines
  */
 function save(folder, results, lines) {
   mkdirSync(folder, { recursive: true });
   writeFileSync(join(folder, "results.md"), `${lines.join("\n")}\n`);
   writeFileSync(join(folder, "results.json"), `${JSON.stringify(results)}\n`);
-  for (const session of results.sessions.filter(hasPeers)) {
-    const conditions = ["rewrite", "crowded"].filter((name) => session[name]);
-    const name = [session.transport, session.ranks, ...conditions].join("-");
-    writeFileSync(join(folder, `${name}.svg`), plotOf(session));
+  for (const scenario of results.scenarios.filter(hasPeers)) {
+    const conditions = /** @type {const} */ (["rewrite", "crowded"]).filter(
+      (name) => scenario[name],
+    );
+    const name = [scenario.transport, scenario.ranks, ...conditions].join("-");
+    writeFileSync(join(folder, `${name}.svg`), plotOf(scenario));
   }
   console.log(`\nThe table, JSON and plots are in ${folder}`);
 }
@@ -35,7 +47,9 @@ function save(folder, results, lines) {
  * @returns {Promise<void>}
  */
 async function run(plan) {
+  /** @type {string[]} */
   const lines = [];
+  /** @type {(line: string) => void} */
   const print = (line) => {
     lines.push(line);
     console.log(line);
@@ -43,19 +57,19 @@ async function run(plan) {
   const machine = describeMachine();
   print(machine);
 
-  const sessions = [];
-  for (const session of plan.sessions) {
-    const times = timesTable(session);
+  const scenarios = [];
+  for (const scenario of plan.scenarios) {
+    const times = timesTable(scenario);
     print(times.head);
-    const rows = await measureSession(session, (row) => print(times.row(row)));
-    const ways = waysTable(session, rows);
+    const rows = await measureScenario(scenario, (row) => print(times.row(row)));
+    const ways = waysTable(scenario, rows);
     if (ways) print(ways);
-    sessions.push({ ...session, rows });
+    scenarios.push({ ...scenario, rows });
   }
   const probes = plan.probes ? await runProbes() : undefined;
-  const verdicts = [...judgeSessions(sessions), ...(probes ? judgeProbes(probes) : [])];
-  if (verdicts.length > 0) print(`\n## Targets\n\n${recordTable(verdicts)}`);
-  if (sessions.some(hasPeers)) save(plan.out, { machine, sessions, probes, verdicts }, lines);
+  const targets = [...checkTargets(scenarios), ...(probes ? checkProbes(probes) : [])];
+  if (targets.length > 0) print(`\n## Targets\n\n${recordTable(targets)}`);
+  if (scenarios.some(hasPeers)) save(plan.out, { machine, scenarios, probes, targets }, lines);
 }
 
 try {
@@ -63,6 +77,6 @@ try {
   if (plan.help) console.log(USAGE);
   else await run(plan);
 } catch (error) {
-  console.error(`bench: ${error.message}`);
+  console.error(`bench: ${messageOf(error)}`);
   process.exitCode = 1;
 }

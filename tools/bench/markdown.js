@@ -1,4 +1,5 @@
 // Markdown tables that also read well in a terminal.
+import { defined } from "../narrow.js";
 
 /**
  * @template Row
@@ -28,10 +29,16 @@ export function streamedTable(columns) {
  * @returns {string}
  */
 export function recordTable(records) {
-  const titles = Object.keys(records[0]);
+  const titles = Object.keys(defined(records[0]));
   const widths = titles.map((title) =>
-    Math.max(title.length, ...records.map((record) => record[title].length)),
+    Math.max(title.length, ...records.map((record) => defined(record[title]).length)),
   );
-  const rows = [titles, widths.map((width) => "-".repeat(width)), ...records.map(Object.values)];
-  return rows.map((cells) => line(cells.map((cell, i) => cell.padEnd(widths[i])))).join("\n");
+  const rows = [
+    titles,
+    widths.map((width) => "-".repeat(width)),
+    ...records.map((record) => Object.values(record)),
+  ];
+  return rows
+    .map((cells) => line(cells.map((cell, i) => cell.padEnd(defined(widths[i])))))
+    .join("\n");
 }

@@ -1,23 +1,45 @@
-// Turns the command line into the sessions to measure.
+// Turns the command line into the scenarios to measure.
 import { parseArgs } from "node:util";
+import { keysOf } from "../narrow.js";
 import { KiB, MiB, OPS, SIZES } from "./cases.js";
-import { CONTENDERS, MPIS, PEERS, WAYS, variantsOf } from "./contenders.js";
+import { IMPLEMENTATIONS, MPIS, PEERS, WAYS, variantsOf } from "./implementations.js";
 import { bindableCores } from "./machine.js";
 import { CROWDED_SIZES } from "./targets.js";
 
+/** @import { Op } from "./cases.js" */
+/** @import { Name, Transport, Variant } from "./implementations.js" */
 /**
- * @typedef {object} Session
+ * @typedef {object} Conditions
  * @property {number} ranks
- * @property {"shm" | "tcp"} transport
+ * @property {Transport} transport
+ * @property {boolean} rewrite Whether the input is written afresh before every call.
+ * @property {boolean} crowded Whether other processes keep every core busy.
+ */
+/**
+ * @typedef {object} Coverage
+ * @property {number} rounds
+ * @property {Op[]} ops
+ * @property {number[]} sizes
+ * @property {Name[]} implementations
+ * @property {Variant[]} variants
+ */
+/** @typedef {Conditions & Coverage} Scenario What is measured in one launch, and shown in one table. */
+/**
+ * @typedef {object} Flags
+ * @property {Op[] | undefined} ops
+ * @property {number[] | undefined} sizes
+ * @property {number[] | undefined} ranks
+ * @property {Transport[] | undefined} transport
+ * @property {Name[] | undefined} implementations
+ * @property {number | undefined} rounds
+ * @property {boolean} peers
  * @property {boolean} rewrite
  * @property {boolean} crowded
- * @property {number} rounds
- * @property {string[]} ops
- * @property {number[]} sizes
- * @property {string[]} contenders
- * @property {import("./contenders.js").Variant[]} variants
+ * @property {boolean} probes
+ * @property {boolean} help
+ * @property {string} out
  */
-/** @typedef {{ sessions: Session[], probes: boolean, out: string, help: boolean }} Plan */
+/** @typedef {{ scenarios: Scenario[], probes: boolean, out: string, help: boolean }} Plan */
 
 const ROUNDS = 15;
 
@@ -30,109 +52,118 @@ With no flags: Rankwise's latency and bandwidth by op and size, with 2 ranks on 
   --sizes LIST       In bytes, or such as 64K,16M
   --ranks LIST       Group sizes
   --transport LIST   Of shm,tcp
-  --contenders LIST  Of ${Object.keys(CONTENDERS).join(",")}
+  --contenders LIST  Implementations, of ${Object.keys(IMPLEMENTATIONS).join(",")}
                      An MPI runs both bound to cores and unbound, and the better counts
-  --rounds N         Turns of each contender at each case (up to ${ROUNDS})
+  --rounds N         Turns of each implementation at each case (up to ${ROUNDS})
   --rewrite          Write the input afresh before every call
   --crowded          Only the comparison with Gloo on a host full of spinning processes
   --probes           Only the checks of busy JavaScript, an idle rank, 1 GiB and pending calls
   --out FOLDER       Where a comparison's table, JSON and plots go (.cache/bench)`;
 
+/** @type {<T extends string>(flag: string, known: readonly T[]) => (item: string) => T} */
 function oneOf(flag, known) {
   return (item) => {
-    if (known.includes(item)) return item;
+    const found = known.find((name) => name === item);
+    if (found !== undefined) return found;
     throw new Error(`--${flag} takes ${known.join(", ")}, not "${item}"`);
   };
 }
 
+/** @type {(flag: string, least: number) => (item: string) => number} */
 function amount(flag, least) {
   return (item) => {
     const [, digits, unit] = /^(\d+)([KM]?)$/.exec(item) ?? [];
-    const value = digits * ({ K: KiB, M: MiB }[unit] ?? 1);
+    const value = Number(digits) * (unit === "M" ? MiB : unit === "K" ? KiB : 1);
     if (value >= least && value <= 1024 * MiB) return value;
     throw new Error(`--${flag} takes whole numbers from ${least} to 1024M, not "${item}"`);
   };
 }
 
-const LISTS = {
-  ops: oneOf("ops", Object.keys(OPS)),
-  sizes: amount("sizes", 4),
-  ranks: amount("ranks", 2),
-  transport: oneOf("transport", ["shm", "tcp"]),
-  contenders: oneOf("contenders", Object.keys(CONTENDERS)),
-};
+/** @type {<T>(text: string | undefined, read: (item: string) => T) => T[] | undefined} */
+const listOf = (text, read) =>
+  text === undefined ? undefined : [...new Set(text.split(",").map(read))];
 
+/** @type {Partial<Scenario>} */
 const CROWDED = {
   crowded: true,
   ops: ["allReduce"],
   sizes: CROWDED_SIZES,
-  contenders: ["sync", "awaited", "gloo"],
+  implementations: ["sync", "awaited", "gloo"],
 };
 
-/** What the targets are stated for. Fewer rounds in the lesser sessions keep a full run short. */
-const TARGET_SESSIONS = [
+/**
+ * The scenarios that the targets need. Fewer rounds in the secondary ones keep a full run short.
+ * @type {Partial<Scenario>[]}
+ */
+const TARGET_SCENARIOS = [
   {},
-  { rewrite: true, rounds: 5, contenders: ["sync", ...MPIS] },
-  { transport: "tcp", rounds: 9, contenders: ["sync", "openmpi", "gloo"] },
-  ...[4, 8].map((ranks) => ({
-    ranks,
-    rounds: 7,
-    ops: ["allReduce"],
-    contenders: ["sync", "openmpi"],
-  })),
+  { rewrite: true, rounds: 5, implementations: ["sync", ...MPIS] },
+  { transport: "tcp", rounds: 9, implementations: ["sync", "openmpi", "gloo"] },
+  ...[4, 8].map(
+    /** @returns {Partial<Scenario>} */ (ranks) => ({
+      ranks,
+      rounds: 7,
+      ops: ["allReduce"],
+      implementations: ["sync", "openmpi"],
+    }),
+  ),
   CROWDED,
 ];
 
-/**
- * @param {string[]} args
- * @returns {Record<string, any>} Each flag's value.
- */
+/** @type {(args: string[]) => Flags} */
 function parse(args) {
-  const flag = { type: "boolean", default: false };
-  const { values } = parseArgs({
+  const flag = /** @type {const} */ ({ type: "boolean", default: false });
+  const text = /** @type {const} */ ({ type: "string" });
+  const { ops, sizes, ranks, transport, contenders, rounds, ...rest } = parseArgs({
     args,
     options: {
-      ...Object.fromEntries(Object.keys(LISTS).map((name) => [name, { type: "string" }])),
+      ops: text,
+      sizes: text,
+      ranks: text,
+      transport: text,
+      contenders: text,
       peers: flag,
       rewrite: flag,
       crowded: flag,
       probes: flag,
       help: flag,
-      rounds: { type: "string" },
-      out: { type: "string", default: ".cache/bench" },
+      rounds: text,
+      out: { ...text, default: ".cache/bench" },
     },
-  });
-  for (const [name, read] of Object.entries(LISTS)) {
-    values[name] &&= [...new Set(values[name].split(",").map(read))];
-  }
+  }).values;
   return {
-    ...values,
-    rounds: values.rounds === undefined ? undefined : amount("rounds", 1)(values.rounds),
+    ...rest,
+    ops: listOf(ops, oneOf("ops", keysOf(OPS))),
+    sizes: listOf(sizes, amount("sizes", 4)),
+    ranks: listOf(ranks, amount("ranks", 2)),
+    transport: listOf(transport, oneOf("transport", ["shm", "tcp"])),
+    implementations: listOf(contenders, oneOf("contenders", keysOf(IMPLEMENTATIONS))),
+    rounds: rounds === undefined ? undefined : amount("rounds", 1)(rounds),
   };
 }
 
 /**
- * Those that a session has unless the flags name others.
- * @param {Partial<Session>} session
+ * The implementations of a scenario, unless the flags name others.
+ * @param {Conditions} scenario
  * @param {boolean} peers
- * @returns {string[]}
+ * @returns {Name[]}
  */
-function defaultContenders({ ranks, transport, rewrite }, peers) {
+function defaultImplementations({ ranks, transport, rewrite }, peers) {
   if (!peers) return ["sync", "awaited"];
   if (transport === "tcp") return ["sync", "awaited", "openmpi", "gloo"];
-  return ["sync", ...(ranks === 2 && !rewrite ? WAYS : ["awaited"]), ...PEERS];
+  return ranks === 2 && !rewrite ? ["sync", ...WAYS, ...PEERS] : ["sync", "awaited", ...PEERS];
 }
 
 /**
  * Leaves out what needs a core for each rank, if there are too few.
- * @param {string[]} names
+ * @param {Name[]} names
  * @param {boolean} canBind
- * @returns {Pick<Session, "contenders" | "variants">}
+ * @returns {Pick<Scenario, "implementations" | "variants">}
  */
 function runnable(names, canBind) {
   const variants = names.flatMap(variantsOf).filter(({ isBound }) => canBind || !isBound);
   if (variants.length === 0) throw new Error("binding needs Linux, and a core for each rank");
-  return { contenders: [...new Set(variants.map(({ name }) => name))], variants };
+  return { implementations: [...new Set(variants.map(({ name }) => name))], variants };
 }
 
 /**
@@ -144,6 +175,7 @@ export function readPlan(args, cores = bindableCores().length) {
   const { peers, probes, crowded, rewrite, rounds, out, help, ...lists } = parse(args);
   if (crowded && rewrite) throw new Error("--crowded takes no --rewrite");
   const isFull = peers && !(Object.values(lists).some(Boolean) || rewrite || crowded || probes);
+  /** @type {Partial<Scenario>[]} */
   const chosen = (lists.ranks ?? [2]).flatMap((ranks) =>
     (lists.transport ?? ["shm"]).map((transport) => ({
       ranks,
@@ -151,23 +183,27 @@ export function readPlan(args, cores = bindableCores().length) {
       ...(crowded && CROWDED),
     })),
   );
-  const sessions = (isFull ? TARGET_SESSIONS : chosen).map((preset) => {
-    const session = { ranks: 2, transport: "shm", rewrite, crowded: false, ...preset };
-    const names = lists.contenders ?? preset.contenders ?? defaultContenders(session, peers);
+  const scenarios = (isFull ? TARGET_SCENARIOS : chosen).map((preset) => {
+    /** @type {Conditions} */
+    const scenario = { ranks: 2, transport: "shm", rewrite, crowded: false, ...preset };
+    const names =
+      lists.implementations ?? preset.implementations ?? defaultImplementations(scenario, peers);
     return {
-      ...session,
+      ...scenario,
       rounds: rounds ?? preset.rounds ?? ROUNDS,
-      ops: lists.ops ?? preset.ops ?? Object.keys(OPS),
+      ops: lists.ops ?? preset.ops ?? keysOf(OPS),
       sizes: lists.sizes ?? preset.sizes ?? SIZES,
-      ...runnable(names, session.ranks <= cores),
+      ...runnable(names, scenario.ranks <= cores),
     };
   });
-  return { sessions: probes && !crowded ? [] : sessions, probes: probes || isFull, out, help };
+  return { scenarios: probes && !crowded ? [] : scenarios, probes: probes || isFull, out, help };
 }
 
-export const hasPeers = ({ contenders }) => contenders.some((name) => PEERS.includes(name));
+/** @type {(scenario: Scenario) => boolean} */
+export const hasPeers = ({ implementations }) =>
+  implementations.some((name) => PEERS.includes(name));
 
-/** @type {(session: Pick<Session, "ranks" | "transport" | "rewrite" | "crowded">) => string} */
+/** @type {(conditions: Conditions) => string} */
 export const titleOf = ({ ranks, transport, rewrite, crowded }) =>
   [
     `${ranks} ranks`,

@@ -1,9 +1,13 @@
-// Runs and judges the probes: the targets that are about behaviour rather than speed.
+// Runs and checks the probes: the targets that are about behaviour rather than speed.
 import { spawn } from "@rankwise/launcher";
+import { keysOf } from "../narrow.js";
 import { KiB } from "./cases.js";
 import { figure, median } from "./statistics.js";
+import { statusOf } from "./status.js";
 
-/** @import { Verdict } from "./verdicts.js" */
+/** @import { BacklogMethod, Cost } from "./rankwise/backlog.js" */
+/** @import { ProbeName, ProbeResults, WaitingMethod } from "./rankwise/probes.js" */
+/** @import { TargetResult } from "./status.js" */
 /** @typedef {{ bytesPerCall: number, overLinear: number }} Backlog */
 /**
  * @typedef {object} Probes
@@ -11,7 +15,7 @@ import { figure, median } from "./statistics.js";
  * @property {number} idleShare
  * @property {number} extraMiB
  * @property {number} overLinear
- * @property {Record<string, Backlog>} backlogs By method.
+ * @property {Partial<Record<BacklogMethod, Backlog>>} backlogs
  */
 
 const BACKLOG = { few: 100_000, many: 1_000_000, rounds: 3 };
@@ -21,21 +25,39 @@ const BACKLOG_TITLES = {
   allReduce: "queued allReduces",
 };
 
-/** @type {(module: string, ...args: unknown[]) => Promise<any[]>} */
-const onTwoRanks = (module, ...args) =>
-  spawn(new URL(`rankwise/${module}`, import.meta.url), { nprocs: 2, args });
+/**
+ * @template Result
+ * @param {string} module
+ * @param {unknown[]} args
+ * @returns {Promise<[Result, Result]>}
+ */
+const onTwoRanks = (module, args) =>
+  /** @type {Promise<[Result, Result]>} */ (
+    spawn(new URL(`rankwise/${module}`, import.meta.url), { nprocs: 2, args })
+  );
+
+/** @type {(method: BacklogMethod, count: number) => Promise<[Cost, Cost]>} */
+const costOf = (method, count) => onTwoRanks("backlog.js", [method, count]);
+
+/**
+ * @template {ProbeName} Name
+ * @param {[name: Name, method?: WaitingMethod]} args
+ * @returns {Promise<[ProbeResults[Name], ProbeResults[Name]]>}
+ */
+const probe = (...args) => onTwoRanks("probes.js", args);
 
 /**
  * Each count has processes of its own, so that none reuses the memory that another has freed.
- * @param {string} method
+ * @param {BacklogMethod} method
  * @param {typeof BACKLOG} counts
  * @returns {Promise<Backlog>}
  */
 export async function probeBacklog(method, { few, many, rounds }) {
-  const [bytes, ratios] = [[], []];
+  const bytes = [];
+  const ratios = [];
   for (let round = 0; round < rounds; round++) {
-    const [small] = await onTwoRanks("backlog.js", method, few);
-    const [large, peer] = await onTwoRanks("backlog.js", method, many);
+    const [small] = await costOf(method, few);
+    const [large, peer] = await costOf(method, many);
     bytes.push(Math.max(large.bytesPerCall, peer.bytesPerCall));
     ratios.push(large.msPerCall / small.msPerCall);
   }
@@ -44,14 +66,15 @@ export async function probeBacklog(method, { few, many, rounds }) {
 
 /** @returns {Promise<Probes>} */
 export async function runProbes() {
-  const probe = (...args) => onTwoRanks("probes.js", ...args);
   const busy = await probe("busy");
   const idle = await Promise.all([probe("idle", "allReduce"), probe("idle", "allReduceSync")]);
   const huge = await probe("huge");
+  /** @type {Probes["backlogs"]} */
   const backlogs = {};
-  for (const method in BACKLOG_TITLES) backlogs[method] = await probeBacklog(method, BACKLOG);
+  for (const method of keysOf(BACKLOG_TITLES))
+    backlogs[method] = await probeBacklog(method, BACKLOG);
   return {
-    busyMs: busy.includes(null) ? null : Math.max(...busy),
+    busyMs: busy.every((ms) => ms !== null) ? Math.max(...busy) : null,
     idleShare: Math.max(...idle.map(([waiting]) => waiting)),
     extraMiB: Math.max(...huge.map(({ extraMiB }) => extraMiB)),
     overLinear: Math.max(...huge.map(({ overLinear }) => overLinear)),
@@ -59,37 +82,39 @@ export async function runProbes() {
   };
 }
 
-/** @type {(scope: string, target: string, measured: string, isMet: boolean) => Verdict} */
-const verdict = (scope, target, measured, isMet) => ({
+/** @type {(scope: string, target: string, measured: string, isMet: boolean) => TargetResult} */
+const result = (scope, target, measured, isMet) => ({
   case: scope,
   target,
   measured,
-  verdict: isMet ? "met" : "MISSED",
+  status: statusOf(isMet),
 });
 
-/** @type {(entry: [method: string, backlog: Backlog]) => Verdict[]} */
-function judgeBacklog([method, { bytesPerCall, overLinear }]) {
+/** @type {(method: BacklogMethod, backlog: Backlog) => TargetResult[]} */
+function checkBacklog(method, { bytesPerCall, overLinear }) {
   const [few, many] = [BACKLOG.few, BACKLOG.many].map((count) => count.toLocaleString("en-US"));
   const scope = `${many} ${BACKLOG_TITLES[method]} of 8 B`;
   return [
-    verdict(scope, "under 1 KiB each", `${bytesPerCall.toFixed(0)} B`, bytesPerCall < KiB),
-    verdict(scope, `1.5× linear from ${few}`, `${figure(overLinear)}×`, overLinear <= 1.5),
+    result(scope, "under 1 KiB each", `${bytesPerCall.toFixed(0)} B`, bytesPerCall < KiB),
+    result(scope, `1.5× linear from ${few}`, `${figure(overLinear)}×`, overLinear <= 1.5),
   ];
 }
 
-/** @type {(probes: Probes) => Verdict[]} */
-export function judgeProbes({ busyMs, idleShare, extraMiB, overLinear, backlogs }) {
+/** @type {(probes: Probes) => TargetResult[]} */
+export function checkProbes({ busyMs, idleShare, extraMiB, overLinear, backlogs }) {
   const [idle, huge] = ["a rank waiting 10 s", "a 1 GiB allReduce"];
   return [
-    verdict(
+    result(
       "a 16 MiB async allReduce beside busy JavaScript",
       "needs no turn of the event loop",
       busyMs === null ? "never finished" : `in place after ${figure(busyMs)} ms`,
       busyMs !== null,
     ),
-    verdict(idle, "under 2% of a core", `${figure(100 * idleShare)}%`, idleShare < 0.02),
-    verdict(huge, "under 64 MiB extra a rank", `${figure(extraMiB)} MiB`, extraMiB < 64),
-    verdict(huge, "1.3× linear from 100 MiB", `${figure(overLinear)}×`, overLinear <= 1.3),
-    ...Object.entries(backlogs).flatMap(judgeBacklog),
+    result(idle, "under 2% of a core", `${figure(100 * idleShare)}%`, idleShare < 0.02),
+    result(huge, "under 64 MiB extra a rank", `${figure(extraMiB)} MiB`, extraMiB < 64),
+    result(huge, "1.3× linear from 100 MiB", `${figure(overLinear)}×`, overLinear <= 1.3),
+    ...keysOf(BACKLOG_TITLES).flatMap((method) =>
+      backlogs[method] ? checkBacklog(method, backlogs[method]) : [],
+    ),
   ];
 }

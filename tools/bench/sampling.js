@@ -1,12 +1,12 @@
-// How a session takes its samples: with which verb, of how many calls, and for how long.
+// How a scenario takes its samples: with which verb, of how many calls, and for how long.
 import { KiB } from "./cases.js";
 
 /** @import { Case } from "./cases.js" */
-/** @import { Job } from "./job.js" */
-/** @import { Session } from "./plan.js" */
+/** @import { Job, Verb } from "./job.js" */
+/** @import { Scenario } from "./plan.js" */
 /**
  * @typedef {object} Sampling
- * @property {string} verb
+ * @property {Verb} verb
  * @property {(job: Job, testCase: Case) => Promise<number>} prepare Gives the calls in a sample.
  * @property {(seconds: number) => number} callsFor The same, for calls that take this long.
  * @property {number} caseMs No round starts that would take a case past this.
@@ -26,7 +26,7 @@ const callsFor = (seconds) => Math.min(Math.ceil(SAMPLE_SECONDS / seconds), MAX_
 
 /**
  * @param {Job} job
- * @param {string} verb
+ * @param {Verb} verb
  * @param {Case} testCase
  * @returns {Promise<void>}
  */
@@ -41,7 +41,7 @@ export async function warmUp(job, verb, testCase) {
 /**
  * How many calls fill a sample. Finding out warms up connections and caches.
  * @param {Job} job
- * @param {string} verb
+ * @param {Verb} verb
  * @param {Case} testCase
  * @returns {Promise<number>}
  */
@@ -63,7 +63,7 @@ async function calibrate(job, verb, testCase) {
 const CROWDED = { verb: "compute", prepare: async () => 100, callsFor: () => 100, caseMs: 22_000 };
 
 /**
- * @param {Session} session
+ * @param {Scenario} scenario
  * @returns {Sampling}
  */
 export function samplingOf({ crowded, rewrite }) {

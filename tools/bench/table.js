@@ -1,14 +1,16 @@
-// A session's tables: the contenders' times, and then the ways of calling over the plain Sync call.
+// A scenario's tables: the implementations' times, then the ways of calling over the plain Sync call.
+import { defined } from "../narrow.js";
 import { OPS, showSize } from "./cases.js";
-import { CONTENDERS, MPIS, WAYS } from "./contenders.js";
-import { SPINNERS } from "./crowd.js";
+import { IMPLEMENTATIONS, MPIS, WAYS } from "./implementations.js";
+import { SPINNERS } from "./spinners.js";
 import { streamedTable } from "./markdown.js";
 import { hasPeers, titleOf } from "./plan.js";
 import { overSync, secondsOf, speedUp } from "./ratios.js";
 import { figure } from "./statistics.js";
 
-/** @import { Session } from "./plan.js" */
-/** @import { Row } from "./session.js" */
+/** @import { Name } from "./implementations.js" */
+/** @import { Scenario } from "./plan.js" */
+/** @import { Row } from "./scenario.js" */
 /** @typedef {import("./markdown.js").Column<Row>} Column */
 
 /** @type {Column[]} */
@@ -17,19 +19,26 @@ const CASE_COLUMNS = [
   ["size".padStart(7), ({ bytes }) => showSize(bytes)],
 ];
 
-/** @type {(name: string) => Column} */
+/** @type {(name: Name) => Column} */
 const timeColumn = (name) => [
-  `${CONTENDERS[name].title} µs`,
+  `${IMPLEMENTATIONS[name].title} µs`,
   (row) => figure(secondsOf(row, name) * 1e6),
+];
+
+/** @type {(way: Name) => Column} */
+const wayColumn = (way) => [
+  IMPLEMENTATIONS[way].title,
+  (row) => figure(defined(overSync(row, way))),
 ];
 
 /**
  * As in nccl-tests: size over time, and that scaled to the traffic of one link.
- * @param {string} name
+ * @param {Name} name
  * @param {number} ranks
  * @returns {Column[]}
  */
 function bandwidthColumns(name, ranks) {
+  /** @type {(row: Row) => number} */
   const algorithm = (row) => (4 * row.count) / secondsOf(row, name) / 1e9;
   return [
     ["algbw GB/s", (row) => algorithm(row).toFixed(2)],
@@ -37,25 +46,33 @@ function bandwidthColumns(name, ranks) {
   ];
 }
 
-/** @type {(session: Session) => Column[]} */
-function ratioColumns({ contenders }) {
-  const ours = ["sync", "awaited"].find((name) => contenders.includes(name));
-  return Object.entries({ MPI: MPIS, Gloo: ["gloo"] })
-    .filter(([, names]) => ours && names.some((name) => contenders.includes(name)))
-    .map(([title, names]) => [`speed ÷ ${title}`, (row) => figure(speedUp(row, ours, names))]);
+/** @type {(scenario: Scenario) => Column[]} */
+function ratioColumns({ implementations }) {
+  const ours = /** @type {const} */ (["sync", "awaited"]).find((name) =>
+    implementations.includes(name),
+  );
+  if (!ours) return [];
+  /** @type {Record<string, Name[]>} */
+  const baselines = { MPI: MPIS, Gloo: ["gloo"] };
+  return Object.entries(baselines)
+    .filter(([, names]) => names.some((name) => implementations.includes(name)))
+    .map(([title, names]) => [
+      `speed ÷ ${title}`,
+      (row) => figure(defined(speedUp(row, ours, names))),
+    ]);
 }
 
 /**
- * Those that go in the second table. The awaited call has its time in the first, so it does not get
+ * The ways that go in the second table. The awaited call has its time in the first, so it does not get
  * a table to itself.
- * @type {(session: Session) => string[]}
+ * @type {(scenario: Scenario) => Name[]}
  */
-function waysOf({ contenders }) {
-  const ways = WAYS.filter((way) => contenders.includes(way));
-  return contenders.includes("sync") && ways.some((way) => way !== "awaited") ? ways : [];
+function waysOf({ implementations }) {
+  const ways = WAYS.filter((way) => implementations.includes(way));
+  return implementations.includes("sync") && ways.some((way) => way !== "awaited") ? ways : [];
 }
 
-/** @type {(session: Session) => string} */
+/** @type {(scenario: Scenario) => string} */
 function methodOf({ variants, rounds, crowded }) {
   const mpis = variants.filter(({ name }) => MPIS.includes(name));
   const notes = [
@@ -72,33 +89,32 @@ function methodOf({ variants, rounds, crowded }) {
 }
 
 /**
- * @param {Session} session
+ * @param {Scenario} scenario
  * @returns {{ head: string, row: (row: Row) => string }}
  */
-export function timesTable(session) {
-  const ways = waysOf(session);
-  const timed = session.contenders.filter((name) => name === "awaited" || !ways.includes(name));
+export function timesTable(scenario) {
+  const ways = waysOf(scenario);
+  const timed = scenario.implementations.filter(
+    (name) => name === "awaited" || !ways.includes(name),
+  );
   const { head, row } = streamedTable([
     ...CASE_COLUMNS,
-    ...(hasPeers(session)
-      ? [...timed.map(timeColumn), ...ratioColumns(session)]
-      : timed.flatMap((name) => [timeColumn(name), ...bandwidthColumns(name, session.ranks)])),
+    ...(hasPeers(scenario)
+      ? [...timed.map(timeColumn), ...ratioColumns(scenario)]
+      : timed.flatMap((name) => [timeColumn(name), ...bandwidthColumns(name, scenario.ranks)])),
   ]);
-  return { head: `\n## ${titleOf(session)}\n\n${methodOf(session)}\n\n${head}`, row };
+  return { head: `\n## ${titleOf(scenario)}\n\n${methodOf(scenario)}\n\n${head}`, row };
 }
 
 /**
- * @param {Session} session
+ * @param {Scenario} scenario
  * @param {Row[]} rows
  * @returns {string | undefined}
  */
-export function waysTable(session, rows) {
-  const ways = waysOf(session);
+export function waysTable(scenario, rows) {
+  const ways = waysOf(scenario);
   if (ways.length === 0) return undefined;
-  const { head, row } = streamedTable([
-    ...CASE_COLUMNS,
-    ...ways.map((way) => [CONTENDERS[way].title, (one) => figure(overSync(one, way))]),
-  ]);
+  const { head, row } = streamedTable([...CASE_COLUMNS, ...ways.map(wayColumn)]);
   return [
     "\n### Ways of calling\n",
     "Time over the plain Sync call's in the same rounds, so lower is better. Every Rankwise process but",

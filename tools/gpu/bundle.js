@@ -13,7 +13,7 @@ const NAME = "rankwise-gpu";
 const LIMIT_MIB = 60;
 const BUNDLED = ["store", "core", "nccl", "autograd"];
 
-/** They keep their paths, so that their imports of each other hold. */
+/** These files keep their paths, so that their imports of each other hold. */
 const SOURCES = [
   "packages/autograd/test/checks.js",
   "packages/autograd/test/gradients",
@@ -21,6 +21,7 @@ const SOURCES = [
   "packages/nccl/test/ranks/conformance.js",
   "tools/bench/statistics.js",
   "tools/gpu/host",
+  "tools/narrow.js",
 ];
 
 const RUN = `#!/bin/sh
@@ -28,6 +29,7 @@ here=$(dirname "$(readlink -f "$0")")
 exec "$here/bin/node" "$here/tools/gpu/host/main.js" "$@"
 `;
 
+/** @type {(folder: string) => void} */
 function layOut(folder) {
   for (const source of PACKAGES.filter(({ name }) => BUNDLED.includes(name))) {
     stagePackage(source, join(folder, "node_modules", source.manifest.name));
@@ -42,7 +44,7 @@ const { out = join(ROOT, "dist-packages", `${NAME}.tar.gz`) } = parseArgs({
   options: { out: { type: "string" } },
 }).values;
 
-if (process.platform !== "linux" || process.config.variables.node_shared) {
+if (process.platform !== "linux" || Reflect.get(process.config.variables, "node_shared")) {
   console.error(
     "The bundle holds the Node that makes it, so use Linux and a Node from nodejs.org.",
   );

@@ -7,4 +7,4 @@ const world = await initProcessGroup({ backend: glooTcp() });
 await world.barrier();
 await world.close();
 // Not getrusage(), whose peak includes the launcher that this process was forked from.
-console.log(/VmHWM.*/.exec(readFileSync("/proc/self/status", "utf8"))[0]);
+console.log(/VmHWM.*/.exec(readFileSync("/proc/self/status", "utf8"))?.[0]);

@@ -1,4 +1,4 @@
-"""One rank of PyTorch's Gloo in the benchmark. It obeys the commands that ../job.js describes."""
+"""One rank of PyTorch's Gloo in the benchmark. It executes the commands that ../job.js describes."""
 
 import socket
 import sys
@@ -8,6 +8,9 @@ from collections.abc import Callable
 
 import torch
 import torch.distributed as dist
+
+# Turns rank 0's input into the result that this rank should get.
+Expected = Callable[[torch.Tensor], torch.Tensor]
 
 dist.init_process_group("gloo")
 rank, size = dist.get_rank(), dist.get_world_size()
@@ -34,14 +37,14 @@ work = computation(200e-6 + 20e-6 * rank)
 
 
 class Case:
-    def __init__(self, op, count):
+    def __init__(self, op: str, count: int) -> None:
         part = count // size
         self.source = source[: part if op == "allGather" else count]
         x = self.input = inputs[: len(self.source)]
         y = outputs[: part if op == "reduceScatter" else count]
         own = slice(rank * part, (rank + 1) * part)
 
-        def ping_pong():
+        def ping_pong() -> None:
             if rank == 0:
                 dist.send(x, 1)
             if rank < 2:
@@ -49,13 +52,13 @@ class Case:
             if rank == 1:
                 dist.send(x, 0)
 
-        def summed(base):
+        def summed(base: torch.Tensor) -> torch.Tensor:
             return size * base + size * (size - 1) // 2
 
-        def gathered(base):
+        def gathered(base: torch.Tensor) -> torch.Tensor:
             return torch.cat([base + sender for sender in range(size)])
 
-        self.call, self.result, self.expected = {
+        ops: dict[str, tuple[Callable[[], object], torch.Tensor, Expected]] = {
             "allReduce": (lambda: dist.all_reduce(x), x, summed),
             "broadcast": (lambda: dist.broadcast(x, 0), x, lambda base: base),
             "allGather": (lambda: dist.all_gather_single(y, x), y, gathered),
@@ -63,18 +66,19 @@ class Case:
             "allToAll": (lambda: dist.all_to_all_single(y, x), y, lambda base: gathered(base[own])),
             "pingPong": (ping_pong, x, lambda base: base + (rank if rank > 1 else 0)),
             "barrier": (dist.barrier, x, lambda base: base),
-        }[op]
+        }
+        self.call, self.result, self.expected = ops[op]
 
-    def refill(self):
+    def refill(self) -> None:
         self.input.copy_(self.source)
 
-    def check(self):
+    def check(self) -> int:
         self.result.fill_(torch.nan)
         self.refill()
         self.call()
-        return (self.result != self.expected(self.source - rank)).sum().item()
+        return int((self.result != self.expected(self.source - rank)).sum())
 
-    def repeat(self, calls):
+    def repeat(self, calls: int) -> float:
         call, start = self.call, time.perf_counter()
         for _ in range(calls):
             call()
@@ -93,7 +97,7 @@ class Case:
     def compute(self, calls: int) -> float:
         return self.repeat_after(work, calls)
 
-    def seconds_per_call(self, loop, calls):
+    def seconds_per_call(self, loop: Callable[[int], float], calls: int) -> float:
         self.refill()
         loop(calls // 4)
         dist.barrier()

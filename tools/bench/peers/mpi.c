@@ -1,4 +1,4 @@
-/* One rank of an MPI library in the benchmark. It obeys the commands that ../job.js describes. */
+/* One rank of an MPI library in the benchmark. It executes the commands that ../job.js describes. */
 #include <math.h>
 #include <mpi.h>
 #include <stdio.h>
@@ -131,7 +131,7 @@ static double seconds_per_call(double (*loop)(int), int calls) {
   return loop(calls) / calls;
 }
 
-static double obey(const char* verb, int calls) {
+static double execute(const char* verb, int calls) {
   if (strcmp(verb, "check") == 0) return check();
   if (strcmp(verb, "rewrite") == 0) return seconds_per_call(rewrite, calls);
   if (strcmp(verb, "compute") == 0) return seconds_per_call(compute, calls);
@@ -187,7 +187,7 @@ int main(int argc, char** argv) {
   while (fscanf(commands, "%15s %15s %d %d", verb, name, &count, &calls) == 4) {
     for (op = 0; op < BARRIER && strcmp(name, OPS[op]) != 0;) op++;
     part = count / size;
-    const double answer = obey(verb, calls);
+    const double answer = execute(verb, calls);
     /* No rank may go quiet while another still needs it to make progress. */
     MPI_Barrier(MPI_COMM_WORLD);
     dprintf(driver, "%.9g\n", answer);

@@ -3,16 +3,44 @@
 import json
 import sys
 import time
-from typing import Any
+from typing import Literal, NotRequired, TypedDict
 
 import torch
 import torch.distributed as dist
 from torch import nn
 
-Json = dict[str, Any]
+
+class Layer(TypedDict):
+    type: Literal["dense", "conv2d", "maxPooling2d", "flatten"]
+    units: NotRequired[int]
+    filters: NotRequired[int]
+    kernelSize: NotRequired[int]
+    poolSize: NotRequired[int]
+    activation: NotRequired[Literal["relu", "linear", "softmax"]]
 
 
-def new_layer(layer: Json, inputs: int) -> nn.Module:
+class Workload(TypedDict):
+    """The fields of ../training/workloads.js that PyTorch needs."""
+
+    inputShape: list[int]
+    layers: list[Layer]
+    loss: Literal["meanSquaredError", "categoricalCrossentropy"]
+    learningRate: float
+    batch: int
+    warmUpSteps: int
+    steps: int
+
+
+class Setup(TypedDict):
+    ranks: int
+
+
+class Result(TypedDict):
+    times: list[float]
+    parameters: int
+
+
+def new_layer(layer: Layer, inputs: int) -> nn.Module:
     match layer["type"]:
         case "dense":
             return nn.Linear(inputs, layer["units"])
@@ -25,7 +53,7 @@ def new_layer(layer: Json, inputs: int) -> nn.Module:
     raise ValueError(f"Unknown layer {layer['type']}")
 
 
-def new_model(layers: list[Json], sample: torch.Tensor) -> nn.Module:
+def new_model(layers: list[Layer], sample: torch.Tensor) -> nn.Module:
     """A last softmax is left out, because PyTorch's cross-entropy includes it."""
     model = nn.Sequential()
     for layer in layers:
@@ -36,10 +64,11 @@ def new_model(layers: list[Json], sample: torch.Tensor) -> nn.Module:
 
 
 class Trainer:
-    def __init__(self, workload: Json, ranks: int) -> None:
+    def __init__(self, workload: Workload, ranks: int) -> None:
         rows = torch.arange(dist.get_rank(), workload["batch"], ranks)
         channels_last = torch.empty(len(rows), *workload["inputShape"]).uniform_(-1, 1)
         self.xs = channels_last.movedim(-1, 1).contiguous()
+        self.criterion: nn.Module
         if workload["loss"] == "meanSquaredError":
             self.criterion, self.ys = nn.MSELoss(), self.xs
         else:
@@ -56,12 +85,12 @@ class Trainer:
         self.optimizer.step()
         self.times.append(1000 * (time.perf_counter() - start))
 
-    def result(self, warm_up_steps: int) -> Json:
+    def result(self, warm_up_steps: int) -> Result:
         parameters = sum(parameter.numel() for parameter in self.model.parameters())
         return {"times": self.times[warm_up_steps:], "parameters": parameters}
 
 
-def main(workload: Json, setups: list[Json]) -> None:
+def main(workload: Workload, setups: list[Setup]) -> None:
     rank = dist.get_rank()
     trainers = [Trainer(workload, setup["ranks"]) if rank < setup["ranks"] else None for setup in setups]
     for _ in range(workload["warmUpSteps"] + workload["steps"]):
@@ -70,7 +99,7 @@ def main(workload: Json, setups: list[Json]) -> None:
             if trainer:
                 trainer.step()
     if rank == 0:
-        print(json.dumps([trainer.result(workload["warmUpSteps"]) for trainer in trainers]))
+        print(json.dumps([trainer.result(workload["warmUpSteps"]) for trainer in trainers if trainer]))
 
 
 task = json.loads(sys.argv[1])

@@ -1,30 +1,44 @@
 // Each benchmarked op through Rankwise's public API, and what its result should be.
 
-/** @import { CallOptions, ProcessGroup } from "@rankwise/core" */
+/** @import { ProcessGroup } from "@rankwise/core" */
+/** @import { Op } from "../cases.js" */
+/** @typedef {() => Promise<unknown>} Step */
+/** @typedef {(index: number) => number} Elements */
+/**
+ * @typedef {object} Operands
+ * @property {Float32Array} x The input.
+ * @property {Float32Array} y The output.
+ * @property {Elements} base Rank 0's input before the call.
+ * @property {{ label: string } | undefined} [options]
+ */
 /**
  * @typedef {object} Call
  * @property {() => void} sync
- * @property {(() => Promise<unknown>)[]} awaited Steps to await in turn. An async function around
+ * @property {Step[]} awaited Steps to await in turn. An async function around
  *   them would add a Promise of the benchmark's own to every call.
  * @property {Float32Array} result
- * @property {(i: number) => number} [expected]
+ * @property {Elements} expected
  */
 
 /**
- * `x` is the input and `y` the output; `base(i)` is rank 0's element `i` before the call.
  * @param {ProcessGroup} world
- * @param {string} op
- * @param {{ x: Float32Array, y: Float32Array, base: (i: number) => number, options?: CallOptions }} data
+ * @param {Op} op
+ * @param {Operands} operands
  * @returns {Call}
  */
 export function describeCall(world, op, { x, y, base, options }) {
   const { rank, size } = world;
   const part = Math.min(x.length, y.length) / (op === "allToAll" ? size : 1);
+  /** @type {Elements} */
   const summed = (i) => size * base(i) + (size * (size - 1)) / 2;
+  /** @type {(start: number) => Elements} */
   const gathered = (start) => (i) => base(start + (i % part)) + Math.floor(i / part);
+  /** @type {Step} */
   const send = () => world.send(x, 1 - rank, options);
+  /** @type {Step} */
   const recv = () => world.recv(x, 1 - rank, options);
-  return {
+  /** @type {Record<Op, Call>} */
+  const calls = {
     allReduce: {
       sync: () => world.allReduceSync(x, options),
       awaited: [() => world.allReduce(x, options)],
@@ -69,6 +83,8 @@ export function describeCall(world, op, { x, y, base, options }) {
       sync: () => world.barrierSync(options),
       awaited: [() => world.barrier(options)],
       result: x,
+      expected: base,
     },
-  }[op];
+  };
+  return calls[op];
 }

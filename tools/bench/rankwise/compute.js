@@ -6,7 +6,7 @@ const state = Int32Array.of(1);
 
 /** @param {number} steps */
 function iterate(steps) {
-  let value = state[0];
+  let value = /** @type {number} */ (state[0]);
   for (let i = 0; i < steps; i++) value = (Math.imul(value, 1664525) + 1013904223) | 0;
   state[0] = value;
 }

@@ -6,10 +6,20 @@ import { tensor } from "@rankwise/core";
 
 /** @import { ProcessGroup, TensorLike } from "@rankwise/core" */
 /** @typedef {(length: number) => TensorLike} MakeTensor */
-/** @typedef {[method: string, args: unknown[], ownOptions?: object]} Call */
+/** @typedef {keyof ProcessGroup & string} Key */
+/**
+ * The methods that have a Sync twin.
+ * @typedef {{ [M in Key]: `${M}Sync` extends Key ? M : never }[Key]} Method
+ */
+/**
+ * @typedef {{
+ *   [M in Method]: [method: M, args: Parameters<ProcessGroup[M]>, ownOptions?: object]
+ * }[Method]} Call
+ */
 
 const BLOCK = 4;
 
+/** @type {(new (length: number) => TensorLike)[]} */
 const ARRAYS = [
   Float32Array,
   Float64Array,
@@ -22,12 +32,12 @@ const ARRAYS = [
   Uint32Array,
   BigInt64Array,
   BigUint64Array,
-  globalThis.Float16Array,
+  Reflect.get(globalThis, "Float16Array"),
 ].filter(Boolean);
 
 /** @type {MakeTensor[]} */
 const TENSORS = [
-  ...ARRAYS.map((Type) => (length) => new Type(length)),
+  ...ARRAYS.map(/** @returns {MakeTensor} */ (Type) => (length) => new Type(length)),
   (length) => Buffer.alloc(length),
   (length) => tensor(new Int32Array(length)),
   (length) => tensor(new Float64Array(length + 1), { shape: [2, length / 2], offset: 1 }),
@@ -37,7 +47,7 @@ const TENSORS = [
   (length) => tensor(new Uint8Array(length), { dtype: "bool" }),
 ];
 
-/** @type {((own: object | undefined, signal: AbortSignal | undefined) => object | undefined)[]} */
+/** @type {((own: object | undefined, signal?: AbortSignal) => object | undefined)[]} */
 const OPTIONS = [
   () => undefined,
   (own) => own ?? {},
@@ -54,6 +64,7 @@ const OPTIONS = [
 function collectives({ rank, size }, make) {
   const [block, whole] = [make(BLOCK), make(BLOCK * size)];
   const blocks = () => Array.from({ length: size }, () => make(BLOCK));
+  /** @type {number[]} */
   const splits = Array(size).fill(BLOCK);
   return [
     ["allReduce", [block], { op: "max" }],
@@ -85,10 +96,12 @@ function collectives({ rank, size }, make) {
 function pointToPoint({ rank, size }, make) {
   const peer = rank ^ 1;
   if (peer >= size) return [];
+  /** @type {Call[]} */
   const sends = [
     ["send", [make(BLOCK), peer], { tag: 7 }],
     ["sendObject", [{ rank }, peer]],
   ];
+  /** @type {Call[]} */
   const receives = [
     ["recv", [make(BLOCK), rank < peer ? peer : "any"], { tag: 7 }],
     ["recvObject", [peer]],
@@ -113,9 +126,12 @@ export async function makeEveryCall(world) {
     for (const make of TENSORS) {
       for (const group of [world, subgroup]) {
         const calls = [...collectives(group, make), ...pointToPoint(group, make)];
-        for (const [method, args, own] of calls) group[`${method}Sync`](...args, optionsOf(own));
-        for (const [method, args, own] of calls)
-          await group[method](...args, optionsOf(own, signal));
+        for (const [method, args, own] of calls) {
+          Reflect.apply(group[`${method}Sync`], group, [...args, optionsOf(own)]);
+        }
+        for (const [method, args, own] of calls) {
+          await Reflect.apply(group[method], group, [...args, optionsOf(own, signal)]);
+        }
       }
     }
   }

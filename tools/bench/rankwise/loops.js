@@ -1,6 +1,6 @@
 // The timed loops. Like the C program's, they allocate nothing for a call.
 
-/** @import { Call } from "./calls.js" */
+/** @import { Call, Step } from "./calls.js" */
 /**
  * Makes `calls` calls in a row, and gives the milliseconds that they took.
  * @typedef {(call: Call, calls: number) => number | Promise<number>} Loop
@@ -17,7 +17,7 @@ export function syncLoop({ sync }, calls) {
 export async function awaitedLoop({ awaited }, calls) {
   const start = performance.now();
   for (let i = 0; i < calls; i++) {
-    for (let step = 0; step < awaited.length; step++) await awaited[step]();
+    for (let step = 0; step < awaited.length; step++) await /** @type {Step} */ (awaited[step])();
   }
   return performance.now() - start;
 }

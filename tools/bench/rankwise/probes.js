@@ -5,10 +5,26 @@ import { glooTcp } from "@rankwise/gloo-tcp";
 import { MiB } from "../cases.js";
 import { median } from "../statistics.js";
 
+/** @import { ProcessGroup } from "@rankwise/core" */
+/**
+ * @typedef {object} ProbeResults
+ * @property {number | null} busy The milliseconds until the result was in place while JavaScript
+ *   only watched, or null if it never was.
+ * @property {number} idle The share of a core that rank 0 uses while it waits for the others.
+ * @property {{ extraMiB: number, overLinear: number }} huge The growth of peak memory, and the time
+ *   of 1 GiB over what 100 MiB would predict.
+ */
+/** @typedef {keyof ProbeResults} ProbeName */
+/** @typedef {"allReduce" | "allReduceSync"} WaitingMethod The call in which the idle rank waits. */
+
 const WAIT_MS = 10_000;
 
+/**
+ * @type {{
+ *   [Name in ProbeName]: (world: ProcessGroup, method?: WaitingMethod) => Promise<ProbeResults[Name]>
+ * }}
+ */
 const PROBES = {
-  /** The milliseconds until the result was in place while JavaScript only watched, or null. */
   async busy(world) {
     const x = new Int32Array((16 * MiB) / 4).fill(1);
     await world.barrier();
@@ -23,21 +39,21 @@ const PROBES = {
     return ready === x.length ? ms : null;
   },
 
-  /** The share of a core that rank 0 uses while it waits for the others. */
   async idle(world, method) {
     await world.barrier();
     const [start, before] = [performance.now(), process.cpuUsage()];
     if (world.rank > 0) await setTimeout(WAIT_MS);
-    await world[method](new Float32Array(2));
+    if (method === "allReduceSync") world.allReduceSync(new Float32Array(2));
+    else await world.allReduce(new Float32Array(2));
     const { user, system } = process.cpuUsage(before);
     return (user + system) / 1000 / (performance.now() - start);
   },
 
-  /** The growth of peak memory, and the time of 1 GiB over what 100 MiB would predict. */
   async huge(world) {
     const whole = new Float32Array((1024 * MiB) / 4).fill(1);
     const tenth = whole.subarray(0, (100 * MiB) / 4);
     const before = process.memoryUsage.rss();
+    /** @type {(x: Float32Array) => Promise<number>} */
     const msPerElement = async (x) => {
       await world.barrier();
       const start = performance.now();
@@ -55,9 +71,15 @@ const PROBES = {
   },
 };
 
-export default async function probe(_rank, name, ...args) {
+/**
+ * @param {number} _rank
+ * @param {ProbeName} name
+ * @param {WaitingMethod} [method]
+ * @returns {Promise<ProbeResults[ProbeName]>}
+ */
+export default async function probe(_rank, name, method) {
   const world = await initProcessGroup({ backend: glooTcp() });
-  const result = await PROBES[name](world, ...args);
+  const result = await PROBES[name](world, method);
   await world.close();
   return result;
 }

@@ -1,14 +1,22 @@
-// One rank of Rankwise in the benchmark. It obeys the commands that ../job.js describes.
+// One rank of Rankwise in the benchmark. It executes the commands that ../job.js describes.
 import { connect } from "node:net";
 import { createInterface } from "node:readline";
 import { initProcessGroup } from "@rankwise/core";
 import { glooTcp } from "@rankwise/gloo-tcp";
+import { defined } from "../../narrow.js";
 import { describeCall } from "./calls.js";
 import { computation } from "./compute.js";
 import { makeEveryCall } from "./every-call.js";
 import { awaitedLoop, precededBy, syncLoop } from "./loops.js";
 
-const [socketPath, capacity, transport, way] = process.argv.slice(2);
+/** @import { Op } from "../cases.js" */
+/** @import { Transport, Way } from "../implementations.js" */
+/** @import { Verb } from "../job.js" */
+/** @import { Elements } from "./calls.js" */
+
+const [socketPath, capacity, transport, way] = /** @type {[string, string, Transport, Way]} */ (
+  process.argv.slice(2)
+);
 const world = await initProcessGroup({ backend: glooTcp({ sharedMemory: transport === "shm" }) });
 if (way !== "fresh") await makeEveryCall(world);
 
@@ -16,26 +24,29 @@ const repeat = way === "awaited" ? awaitedLoop : syncLoop;
 const options = way === "labelled" ? { label: "gradients" } : undefined;
 const compute = computation(0.2 + 0.02 * world.rank);
 
-const [source, inputs, outputs] = [0, 1, 2].map(() => new Float32Array(Number(capacity)));
+const source = new Float32Array(Number(capacity));
+const inputs = new Float32Array(Number(capacity));
+const outputs = new Float32Array(Number(capacity));
 for (let i = 0, state = 1; i < source.length; i++) {
   state = (Math.imul(state, 1664525) + 1013904223) >>> 0;
   source[i] = (state >>> 16) + world.rank;
 }
 
 /**
- * @param {string} verb
- * @param {string} op
+ * @param {Verb} verb
+ * @param {Op} op
  * @param {number} count
  * @param {number} calls
  * @returns {Promise<number>}
  */
-async function obey(verb, op, count, calls) {
+async function execute(verb, op, count, calls) {
   const part = Math.floor(count / world.size);
   const x = inputs.subarray(0, op === "allGather" ? part : count);
   const y = outputs.subarray(0, op === "reduceScatter" ? part : count);
   const original = source.subarray(0, x.length);
   const refill = () => x.set(original);
-  const base = (i) => source[i] - world.rank;
+  /** @type {Elements} */
+  const base = (i) => defined(source[i]) - world.rank;
   const call = describeCall(world, op, { x, y, base, options });
 
   if (verb === "check") {
@@ -67,9 +78,9 @@ function startPendingReceive() {
 
 const driver = connect(socketPath);
 for await (const line of createInterface({ input: driver })) {
-  const [verb, op, count, calls] = line.split(" ");
+  const [verb, op, count, calls] = /** @type {[Verb, Op, string, string]} */ (line.split(" "));
   const completeReceive = way === "pending" ? startPendingReceive() : undefined;
-  const answer = await obey(verb, op, Number(count), Number(calls));
+  const answer = await execute(verb, op, Number(count), Number(calls));
   world.barrierSync();
   await completeReceive?.();
   driver.write(`${answer}\n`);

@@ -4,21 +4,42 @@ import { setMaxListeners } from "node:events";
 import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
 import { createNetwork } from "rankwise-test-utils/netns";
+import { defined } from "../../narrow.js";
+
+/** @import { Case, Report, Settings } from "./rank.js" */
+/**
+ * @typedef {object} Layout
+ * @property {number} hosts
+ * @property {number} ranksPerHost
+ * @property {Parameters<typeof createNetwork>[1]} [link]
+ */
 
 const RANK = fileURLToPath(new URL("rank.js", import.meta.url));
 const PORT = 29500;
 
-/** Gives each rank's report. `link` is what `createNetwork` takes. */
+/** @type {(layout: Layout, cases: Case[]) => Promise<Report[]>} */
 export async function runOnHosts({ hosts, ranksPerHost, link }, cases) {
   const network = await createNetwork(hosts, link);
   const job = new AbortController();
   const worldSize = hosts * ranksPerHost;
   setMaxListeners(worldSize, job.signal);
+  /** @type {Promise<Report>[]} */
   const ranks = Array.from({ length: worldSize }, async (_, rank) => {
-    const settings = { rank, worldSize, host: network.hosts[0].address, port: PORT, cases };
-    const host = network.hosts[Math.floor(rank / ranksPerHost)];
+    /** @type {Settings} */
+    const settings = {
+      rank,
+      worldSize,
+      host: defined(network.hosts[0]).address,
+      port: PORT,
+      cases,
+    };
+    const host = defined(network.hosts[Math.floor(rank / ranksPerHost)]);
     const [program, ...args] = host.command([process.execPath, RANK, JSON.stringify(settings)]);
-    const limits = { signal: job.signal, timeout: 110_000, killSignal: "SIGKILL" };
+    const limits = /** @type {const} */ ({
+      signal: job.signal,
+      timeout: 110_000,
+      killSignal: "SIGKILL",
+    });
     return JSON.parse((await promisify(execFile)(program, args, limits)).stdout);
   });
   try {
@@ -30,5 +51,8 @@ export async function runOnHosts({ hosts, ranksPerHost, link }, cases) {
   }
 }
 
-/** The largest over all ranks. */
+/**
+ * The largest value over all ranks.
+ * @type {(reports: Report[], read: (report: Report) => number) => number}
+ */
 export const most = (reports, read) => Math.max(...reports.map(read));

@@ -3,33 +3,70 @@ import { readFileSync } from "node:fs";
 import { initProcessGroup } from "@rankwise/core";
 import { glooTcp } from "@rankwise/gloo-tcp";
 import { TcpStore } from "@rankwise/store";
+import { defined } from "../../narrow.js";
 import { describeCall } from "../rankwise/calls.js";
 
-const { rank, worldSize, host, port, cases } = JSON.parse(process.argv[2]);
+/** @import { Store } from "@rankwise/store" */
+/** @import { Op } from "../cases.js" */
+/** @import { Elements } from "../rankwise/calls.js" */
+/** @typedef {{ op: Op, bytes: number, timedCalls?: number }} Case */
+/** @typedef {{ rank: number, worldSize: number, host: string, port: number, cases: Case[] }} Settings */
+/**
+ * @typedef {object} Cost Of one call.
+ * @property {number} messages How many this rank sent.
+ * @property {number} hostBytes What this rank's host sent.
+ * @property {number} ms Only for a case with `timedCalls`.
+ */
+/**
+ * @typedef {object} Report
+ * @property {Cost[]} results By case.
+ * @property {number} peers How many ranks this one is connected to.
+ * @property {number} sharedBytes How much shared memory it has mapped.
+ * @property {{ requests: number, bytes: number }} store Its traffic with the store.
+ */
+
+/** @type {Settings} */
+const { rank, worldSize, host, port, cases } = JSON.parse(defined(process.argv[2]));
 
 const storeTraffic = { requests: 0, bytes: 0 };
+
+/** @type {(value: unknown) => number} */
+const lengthOf = (value) =>
+  typeof value === "string" || value instanceof Uint8Array ? value.length : 0;
+
+/** @type {(store: Store) => Store} */
 const counted = (store) =>
   new Proxy(store, {
     get(_, name) {
-      if (typeof store[name] !== "function") return store[name];
-      return async (...args) => {
+      /** @type {unknown} */
+      const member = Reflect.get(store, name);
+      if (typeof member !== "function") return member;
+      return async (/** @type {unknown[]} */ ...args) => {
         storeTraffic.requests++;
-        const answer = await store[name](...args);
-        for (const part of [args, answer].flat(3)) storeTraffic.bytes += part?.length ?? 0;
+        /** @type {unknown} */
+        const answer = await member.apply(store, args);
+        for (const part of [args, answer].flat(3)) storeTraffic.bytes += lengthOf(part);
         return answer;
       };
     },
   });
 
-/** What this rank's host has sent to the others. */
+/**
+ * What this rank's host has sent to the others.
+ * @type {() => number}
+ */
 function hostBytes() {
   const line = /eth0:(.*)/.exec(readFileSync("/proc/net/dev", "utf8"));
-  return Number(line?.[1].trim().split(/\s+/)[8] ?? 0);
+  return Number(line?.[1]?.trim().split(/\s+/)[8] ?? 0);
 }
 
+/** @type {() => number} */
 function sharedBytes() {
   const ranges = readFileSync("/proc/self/maps", "utf8").matchAll(/^(\w+)-(\w+) rw-s .*shm/gm);
-  return [...ranges].reduce((sum, [, low, end]) => sum + parseInt(end, 16) - parseInt(low, 16), 0);
+  return [...ranges].reduce(
+    (sum, [, low, end]) => sum + Number(`0x${end}`) - Number(`0x${low}`),
+    0,
+  );
 }
 
 const store = await TcpStore[rank === 0 ? "listen" : "connect"]({ host, port });
@@ -40,10 +77,15 @@ const world = await initProcessGroup({
   worldSize,
   timeoutMs: 90_000,
 });
-const detail = (name) => Number(world.details["gloo-tcp"][name]);
+/** @type {(name: string) => number} */
+const detail = (name) => Number(world.details["gloo-tcp"]?.[name]);
 
-/** Checks and counts one call, then times `timedCalls` more in a row. */
+/**
+ * Checks and counts one call, then times `timedCalls` more in a row.
+ * @type {(testCase: Case) => Cost}
+ */
 function measure({ op, bytes, timedCalls = 0 }) {
+  /** @type {Elements} */
   const base = (i) => i % 1000;
   const x = new Float32Array(bytes / 4).map((_, i) => base(i) + rank);
   const { sync, expected } = describeCall(world, op, { x, y: x, base });
@@ -63,7 +105,8 @@ function measure({ op, bytes, timedCalls = 0 }) {
 }
 
 const results = cases.map(measure);
-const footprint = { peers: detail("peers"), sharedBytes: sharedBytes(), store: storeTraffic };
-console.log(JSON.stringify({ results, ...footprint }));
+/** @type {Report} */
+const report = { results, peers: detail("peers"), sharedBytes: sharedBytes(), store: storeTraffic };
+console.log(JSON.stringify(report));
 await world.close();
 await store.close();

@@ -1,4 +1,4 @@
-// Every contender runs every op, gets it right, and lands in the table, the JSON and the plot.
+// Every implementation runs every op, gets it right, and lands in the table, the JSON and the plot.
 import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdtempSync, readFileSync, rmSync } from "node:fs";
@@ -26,7 +26,7 @@ async function bench(...flags) {
 
 test("a short comparison with the real peers", async () => {
   const read = await bench("--peers", "--sizes=64K");
-  const [{ rows }] = JSON.parse(read("results.json")).sessions;
+  const [{ rows }] = JSON.parse(read("results.json")).scenarios;
   const times = rows.flatMap(({ seconds }) => Object.values(seconds).flat());
   expect(times.filter((seconds) => seconds > 0)).toHaveLength(7 * 11);
   expect(read("results.md")).toMatch(/reduceScatter \| +64 KiB( \| +[\d.]+){7} \|\n/);
@@ -49,7 +49,7 @@ test.each(["send", "recv", "allReduce"])("a backlog of %s drains", async (method
   expect(backlog.overLinear).toBeGreaterThan(0);
 });
 
-// The crowded session itself would starve the tests that run beside this one.
+// The crowded scenario itself would starve the tests that run beside this one.
 test.each([
   ["its parent is gone", -1, 600_000],
   ["its time is up", process.pid, 100],

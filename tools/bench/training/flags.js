@@ -1,14 +1,16 @@
 // The training benchmark's command line.
 import { parseArgs } from "node:util";
 import { isInstalled, outsidePrefix } from "rankwise-test-utils/outside";
+import { defined, keysOf } from "../../narrow.js";
 import { BACKENDS } from "./jobs.js";
 import { WORKLOADS } from "./workloads.js";
 
+/** @import { BackendName } from "./jobs.js" */
 /** @import { Workload } from "./workloads.js" */
 
 const FLAGS = ["model", "backend", "ranks", "runs", "batch", "steps", "warm-up"];
 
-/** @type {(backend: string) => boolean} */
+/** @type {(backend: BackendName) => boolean} */
 function isAvailable(backend) {
   const { environment } = BACKENDS[backend];
   return !environment || isInstalled(environment);
@@ -16,11 +18,13 @@ function isAvailable(backend) {
 
 /**
  * Without `--backend`, the backends are those that are installed.
- * @returns {{ workloads: Workload[], backends: string[], ranks: number, runs: number }}
+ * @returns {{ workloads: Workload[], backends: BackendName[], ranks: number, runs: number }}
  */
 export function readFlags() {
   const { values } = parseArgs({
-    options: Object.fromEntries(FLAGS.map((name) => [name, { type: "string" }])),
+    options: Object.fromEntries(
+      FLAGS.map((name) => [name, /** @type {const} */ ({ type: "string" })]),
+    ),
   });
 
   /** @type {(flag: string, least: number, fallback: number) => number} */
@@ -29,21 +33,24 @@ export function readFlags() {
     if (/^\d+$/.test(text) && Number(text) >= least) return Number(text);
     throw new RangeError(`--${flag} must be a whole number from ${least} up, but is "${text}"`);
   };
-  /** @type {(flag: string, table: object) => string[] | undefined} */
+  /** @type {<Key extends string>(flag: string, table: Record<Key, unknown>) => Key[] | undefined} */
   const keys = (flag, table) => {
-    const names = values[flag]?.split(",");
-    const unknown = names?.find((name) => !Object.hasOwn(table, name));
-    if (unknown === undefined) return names && [...new Set(names)];
-    throw new RangeError(`--${flag} takes ${Object.keys(table).join(", ")}, but not "${unknown}"`);
+    const known = keysOf(table);
+    const names = values[flag]?.split(",").map((name) => {
+      const key = known.find((candidate) => candidate === name);
+      if (key !== undefined) return key;
+      throw new RangeError(`--${flag} takes ${known.join(", ")}, but not "${name}"`);
+    });
+    return names && [...new Set(names)];
   };
 
   const ranks = count("ranks", 2, 2);
-  const backends = keys("backend", BACKENDS) ?? Object.keys(BACKENDS).filter(isAvailable);
+  const backends = keys("backend", BACKENDS) ?? keysOf(BACKENDS).filter(isAvailable);
   for (const backend of backends) {
     // This throws, with the command that installs it.
-    if (!isAvailable(backend)) outsidePrefix(BACKENDS[backend].environment);
+    if (!isAvailable(backend)) outsidePrefix(defined(BACKENDS[backend].environment));
   }
-  const workloads = (keys("model", WORKLOADS) ?? Object.keys(WORKLOADS))
+  const workloads = (keys("model", WORKLOADS) ?? keysOf(WORKLOADS))
     .map((name) => WORKLOADS[name])
     .map((workload) => ({
       ...workload,

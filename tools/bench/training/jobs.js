@@ -6,22 +6,24 @@ import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
 import { outsideProgram } from "rankwise-test-utils/outside";
 import { tfjsNodeEnv } from "rankwise-test-utils/tfjs-node";
+import { defined } from "../../narrow.js";
 
 /** @import { Workload } from "./workloads.js" */
 
 /**
- * @typedef {"plain" | "wrapped" | "sharded"} Variant The optimizer alone, data-parallel, or that
+ * @typedef {"wasm" | "node" | "torch"} BackendName
+ * @typedef {"plain" | "wrapped" | "sharded"} Mode The optimizer alone, data-parallel, or that
  *   with `shardState`. Several plain ranks exchange nothing, and so show what the machine allows.
- * @typedef {{ ranks: number, variant: Variant }} Setup With 1 rank, all but rank 0 wait.
- * @typedef {{ backend: string, workload: Workload, setups: Setup[] }} Task
+ * @typedef {{ ranks: number, mode: Mode }} Setup With 1 rank, all but rank 0 wait.
+ * @typedef {{ backend: BackendName, workload: Workload, setups: Setup[] }} Task
  *
  * @typedef {object} Result
  * @property {number[]} times Of each step, in milliseconds.
  * @property {number} parameters
- * @property {number} [loss] The last step's. PyTorch starts from other weights and plain ranks train
- *   apart, so they give none.
+ * @property {number | undefined} [loss] The last step's. PyTorch starts from other weights and
+ *   plain ranks train apart, so they give none.
  *
- * @typedef {Setup & Result & { backend: string }} Contender
+ * @typedef {Setup & Result & { backend: BackendName }} Measurement
  *
  * @typedef {object} Backend
  * @property {string} title
@@ -36,8 +38,8 @@ const path = (relative) => fileURLToPath(new URL(relative, import.meta.url));
 const LAUNCHER = path("../../node_modules/@rankwise/launcher/bin/rankwise.js");
 
 /**
- * Each computes on one thread a rank.
- * @type {Record<string, Backend>}
+ * Each backend computes on one thread a rank.
+ * @type {Record<BackendName, Backend>}
  */
 export const BACKENDS = {
   wasm: { title: "wasm", command: () => [path("rank.js")], env: () => ({}) },
@@ -55,22 +57,22 @@ export const BACKENDS = {
   },
 };
 
-/** @type {(backend: string, ranks: number) => Setup[]} */
+/** @type {(backend: BackendName, ranks: number) => Setup[]} */
 const setupsOf = (backend, ranks) =>
   backend === "torch"
     ? [
-        { ranks: 1, variant: "plain" },
-        { ranks, variant: "wrapped" },
+        { ranks: 1, mode: "plain" },
+        { ranks, mode: "wrapped" },
       ]
     : [
-        { ranks: 1, variant: "plain" },
-        { ranks: 1, variant: "wrapped" },
-        { ranks, variant: "wrapped" },
-        { ranks, variant: "sharded" },
-        { ranks, variant: "plain" },
+        { ranks: 1, mode: "plain" },
+        { ranks: 1, mode: "wrapped" },
+        { ranks, mode: "wrapped" },
+        { ranks, mode: "sharded" },
+        { ranks, mode: "plain" },
       ];
 
-/** @type {(backend: string, ranks: number, workload: Workload) => Promise<Contender[]>} */
+/** @type {(backend: BackendName, ranks: number, workload: Workload) => Promise<Measurement[]>} */
 async function runJob(backend, ranks, workload) {
   const { command, env } = BACKENDS[backend];
   const setups = setupsOf(backend, ranks);
@@ -82,25 +84,25 @@ async function runJob(backend, ranks, workload) {
   );
   /** @type {Result[]} */
   const results = JSON.parse(stdout.replace("[rank 0] ", ""));
-  return results.map((result, i) => ({ backend, ...setups[i], ...result }));
+  return results.map((result, i) => ({ backend, ...defined(setups[i]), ...result }));
 }
 
 /**
  * The backends take turns in each round, so that all see the same machine.
  * @param {Workload} workload
- * @param {{ backends: string[], ranks: number, runs: number }} options
- * @returns {Promise<Contender[]>} With the times of all rounds.
+ * @param {{ backends: BackendName[], ranks: number, runs: number }} options
+ * @returns {Promise<Measurement[]>} With the times of all rounds.
  */
 export async function measure(workload, { backends, ranks, runs }) {
-  /** @type {Contender[][]} */
+  /** @type {Measurement[][]} */
   const rounds = [];
   while (rounds.length < runs) {
     const round = [];
     for (const backend of backends) round.push(...(await runJob(backend, ranks, workload)));
     rounds.push(round);
   }
-  return rounds[0].map((contender, i) => ({
-    ...contender,
-    times: rounds.flatMap((round) => round[i].times),
+  return defined(rounds[0]).map((measurement, i) => ({
+    ...measurement,
+    times: rounds.flatMap((round) => defined(round[i]).times),
   }));
 }

@@ -30,7 +30,7 @@ const convolveAndPool = (filters) => [
 
 const SCHEDULE = { learningRate: 1e-4, warmUpSteps: 2, steps: 4 };
 
-/** @type {Record<string, Workload>} */
+/** @type {Record<"mlp" | "cnn" | "digits", Workload>} */
 export const WORKLOADS = {
   mlp: {
     ...SCHEDULE,

@@ -3,10 +3,17 @@
 import { spawnSync } from "node:child_process";
 import { parseArgs } from "node:util";
 import { ncclInfo } from "@rankwise/nccl";
+import { messageOf } from "../../narrow.js";
 import { layoutsFor } from "./layouts.js";
 import { describePyTorch, timePyTorch } from "./pytorch.js";
 import { SUITES } from "./suites.js";
-import { planUpTo, tableOf, timeRankwise } from "./timing.js";
+import { ROUNDS, planUpTo, tableOf, timeRankwise } from "./timing.js";
+
+/** @import { Launch } from "./layouts.js" */
+/** @import { PyTorch } from "./pytorch.js" */
+/** @import { Suite } from "./suites.js" */
+/** @import { Case } from "./timing.js" */
+/** @typedef {{ only: string | undefined, torch: PyTorch, plan: Case[], timeoutMs: number }} Options */
 
 const USAGE = `Usage: run [options]
   --only tests|timing    Leave out the other
@@ -16,11 +23,13 @@ const USAGE = `Usage: run [options]
   --max-calls N          The most calls in one round (200)
   --timeout SECONDS      The limit of each step (600)`;
 
+/** @type {() => Options} */
 function readOptions() {
-  const text = (value) => ({ type: "string", ...(value && { default: value }) });
+  /** @type {(value: string) => { type: "string", default: string }} */
+  const text = (value) => ({ type: "string", default: value });
   const { values } = parseArgs({
     options: {
-      only: text(),
+      only: { type: "string" },
       python: text("python3"),
       "torch-backend": text("nccl"),
       "max-bytes": text(`${2 ** 26}`),
@@ -28,10 +37,12 @@ function readOptions() {
       timeout: text("600"),
     },
   });
+  /** @type {<Name extends keyof typeof values>(name: Name, pattern: RegExp) => (typeof values)[Name]} */
   const checked = (name, pattern) => {
     if (values[name] === undefined || pattern.test(values[name])) return values[name];
     throw new Error(`--${name} cannot be "${values[name]}"`);
   };
+  /** @type {(name: keyof typeof values) => number} */
   const positive = (name) => Number(checked(name, /^[1-9]\d*$/));
   return {
     only: checked("only", /^(tests|timing)$/),
@@ -41,6 +52,7 @@ function readOptions() {
   };
 }
 
+/** @type {() => string} */
 function describeGpus() {
   const query = ["--query-gpu=name,driver_version", "--format=csv,noheader"];
   const { status, stdout } = spawnSync("nvidia-smi", query, { encoding: "utf8" });
@@ -48,32 +60,38 @@ function describeGpus() {
   return "nvidia-smi lists none, so do not take these for results of a GPU";
 }
 
-/** A step that fails is reported, and the others still run. */
+/**
+ * A step that fails is reported, and the others still run.
+ * @type {<T>(title: string, step: () => Promise<T>) => Promise<T | undefined>}
+ */
 async function attempt(title, step) {
   try {
     return await step();
   } catch (error) {
     process.exitCode = 1;
-    console.log(`- FAILED: ${title}\n\n\`\`\`\n${error.message}\n\`\`\`\n`);
+    console.log(`- FAILED: ${title}\n\n\`\`\`\n${messageOf(error)}\n\`\`\`\n`);
     return undefined;
   }
 }
 
-async function test(title, suite, ranks) {
+/** @type {(title: string, suite: Suite, launch: Launch) => Promise<void>} */
+async function test(title, suite, launch) {
   await attempt(title, async () => {
-    const { cases, faults } = await suite(ranks);
+    const { cases, faults } = await suite(launch);
     if (faults.length > 0) throw new Error(faults.join("\n"));
     console.log(`- passed: ${title}, ${cases} cases`);
   });
 }
 
-async function time(ranks, plan, torch) {
-  const unchecked = await attempt("checkCalls off", () => timeRankwise(false, ranks, plan));
-  const checked = await attempt("checkCalls on", () => timeRankwise(true, ranks, plan));
-  const pytorch = torch && (await attempt("PyTorch", () => timePyTorch(torch, ranks, plan)));
+/** @type {(launch: Launch, plan: Case[], torch: PyTorch | undefined) => Promise<void>} */
+async function time(launch, plan, torch) {
+  const unchecked = await attempt("checkCalls off", () => timeRankwise(false, launch, plan));
+  const checked = await attempt("checkCalls on", () => timeRankwise(true, launch, plan));
+  const pytorch = torch && (await attempt("PyTorch", () => timePyTorch(torch, launch, plan)));
   if (unchecked) console.log(tableOf(plan, { unchecked, checked, pytorch }));
 }
 
+/** @type {(options: Options) => Promise<void>} */
 async function report({ only, torch, plan, timeoutMs }) {
   const { version, devices, reason } = ncclInfo();
   if (reason) throw new Error(`The NCCL backend cannot start: ${reason}`);
@@ -92,12 +110,12 @@ async function report({ only, torch, plan, timeoutMs }) {
     const { name, reason: whyNot } = await describePyTorch(torch);
     console.log(
       "\n## Time per call\n\nfloat32, blocking until the result is in place. The slowest rank's " +
-        `time, the median of ${plan[0].rounds} rounds.\n` +
+        `time, the median of ${ROUNDS} rounds.\n` +
         (name ? `Beside ${name}.` : `PyTorch is not timed (${whyNot}): name another --python.`),
     );
     for (const { title, size, env } of layouts) {
       console.log(`\n### ${title}\n`);
-      await time({ size, env, timeoutMs }, plan, name && torch);
+      await time({ size, env, timeoutMs }, plan, name ? torch : undefined);
     }
   }
 }
@@ -106,10 +124,10 @@ let options;
 try {
   options = readOptions();
 } catch (error) {
-  console.error(`${error.message}\n${USAGE}`);
+  console.error(`${messageOf(error)}\n${USAGE}`);
   process.exit(2);
 }
-await report(options).catch((error) => {
-  console.error(error.message);
+await report(options).catch((/** @type {unknown} */ error) => {
+  console.error(messageOf(error));
   process.exitCode = 1;
 });

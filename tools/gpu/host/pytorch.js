@@ -5,6 +5,12 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
+import { defined } from "../../narrow.js";
+
+/** @import { ExecFileException } from "node:child_process" */
+/** @import { Launch } from "./layouts.js" */
+/** @import { Case, Samples } from "./timing.js" */
+/** @typedef {{ python: string, backend: string }} PyTorch */
 
 const execute = promisify(execFile);
 const RANK = fileURLToPath(new URL("timing_rank.py", import.meta.url));
@@ -17,19 +23,24 @@ if sys.argv[1] == "nccl":
     name += " " + ".".join(map(str, torch.cuda.nccl.version()))
 print(name)`;
 
-/** Gives `{ name }`, or `{ reason }` if it cannot be timed. */
+/**
+ * Gives PyTorch's `name` and version, or the `reason` why it cannot be timed.
+ * @type {(torch: PyTorch) => Promise<{ name?: string, reason?: string }>}
+ */
 export async function describePyTorch({ python, backend }) {
   try {
     return { name: (await execute(python, ["-c", DESCRIBE, backend])).stdout.trim() };
   } catch (error) {
-    return { reason: (error.stderr || error.message).trim().split("\n").at(-1) };
+    const { stderr, message } = /** @type {ExecFileException} */ (error);
+    return { reason: defined((stderr || message).trim().split("\n").at(-1)) };
   }
 }
 
-/** Gives each rank's samples. */
+/** @type {(torch: PyTorch, launch: Launch, plan: Case[]) => Promise<Samples[]>} */
 export async function timePyTorch({ python, backend }, { size, env, timeoutMs }, plan) {
   const folder = mkdtempSync(join(tmpdir(), "rankwise-gpu-"));
   const stop = new AbortController();
+  /** @type {(_: unknown, rank: number) => Promise<Samples>} */
   const runRank = async (_, rank) => {
     const { stdout } = await execute(python, [RANK, backend, JSON.stringify(plan)], {
       env: {
@@ -43,10 +54,10 @@ export async function timePyTorch({ python, backend }, { size, env, timeoutMs },
       },
       timeout: timeoutMs,
       signal: stop.signal,
-      // With NCCL_DEBUG, NCCL writes there too.
+      // With NCCL_DEBUG, NCCL also writes to stdout.
       maxBuffer: Infinity,
     });
-    return JSON.parse(/^samples: (.*)$/m.exec(stdout)[1]);
+    return JSON.parse(defined(/^samples: (.*)$/m.exec(stdout)?.[1]));
   };
   try {
     return await Promise.all(Array.from({ length: size }, runRank));

@@ -2,20 +2,34 @@
 import { initProcessGroup } from "@rankwise/core";
 import { CudaTensor, nccl } from "@rankwise/nccl";
 
+/** @import { ProcessGroup } from "@rankwise/core" */
+/** @import { RankContext } from "@rankwise/core/testing" */
+/** @import { Case, Samples } from "./timing.js" */
+/** @typedef {CudaTensor<"float32">} Floats */
+/**
+ * @typedef {object} Prepared
+ * @property {() => void} call
+ * @property {[output: Floats, ...inputs: Floats[]]} tensors
+ * @property {number} expected Each element of the output, after one call.
+ */
+
+/** @type {(count: number) => Floats} */
 const ones = (count) => CudaTensor.from(new Float32Array(count).fill(1));
 
-/** Each gives a call, its tensors with the output first, and that one's elements after one call. */
+/** @type {Record<Case["op"], (world: ProcessGroup, count: number) => Prepared>} */
 const OPS = {
   allReduce(world, count) {
     const x = ones(count);
     return { call: () => world.allReduceSync(x), tensors: [x], expected: world.size };
   },
   allGather(world, count) {
+    /** @type {[Floats, Floats]} */
     const tensors = [CudaTensor.zeros("float32", count * world.size), ones(count)];
     return { call: () => world.allGatherSingleSync(...tensors), tensors, expected: 1 };
   },
 };
 
+/** @type {(world: ProcessGroup, call: () => void, calls: number) => number} */
 function secondsPerCall(world, call, calls) {
   world.barrierSync();
   const start = performance.now();
@@ -23,6 +37,7 @@ function secondsPerCall(world, call, calls) {
   return (performance.now() - start) / 1000 / calls;
 }
 
+/** @type {(context: RankContext<{ plan: Case[], checkCalls: boolean }>) => Promise<Samples>} */
 export default async function ({ args: { plan, checkCalls } }) {
   const world = await initProcessGroup({ backend: nccl({ checkCalls }) });
   const samples = plan.map(({ op, count, calls, rounds }) => {

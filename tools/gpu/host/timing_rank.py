@@ -1,12 +1,17 @@
 """One rank of PyTorch's timing, the twin of timing-rank.js: timing_rank.py BACKEND PLAN."""
 
+from __future__ import annotations
+
 import json
 import os
 import sys
 import time
+from typing import Callable
 
 import torch
 import torch.distributed as dist
+
+Call = Callable[[], object]
 
 backend, plan = sys.argv[1], json.loads(sys.argv[2])
 if backend == "nccl":
@@ -18,19 +23,19 @@ else:
     device, finish = torch.device("cpu"), lambda: None
 
 
-def all_reduce(count):
+def all_reduce(count: int) -> tuple[Call, torch.Tensor, int]:
     x = torch.ones(count, device=device)
     return lambda: dist.all_reduce(x), x, dist.get_world_size()
 
 
-def all_gather(count):
+def all_gather(count: int) -> tuple[Call, torch.Tensor, int]:
     x = torch.ones(count, device=device)
     output = torch.zeros(count * dist.get_world_size(), device=device)
     gather = getattr(dist, "all_gather_single", None) or dist.all_gather_into_tensor
     return lambda: gather(output, x), output, 1
 
 
-def seconds_per_call(call, calls):
+def seconds_per_call(call: Call, calls: int) -> float:
     dist.all_reduce(torch.zeros(1, device=device))
     finish()
     start = time.perf_counter()
@@ -40,7 +45,7 @@ def seconds_per_call(call, calls):
     return (time.perf_counter() - start) / calls
 
 
-def measure(op, count, calls, rounds):
+def measure(op: str, count: int, calls: int, rounds: int) -> list[float]:
     call, output, expected = {"allReduce": all_reduce, "allGather": all_gather}[op](count)
     call()
     if not bool((output == expected).all()):

@@ -1,49 +1,49 @@
-// How the benchmark reads its flags, and turns samples into verdicts.
+// How the benchmark reads its flags, and turns samples into the targets' results.
 import { expect, test } from "vitest";
 import { KiB, MiB, casesOf } from "../cases.js";
 import { readPlan } from "../plan.js";
-import { judgeProbes } from "../probes.js";
+import { checkProbes } from "../probes.js";
 import { secondsOf, speedUp } from "../ratios.js";
-import { judgeSessions } from "../verdicts.js";
+import { checkTargets } from "../target-results.js";
 
 /** @import { Case } from "../cases.js" */
-/** @import { Verdict } from "../verdicts.js" */
+/** @import { TargetResult } from "../status.js" */
 
 const CORES = 2;
 const TIMES = { awaited: 1.1, fresh: 0.5, openmpi: 2, mpich: 3, gloo: 500 };
 
 /**
- * Judges a plan as if every round took the usual time, unless `timeOf` gives another.
- * @param {(id: string, testCase: Case, session: object) => number | false} timeOf
+ * Checks a plan as if every round took the usual time, unless `timeOf` gives another.
+ * @param {(id: string, testCase: Case, scenario: object) => number | false} timeOf
  * @param {string[]} args
- * @returns {Verdict[]}
+ * @returns {TargetResult[]}
  */
 const pretend = (timeOf = () => false, args = ["--peers"]) =>
-  judgeSessions(
-    readPlan(args, CORES).sessions.map((session) => ({
-      ...session,
-      rows: casesOf(session).map((one) => ({
+  checkTargets(
+    readPlan(args, CORES).scenarios.map((scenario) => ({
+      ...scenario,
+      rows: casesOf(scenario).map((one) => ({
         ...one,
         seconds: Object.fromEntries(
-          session.variants.map(({ id, name }) => [
+          scenario.variants.map(({ id, name }) => [
             id,
-            [timeOf(id, one, session) || (TIMES[name] ?? 1)],
+            [timeOf(id, one, scenario) || (TIMES[name] ?? 1)],
           ]),
         ),
       })),
     })),
   );
 
-/** @type {(verdicts: Verdict[]) => string[]} */
-const misses = (verdicts) =>
-  verdicts
-    .filter(({ verdict }) => verdict === "MISSED")
+/** @type {(results: TargetResult[]) => string[]} */
+const misses = (results) =>
+  results
+    .filter(({ status }) => status === "MISSED")
     .map(({ target, measured }) => `${target}: ${measured}`);
 
 /** @type {(...args: string[]) => string[]} */
-const variantIds = (...args) => readPlan(args, CORES).sessions[0].variants.map(({ id }) => id);
+const variantIds = (...args) => readPlan(args, CORES).scenarios[0].variants.map(({ id }) => id);
 
-test("a ratio is the median of the rounds' ratios, against the best variant of any rival", () => {
+test("a ratio is the median of the rounds' ratios, against the best variant of any baseline", () => {
   const seconds = {
     sync: [1, 10, 4],
     "openmpi:bound": [9, 90, 9],
@@ -63,15 +63,15 @@ test("an MPI runs bound too, but only if each rank can have a core", () => {
 });
 
 test("the full plan measures all that every target needs", () => {
-  const verdicts = pretend();
-  const casesWith = (wanted) => verdicts.filter(({ verdict }) => verdict === wanted);
+  const results = pretend();
+  const casesWith = (wanted) => results.filter(({ status }) => status === wanted);
   expect(casesWith("met")).toHaveLength(29);
-  expect(casesWith("no target").map((verdict) => verdict.case)).toEqual([
+  expect(casesWith("no target").map((result) => result.case)).toEqual([
     "2 ranks, one host, in a fresh process, allReduce of 8 B to 64 MiB",
     "2 ranks, one host, in a fresh process, geometric mean of 37 cases, 0 B to 64 MiB",
     "2 ranks, one host, input rewritten, Sync, geometric mean of 37 cases, 0 B to 64 MiB",
   ]);
-  expect(verdicts).toHaveLength(32);
+  expect(results).toHaveLength(32);
 });
 
 test.each([
@@ -87,7 +87,7 @@ test.each([
   },
 );
 
-test("a way of calling is judged at its worst size of allReduce", () => {
+test("a way of calling is checked at its worst size of allReduce", () => {
   const timeOf = (id, { op, bytes }) =>
     id === "labelled" && op === "allReduce" && bytes === KiB && 1.2;
   expect(misses(pretend(timeOf))).toEqual(["within 1.15× Sync's time: 1.20× (allReduce, 1 KiB)"]);
@@ -109,17 +109,17 @@ test("on a crowded host, the awaited call must also keep up with Gloo", () => {
 });
 
 test("a partial run does not pass for a whole one", () => {
-  const verdicts = pretend(undefined, ["--contenders=sync,mpich"]);
-  expect(verdicts.map(({ verdict }) => verdict)).toEqual(Array(6).fill("met (partial run)"));
+  const results = pretend(undefined, ["--contenders=sync,mpich"]);
+  expect(results.map(({ status }) => status)).toEqual(Array(6).fill("met (partial run)"));
 });
 
-test("each probe has a verdict", () => {
+test("each probe has a result", () => {
   const backlogs = {
     send: { bytesPerCall: KiB, overLinear: 1.5 },
     recv: { bytesPerCall: 500, overLinear: 9 },
   };
   const probes = { busyMs: null, idleShare: 0.01, extraMiB: 5, overLinear: 1.1, backlogs };
-  expect(misses(judgeProbes(probes))).toEqual([
+  expect(misses(checkProbes(probes))).toEqual([
     "needs no turn of the event loop: never finished",
     "under 1 KiB each: 1024 B",
     "1.5× linear from 100,000: 9.00×",

@@ -6,31 +6,34 @@ import { fileURLToPath } from "node:url";
 import { outsidePrefix, outsideProgram } from "rankwise-test-utils/outside";
 import { bindableCores } from "./machine.js";
 
+/** @typedef {"sync" | "awaited" | "labelled" | "pending" | "fresh"} Way How rankwise/rank.js calls. */
+/** @typedef {Way | "bound" | "openmpi" | "mpich" | "gloo"} Name An implementation's. */
+/** @typedef {"shm" | "tcp"} Transport */
 /**
- * @typedef {object} Variant A contender, with each rank bound to a core or not.
- * @property {string} id The key of its samples: the contender's name, and a suffix if it has two.
- * @property {string} name
+ * @typedef {object} Variant An implementation, with each rank bound to a core or not.
+ * @property {string} id The key of its samples: the implementation's name, and a suffix if it has two.
+ * @property {Name} name
  * @property {boolean} isBound
  */
 /**
  * @typedef {object} Launch
  * @property {number} ranks
- * @property {"shm" | "tcp"} transport
+ * @property {Transport} transport
  * @property {boolean} isBound
  * @property {string[]} args The rank program's.
  * @property {string} folder For scratch files.
  */
-/** @typedef {(launch: Launch) => { program: string, args: string[], env?: object }} Command */
+/** @typedef {(launch: Launch) => { program: string, args: string[], env: NodeJS.ProcessEnv }} Command */
+/** @typedef {{ title: string, color?: string, command: Command }} Implementation */
 
+/** @type {(relative: string) => string} */
 const path = (relative) => fileURLToPath(new URL(relative, import.meta.url));
 
 const LAUNCHER = path("../node_modules/@rankwise/launcher/bin/rankwise.js");
+/** @type {(ranks: number) => string[]} */
 const launchFlags = (ranks) => ["--standalone", `--nproc-per-node=${ranks}`];
 
-/**
- * @param {string} way How the rank program calls.
- * @returns {Command}
- */
+/** @type {(way: Way) => Command} */
 const rankwise =
   (way) =>
   ({ ranks, transport, isBound, args }) => {
@@ -92,7 +95,7 @@ function mpich({ ranks, transport, isBound, args, folder }) {
 }
 
 /**
- * Gloo has no shared memory, so it uses TCP in every session.
+ * Gloo has no shared memory, so it uses TCP in every scenario.
  * @type {Command}
  */
 const gloo = ({ ranks, args }) => ({
@@ -101,8 +104,11 @@ const gloo = ({ ranks, args }) => ({
   env: { GLOO_SOCKET_IFNAME: "lo", OMP_NUM_THREADS: "1", PYTHONWARNINGS: "ignore" },
 });
 
-/** Those with a color are plotted. */
-export const CONTENDERS = {
+/**
+ * Only the implementations that have a color are plotted.
+ * @type {Record<Name, Implementation>}
+ */
+export const IMPLEMENTATIONS = {
   sync: { title: "Rankwise Sync", color: "#0b5fd6", command: rankwise("sync") },
   awaited: { title: "Rankwise awaited", color: "#6fb1ff", command: rankwise("awaited") },
   labelled: { title: "Rankwise labelled", command: rankwise("labelled") },
@@ -114,14 +120,19 @@ export const CONTENDERS = {
   gloo: { title: "PyTorch Gloo", color: "#8a8a8a", command: gloo },
 };
 
-/** The ways of calling that are compared with the plain Sync call. */
+/**
+ * The ways of calling that are compared with the plain Sync call.
+ * @type {Name[]}
+ */
 export const WAYS = ["awaited", "labelled", "pending", "bound", "fresh"];
+/** @type {Name[]} */
 export const MPIS = ["openmpi", "mpich"];
+/** @type {Name[]} */
 export const PEERS = [...MPIS, "gloo"];
 
 /**
  * Binding helps an MPI in some cases and hurts it in others, so each runs both ways.
- * @param {string} name
+ * @param {Name} name
  * @returns {Variant[]}
  */
 export function variantsOf(name) {
