@@ -41,3 +41,12 @@ test("ranks that outlast timeoutMs are a finding, and the next case gets new one
   const killed = { faults: [expect.stringContaining("was ended by SIGKILL")] };
   expect(results).toMatchObject([killed, killed]);
 });
+
+test("the ranks get env, and make their tensors through the device hooks", async () => {
+  const [{ faults }] = await runFailureConformance(WRONG_BACKEND, {
+    name: "withBrokenDevice",
+    env: { UPLOAD_ERROR: "the device is full" },
+    only: (name) => name === "abort (async)",
+  });
+  expect(faults).toEqual([expect.stringContaining("threw Error: the device is full")]);
+});

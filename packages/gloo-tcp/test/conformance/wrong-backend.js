@@ -55,3 +55,8 @@ export function defective({ args: defect }) {
   }
   return { backend: { ...backend, connect } };
 }
+
+export const withBrokenDevice = () => ({
+  backend: glooTcp(),
+  device: { upload: () => Promise.reject(new Error(process.env.UPLOAD_ERROR)) },
+});
