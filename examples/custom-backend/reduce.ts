@@ -61,20 +61,18 @@ function integers(decode: Decode<number | bigint>, encode: Encode<bigint>): Redu
 /** A TypedArray's constructor. */
 type ArrayOf<T> = new (source: ArrayBuffer | T[]) => ArrayBufferView & Iterable<T>;
 
-const decodeAs =
-  <T>(Type: ArrayOf<T>): Decode<T> =>
-  (buffer) =>
-    new Type(buffer);
-const encodeAs =
-  <T>(Type: ArrayOf<T>): Encode<T> =>
-  (values) =>
-    new Type(values);
+function decodeAs<T>(Type: ArrayOf<T>): Decode<T> {
+  return (buffer) => new Type(buffer);
+}
+
+function encodeAs<T>(Type: ArrayOf<T>): Encode<T> {
+  return (values) => new Type(values);
+}
 
 /** Keeps the low 32 bits, which a conversion straight to a double would round away. */
-const wrapAs =
-  (Type: ArrayOf<number>): Encode<bigint> =>
-  (values) =>
-    new Type(values.map((value) => Number(BigInt.asIntN(32, value))));
+function wrapAs(Type: ArrayOf<number>): Encode<bigint> {
+  return (values) => new Type(values.map((value) => Number(BigInt.asIntN(32, value))));
+}
 
 const REDUCERS: Record<DType, Reducer> = {
   float16: floats((buffer) => fromFloat16(new Uint16Array(buffer)), toFloat16),

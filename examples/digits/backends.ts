@@ -1,4 +1,4 @@
-// The TensorFlow.js backends that the example runs on. Each function makes its backend the current one.
+// The TensorFlow.js backends that the example runs on, each with a function that selects it.
 import { availableParallelism } from "node:os";
 import util from "node:util";
 import { patchWasmBackend } from "@rankwise/autograd/tfjs";

@@ -11,7 +11,7 @@ const DOTS = [
 // The launcher passes on its terminal's width, because a worker's own output is a pipe.
 const canRedraw = process.stdout.isTTY || process.env.COLUMNS !== undefined;
 
-/** Redraws the current line, and ends it when `done` reaches `total`. A log gets only that last state. */
+/** Redraws the current line, and ends it at `total`. A log file gets only the finished line. */
 export function showProgress(title: string, done: number, total: number, note: string): void {
   const bar = "█".repeat(Math.round((BAR_WIDTH * done) / total)).padEnd(BAR_WIDTH, "░");
   const line = `${title} ${bar} ${`${done}`.padStart(`${total}`.length)}/${total}  ${note}`;

@@ -5,7 +5,7 @@ const MAX_SHIFT = 1;
 /** How far each entry of the affine matrix may differ from the identity's. */
 const MAX_WARP = 0.15;
 
-/** `count` numbers from -1 to 1, by a counter-based generator: a multiply-xorshift hash of each position. */
+/** Counter-based random numbers from -1 to 1: each is a multiply-xorshift hash of its position. */
 const uniforms = (seed: number, count: number): number[] =>
   Array.from({ length: count }, (_, i) => {
     let bits = seed * count + i;

@@ -62,7 +62,7 @@ async function initialCentroids(
   return Array.from({ length: k }, (_, cluster) => rowOf(matrix, cluster, PIXELS));
 }
 
-/** Moves each of this rank's digits to its nearest centroid, and adds up what each cluster then holds. */
+/** Assigns each of this rank's digits to its nearest centroid, and sums them by cluster. */
 function assign(digits: Digit[], centroids: Uint8Array[], clusterOf: Int32Array): Sums {
   const pixelSums = new Int32Array(centroids.length * PIXELS);
   const labelCounts = new Int32Array(centroids.length * 10);

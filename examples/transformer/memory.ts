@@ -5,7 +5,7 @@ import * as tf from "@tensorflow/tfjs";
 import { readOptions } from "./options.ts";
 import { setUp, train } from "./training.ts";
 
-/** Counts the bytes in the backend's buffers. `tf.memory()` would count a buffer again for each tensor that shares it. */
+/** Counts the backend's bytes. `tf.memory()` counts a buffer once per tensor that shares it. */
 function watchBuffers(backend: tf.KernelBackend): { now: number; peak: number } {
   const usage = { now: 0, peak: 0 };
   const sizes = new Map<object, number>();

@@ -31,7 +31,7 @@ export interface Run {
   stepsDone: number;
 }
 
-/** The settings that a checkpoint must match. Different models can have weights of the same shapes. */
+/** What a checkpoint must match, since different models can have weights of the same shapes. */
 type Fingerprint = Record<string, string | number>;
 
 type Metadata = Fingerprint & { step: number };
