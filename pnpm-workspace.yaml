@@ -6,3 +6,5 @@ packages:
 
 # Nothing here needs a dependency's install script.
 onlyBuiltDependencies: []
+
+updateNotifier: false

@@ -1,4 +1,5 @@
 import { defineConfig } from "vitest/config";
+import { WORKER_SLOTS } from "./test-utils/worker-slots/index.js";
 
 const project = (name, include, exclude = [], settings = {}) => ({
   test: {
@@ -7,6 +8,7 @@ const project = (name, include, exclude = [], settings = {}) => ({
     exclude: ["**/node_modules/**", ...exclude],
     // Tests import the built packages, exactly as the processes that they start do.
     server: { deps: { external: [/\/packages\/[^/]+\/dist\//] } },
+    setupFiles: ["test-utils/worker-slots/setup.js"],
     testTimeout: 120_000,
     hookTimeout: 120_000,
     ...settings,
@@ -15,7 +17,7 @@ const project = (name, include, exclude = [], settings = {}) => ({
 
 export default defineConfig({
   test: {
-    maxWorkers: 2,
+    maxWorkers: WORKER_SLOTS,
     projects: [
       project("unit", "*.test.{js,ts}", ["**/*.{interop,extended}.test.*"]),
       project("interop", "*.interop.test.{js,ts}"),

@@ -56,7 +56,6 @@ jobs:
           path: prebuilds
           merge-multiple: true
       - run: npm test
-      - run: npm run pack -- --prebuilds prebuilds
       # The registry trusts this workflow by its identity, so there is no token to keep.
       - run: npm run release
       - name: Tag the releases

@@ -5,28 +5,42 @@ const MIN_NODE = 20;
 const MIN_CMAKE = "3.18";
 const CXX20_PROBE = "#if __cplusplus < 202002L\n#error\n#endif\n";
 
-/** What the program printed, or nothing if it is missing or failed. */
-function outputOf(program, args, input) {
+/**
+ * What the program printed, or nothing if it is missing or failed.
+ * @type {(program: string, args: string[], input?: string) => string | undefined}
+ */
+function outputOf(program, args, input = "") {
   const { status, stdout } = spawnSync(program, args, { input, encoding: "utf8" });
   return status === 0 ? stdout : undefined;
 }
 
+/** @type {(program: string) => boolean} */
 const runs = (program) => outputOf(program, ["--version"]) !== undefined;
 
+/** @type {() => boolean} */
 function hasCmake() {
   const version = /\d+\.\d+/.exec(outputOf("cmake", ["--version"]) ?? "")?.[0];
-  return version?.localeCompare(MIN_CMAKE, "en", { numeric: true }) >= 0;
+  return version !== undefined && version.localeCompare(MIN_CMAKE, "en", { numeric: true }) >= 0;
 }
 
+/** @type {() => boolean} */
 function hasCompiler() {
   const probe = ["-std=c++20", "-fsyntax-only", "-x", "c++", "-"];
   // As CMake does, take CXX if it is set. It may hold a wrapper or flags as well.
   return (process.env.CXX ? [process.env.CXX] : ["c++", "g++", "clang++"]).some((command) => {
-    const [program, ...args] = command.trim().split(/\s+/);
+    const [program = "", ...args] = command.trim().split(/\s+/);
     return outputOf(program, [...args, ...probe], CXX20_PROBE) !== undefined;
   });
 }
 
+/**
+ * @typedef {object} Prerequisite
+ * @property {string} name
+ * @property {() => boolean} isPresent
+ * @property {{ brew?: string, dnf?: string, other: string }} install
+ */
+
+/** @type {Prerequisite[]} */
 const PREREQUISITES = [
   {
     name: `Node.js ${MIN_NODE} or later (this is ${process.version})`,
@@ -62,7 +76,10 @@ const PREREQUISITES = [
   },
 ];
 
-/** A line for each prerequisite that is missing. */
+/**
+ * A line for each prerequisite that is missing.
+ * @returns {string[]}
+ */
 export function missingPrerequisites() {
   const missing = PREREQUISITES.filter(({ isPresent }) => !isPresent());
   if (missing.length === 0) return [];

@@ -1,8 +1,10 @@
-// Sets a fresh clone up, or brings one up to date, then runs a command: `run.js [command args...]`.
+// Sets a fresh clone up, or brings one up to date, then runs a command:
+// `run.js [--no-build] [command args...]`.
 import { missingPrerequisites } from "./prerequisites.js";
-import { Failure, runAttached } from "./processes.js";
+import { Failure, exitWith, runAttached } from "./processes.js";
 
-async function main(command) {
+/** @type {(args: string[]) => Promise<number>} */
+async function main(args) {
   const missing = missingPrerequisites();
   if (missing.length > 0) {
     throw new Failure(
@@ -10,15 +12,12 @@ async function main(command) {
     );
   }
   // Only now, because a Node that is too old could not even load it.
-  const { prepareWorkspace } = await import("./workspace.js");
-  const env = await prepareWorkspace();
-  return command.length > 0 ? runAttached(command, env) : 0;
+  const { ENV, build, install } = await import("./workspace.js");
+  const shouldBuild = args[0] !== "--no-build";
+  const command = shouldBuild ? args : args.slice(1);
+  await install();
+  if (shouldBuild) await build();
+  return command.length > 0 ? runAttached(command, { env: ENV }) : 0;
 }
 
-try {
-  process.exitCode = await main(process.argv.slice(2));
-} catch (error) {
-  if (!(error instanceof Failure)) throw error;
-  console.error(error.message);
-  process.exitCode = error.status;
-}
+await exitWith(main(process.argv.slice(2)));

@@ -3,18 +3,16 @@ import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "nod
 import { tmpdir } from "node:os";
 import { dirname, join, posix } from "node:path";
 import { CompilerState, Extractor, ExtractorConfig } from "@microsoft/api-extractor";
-import { ROOT } from "./repository.js";
+import { ROOT, entryPointsIn } from "./repository.js";
 
-const entryPointsOf = (repository) =>
-  repository.packages().flatMap(({ name, folder, manifest }) =>
-    Object.entries(manifest.exports).map(([subpath, { types }]) => ({
-      folder: join(repository.root, folder),
-      types: join(repository.root, folder, types),
-      report: `${folder}/api/${posix.join(name, subpath).replaceAll("/", "-")}.api.md`,
-    })),
-  );
+/** @import { EntryPoint } from "./repository.js" */
 
-function configFor({ folder, types, report }, scratch) {
+/** @type {(entry: EntryPoint) => string} */
+const reportOf = ({ name, folder }) => `${folder}/api/${name.replaceAll("/", "-")}.api.md`;
+
+/** @type {(root: string, entry: EntryPoint, scratch: string) => ExtractorConfig} */
+function configFor(root, entry, scratch) {
+  const folder = join(root, entry.folder);
   const compilerOptions = {
     module: "nodenext",
     lib: ["esnext"],
@@ -24,15 +22,16 @@ function configFor({ folder, types, report }, scratch) {
     skipLibCheck: true,
   };
   return ExtractorConfig.prepare({
+    configObjectFullPath: undefined,
     packageJsonFullPath: join(folder, "package.json"),
     configObject: {
       projectFolder: folder,
-      mainEntryPointFilePath: types,
+      mainEntryPointFilePath: entry.types,
       newlineKind: "lf",
-      compiler: { overrideTsconfig: { compilerOptions, files: [types] } },
+      compiler: { overrideTsconfig: { compilerOptions, files: [entry.types] } },
       apiReport: {
         enabled: true,
-        reportFileName: posix.basename(report),
+        reportFileName: posix.basename(reportOf(entry)),
         reportFolder: scratch,
         reportTempFolder: scratch,
         // A type that is only reachable from an export can break users just the same.
@@ -42,20 +41,27 @@ function configFor({ folder, types, report }, scratch) {
   });
 }
 
-/** Each report's text, by its path. One compiler serves them all, because it is slow to start. */
-function extractReports(repository) {
-  const entries = entryPointsOf(repository);
+/**
+ * Each report's text, by its path. One compiler serves them all, because it is slow to start.
+ * @type {(root: string) => Map<string, string>}
+ */
+function extractReports(root) {
+  const entries = entryPointsIn(root);
+  const [first] = entries;
+  if (!first) throw new Error("No package exports anything.");
   const scratch = mkdtempSync(join(tmpdir(), "rankwise-api-"));
   try {
     const additionalEntryPoints = entries.map(({ types }) => types);
-    const compilerState = CompilerState.create(configFor(entries[0], scratch), {
+    const compilerState = CompilerState.create(configFor(root, first, scratch), {
       additionalEntryPoints,
     });
-    const messageCallback = (message) => (message.handled = true);
+    /** @type {(message: { handled: boolean }) => void} */
+    const messageCallback = (message) => void (message.handled = true);
     return new Map(
       entries.map((entry) => {
-        Extractor.invoke(configFor(entry, scratch), { compilerState, messageCallback });
-        return [entry.report, readFileSync(join(scratch, posix.basename(entry.report)), "utf8")];
+        Extractor.invoke(configFor(root, entry, scratch), { compilerState, messageCallback });
+        const report = reportOf(entry);
+        return [report, readFileSync(join(scratch, posix.basename(report)), "utf8")];
       }),
     );
   } finally {
@@ -63,9 +69,12 @@ function extractReports(repository) {
   }
 }
 
-/** With `write`, it brings the reports up to date instead. */
+/**
+ * With `write`, it brings the reports up to date instead.
+ * @type {import("./report.js").Check}
+ */
 export function checkApi(repository, { write = false } = {}) {
-  const reports = extractReports(repository);
+  const reports = extractReports(repository.root);
   const present = repository.matching(/^packages\/[^/]+\/api\//);
   const stale = [...new Set([...reports.keys(), ...present])].filter(
     (path) => !present.includes(path) || repository.read(path) !== reports.get(path),
@@ -74,8 +83,9 @@ export function checkApi(repository, { write = false } = {}) {
   for (const path of stale) {
     const file = join(repository.root, path);
     mkdirSync(dirname(file), { recursive: true });
-    if (reports.has(path)) writeFileSync(file, reports.get(path));
-    else rmSync(file);
+    const text = reports.get(path);
+    if (text === undefined) rmSync(file);
+    else writeFileSync(file, text);
   }
   return [];
 }

@@ -3,9 +3,15 @@ import { isBuiltin } from "node:module";
 import { posix } from "node:path";
 import { Visitor, parseSync } from "oxc-parser";
 
+/** @import { Argument } from "oxc-parser" */
+/** @import { Package } from "./repository.js" */
+
 const SCOPE = "@rankwise/";
 
-/** The packages that each one may import. */
+/**
+ * The packages that each one may import.
+ * @type {Record<string, string[]>}
+ */
 const ARROWS = {
   store: [],
   core: ["store"],
@@ -18,16 +24,29 @@ const ARROWS = {
 /** `rankwise doctor` reports on whichever backends are installed, so it looks for them at run time. */
 const MAY_LOOK_UP_PACKAGES = "packages/launcher/src/doctor/backends.ts";
 
-/** The modules that a file names, for their values or for their types. */
+/**
+ * A string literal's text, or the start of a template's.
+ * @type {(node: Argument | null | undefined) => string | undefined}
+ */
+function textOf(node) {
+  if (node?.type === "TemplateLiteral") return node.quasis[0]?.value.cooked ?? undefined;
+  return node?.type === "Literal" && typeof node.value === "string" ? node.value : undefined;
+}
+
+/**
+ * The modules that a file names, for their values or for their types.
+ * @type {(path: string, text: string) => string[]}
+ */
 function specifiersIn(path, text) {
   const { program, errors } = parseSync(path, text);
-  if (errors.length > 0) throw new Error(`${path}: ${errors[0].message}`);
+  if (errors[0]) throw new Error(`${path}: ${errors[0].message}`);
+  /** @type {string[]} */
   const specifiers = [];
-  const add = (node) => {
-    const value = node?.type === "TemplateLiteral" ? node.quasis[0].value.cooked : node?.value;
-    if (value && typeof value === "string") specifiers.push(value);
+  /** @type {(node: { source: Argument | null }) => void} */
+  const addSource = ({ source }) => {
+    const specifier = textOf(source);
+    if (specifier) specifiers.push(specifier);
   };
-  const addSource = ({ source }) => add(source);
   new Visitor({
     ImportDeclaration: addSource,
     ImportExpression: addSource,
@@ -36,12 +55,14 @@ function specifiersIn(path, text) {
     TSImportType: addSource,
     // require(), import.meta.resolve() and whatever wraps them.
     CallExpression({ arguments: [first] }) {
-      if (path !== MAY_LOOK_UP_PACKAGES && /^@rankwise\/\S+$/.test(first?.value)) add(first);
+      if (path === MAY_LOOK_UP_PACKAGES || first?.type !== "Literal") return;
+      if (/^@rankwise\/\S+$/.test(textOf(first) ?? "")) addSource({ source: first });
     },
   }).visit(program);
   return specifiers;
 }
 
+/** @type {(from: Package) => string[]} */
 const runTimeDependencies = ({ manifest }) =>
   Object.keys({
     ...manifest.dependencies,
@@ -49,16 +70,18 @@ const runTimeDependencies = ({ manifest }) =>
     ...manifest.optionalDependencies,
   });
 
+/** @type {(from: Package, name: string) => boolean} */
 const goesAgainstArrows = (from, name) =>
-  name.startsWith(SCOPE) && !ARROWS[from.name].includes(name.slice(SCOPE.length));
+  name.startsWith(SCOPE) && !ARROWS[from.name]?.includes(name.slice(SCOPE.length));
 
+/** @type {(specifier: string, path: string, from: Package, all: Package[]) => string | undefined} */
 function findFault(specifier, path, from, packages) {
   if (isBuiltin(specifier)) return undefined;
   if (/^[./]/.test(specifier)) {
     const target = posix.resolve("/", posix.dirname(path), specifier);
     return target.startsWith(`/${from.folder}/src/`) ? undefined : `is outside ${from.folder}/src`;
   }
-  const [name] = /^(@[^/]+\/)?[^/]+/.exec(specifier);
+  const name = specifier.split("/", specifier.startsWith("@") ? 2 : 1).join("/");
   if (goesAgainstArrows(from, name)) return "goes against the design's arrows";
   if (!runTimeDependencies(from).includes(name)) return `is not a dependency of ${from.name}`;
   const target = packages.find(({ manifest }) => manifest.name === name);
@@ -66,6 +89,7 @@ function findFault(specifier, path, from, packages) {
   return isHidden ? `is not among the exports of ${name}` : undefined;
 }
 
+/** @type {import("./report.js").Check} */
 export function checkImports(repository) {
   const packages = repository.packages();
   return packages.flatMap((from) => {

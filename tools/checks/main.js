@@ -3,18 +3,24 @@ import { checkApi } from "./api.js";
 import { checkGenerated } from "./generated.js";
 import { checkImports } from "./imports.js";
 import { checkAddons, checkEngine } from "./native.js";
-import { checkCppFormat, checkFormat, checkLint, checkTypes } from "./programs.js";
+import {
+  checkBoundaries,
+  checkCppFormat,
+  checkFormat,
+  checkTask,
+  checkWhitespace,
+} from "./programs.js";
 import { runChecks } from "./report.js";
 import { Repository } from "./repository.js";
-import { checkWhitespace } from "./whitespace.js";
 
 const CHECKS = {
-  types: checkTypes,
-  lint: checkLint,
+  types: checkTask("typecheck"),
+  lint: checkTask("lint"),
   format: checkFormat,
   "cpp-format": checkCppFormat,
   whitespace: checkWhitespace,
   imports: checkImports,
+  boundaries: checkBoundaries,
   engine: checkEngine,
   addons: checkAddons,
   generated: checkGenerated,
@@ -27,5 +33,7 @@ if (unknown) {
   console.error(`There is no check "${unknown}". There are: ${Object.keys(CHECKS).join(", ")}`);
   process.exit(2);
 }
-const chosen = named.length > 0 ? Object.fromEntries(named.map((n) => [n, CHECKS[n]])) : CHECKS;
-if (!runChecks(chosen, new Repository())) process.exitCode = 1;
+const chosen = Object.entries(CHECKS).filter(
+  ([name]) => named.length === 0 || named.includes(name),
+);
+if (!runChecks(Object.fromEntries(chosen), new Repository())) process.exitCode = 1;

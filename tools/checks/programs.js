@@ -1,26 +1,32 @@
-// The checks that other programs carry out: the type checker, the linter and the formatters.
+// The checks that other programs carry out: turbo's tasks, git and the formatters.
 import { findOnPath, isInstalled, outsideProgram } from "rankwise-test-utils/outside";
 import { workspaceProgram } from "./repository.js";
 
-export const checkTypes = (repository) =>
-  repository
-    .packages()
-    .flatMap(({ folder }) =>
-      repository.problemsFrom(workspaceProgram("tsc"), "--noEmit", "--project", folder),
-    );
+/** @import { Check } from "./report.js" */
 
-export const checkLint = (repository) =>
-  repository.problemsFrom(
-    workspaceProgram("oxlint"),
-    "--type-aware",
-    "--deny-warnings",
-    "--report-unused-disable-directives",
-  );
+/** Against git's empty tree, every line of every tracked file is new. */
+const EMPTY_TREE = "4b825dc642cb6eb9a060e54bf8d69288fbee4904";
 
-/** With `write`, these two rewrite the files instead of reporting them. */
+/** @type {(task: string) => Check} */
+export const checkTask = (task) => (repository) =>
+  repository.problemsFrom(workspaceProgram("turbo"), "run", task, "--continue", "--concurrency=2");
+
+/**
+ * The tasks' caches hold only if code, tests too, imports no package that is not declared.
+ * @type {Check}
+ */
+export const checkBoundaries = (repository) =>
+  repository.problemsFrom(workspaceProgram("turbo"), "boundaries");
+
+/** @type {Check} */
+export const checkWhitespace = (repository) =>
+  repository.problemsFrom("git", "diff", "--check", EMPTY_TREE);
+
+/** @type {Check} */
 export const checkFormat = (repository, { write = false } = {}) =>
   repository.problemsFrom(workspaceProgram("oxfmt"), write ? "--write" : "--check");
 
+/** @type {Check} */
 export function checkCppFormat(repository, { write = false } = {}) {
   const files = repository.matching(/\.(c|cc|cpp|cu|h|hpp)$/);
   if (files.length === 0) return [];

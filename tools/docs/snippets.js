@@ -6,10 +6,15 @@ import { ROOT, Repository, workspaceProgram } from "../checks/repository.js";
 import { ENTRY_POINTS } from "../pack/packages.js";
 import { codeBlocks } from "./markdown.js";
 
+/** @typedef {{ place: string, language: string, code: string, file: string }} Snippet */
+
 /** "Cannot find name", in its several forms. */
 const UNKNOWN_NAME = /error TS(2304|2503|2552|2582|2593|18004):/;
 
-/** What a fragment may take as given, with its real type: every export, and some customary names. */
+/**
+ * What a fragment may take as given, with its real type: every export, and some customary names.
+ * @type {() => string}
+ */
 function surroundings() {
   const types = new Map([
     ["world", 'import("@rankwise/core").ProcessGroup'],
@@ -29,10 +34,13 @@ function surroundings() {
 }
 
 export class Snippets {
-  /** Each has `place`, `language`, `code` and `file`. */
+  /** @type {Snippet[]} */
   all;
 
-  /** `pages` maps a page's path to its text. The caller removes `folder`. */
+  /**
+   * The caller removes `folder`.
+   * @param {Record<string, string>} pages Each page's text, by its path.
+   */
   constructor(pages) {
     mkdirSync(join(ROOT, "tools/.cache"), { recursive: true });
     this.folder = mkdtempSync(join(ROOT, "tools/.cache/docs-"));
@@ -47,7 +55,10 @@ export class Snippets {
     );
   }
 
-  /** A name that a fragment leaves to the reader, such as `computeLoss`, is no error. */
+  /**
+   * A name that a fragment leaves to the reader, such as `computeLoss`, is no error.
+   * @type {() => string[]}
+   */
   typeErrors() {
     const given = join(this.folder, "surroundings.d.ts");
     // tfjs-node is optional, so the workspace does not have it.
@@ -55,7 +66,10 @@ export class Snippets {
     return this.#compile(given).filter((error) => !UNKNOWN_NAME.test(error));
   }
 
-  /** The JavaScript that uses no name but its own and what it imports. */
+  /**
+   * The JavaScript that uses no name but its own and what it imports.
+   * @type {() => Snippet[]}
+   */
   wholePrograms() {
     const errors = this.#compile().join("\n");
     return this.all.filter(
@@ -63,6 +77,7 @@ export class Snippets {
     );
   }
 
+  /** @type {(...declarations: string[]) => string[]} */
   #compile(...declarations) {
     const flags = `--noEmit --ignoreConfig --pretty false --strict false --skipLibCheck
       --module nodenext --moduleDetection force --target esnext --lib esnext --types node`;

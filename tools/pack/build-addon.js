@@ -9,24 +9,32 @@ import { fileURLToPath } from "node:url";
 
 const require = createRequire(import.meta.url);
 const folder = dirname(fileURLToPath(import.meta.url));
+/** @type {{ name: string, dependencies: Record<string, string> }} */
 const { name, dependencies } = JSON.parse(readFileSync(join(folder, "package.json"), "utf8"));
 
-/** Only loading it tells: one for this platform may still need another C library, or a newer one. */
+/**
+ * Only loading it tells: one for this platform may still need another C library, or a newer one.
+ * @type {() => boolean}
+ */
 function prebuiltFits() {
   const prebuilt = join(folder, "prebuilds", `${process.platform}-${process.arch}`);
   try {
-    require(join(prebuilt, readdirSync(prebuilt)[0]));
-    return true;
+    return readdirSync(prebuilt).some((addon) => require(join(prebuilt, addon)));
   } catch {
     return false;
   }
 }
 
+/** @type {(...args: string[]) => boolean} */
 const cmake = (...args) => spawnSync("cmake", args, { stdio: "inherit" }).status === 0;
 
-/** Gives CMake what cmake-js gives it in the workspace, which spares users that dependency. */
+/**
+ * Gives CMake what cmake-js gives it in the workspace, which spares users that dependency.
+ * @type {() => boolean}
+ */
 function build() {
   const output = join(folder, "build");
+  /** @type {string[]} */
   const headers = [require("node-api-headers").include_dir];
   if (dependencies["node-addon-api"]) headers.push(dirname(require.resolve("node-addon-api")));
   const definitions = [

@@ -2,13 +2,14 @@
 // published, in a node_modules of their own, behind the imports `rankwise/core` and so on.
 import { cpSync, mkdirSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { ROOT } from "../checks/repository.js";
-import { ENTRY_POINTS, PACKAGES, readManifest } from "./packages.js";
+import { ROOT, readManifest } from "../checks/repository.js";
+import { ENTRY_POINTS, PACKAGES } from "./packages.js";
 import { stagePackage } from "./stage.js";
 
 const DIST = join(ROOT, "dist");
 const MODULES = join(DIST, "node_modules");
 
+/** @type {(name: string, dependent: string) => void} */
 function copyDependency(name, dependent) {
   const folder = realpathSync(join(dependent, "node_modules", name));
   if (Object.keys(readManifest(folder).dependencies ?? {}).length > 0) {

@@ -1,27 +1,49 @@
-// Writes a tarball for each package: `main.js [--out dist-packages] [--prebuilds FOLDER]`.
+// Writes a tarball for each package, or publishes the versions that the registry lacks:
+// `main.js [--prebuilds FOLDER] [--out dist-packages | --publish [--dry-run]]`.
 import { execFileSync } from "node:child_process";
-import { mkdirSync, mkdtempSync, readdirSync, rmSync } from "node:fs";
+import { mkdirSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 import { parseArgs } from "node:util";
-import { PACKAGES, TARBALLS } from "./packages.js";
+import { ROOT, workspaceProgram } from "../checks/repository.js";
+import { PACKAGES } from "./packages.js";
 import { stagePackage } from "./stage.js";
 
-const { out = TARBALLS, prebuilds } = parseArgs({
-  options: { out: { type: "string" }, prebuilds: { type: "string" } },
-}).values;
+/** With linking, pnpm sees which needs which in plain version ranges, and publishes in that order. */
+const WORKSPACE = 'packages: ["*"]\nlinkWorkspacePackages: true\n';
 
-mkdirSync(out, { recursive: true });
-for (const name of readdirSync(out)) {
-  if (/^rankwise-.+\.tgz$/.test(name)) rmSync(join(out, name));
-}
+const { values: flags } = parseArgs({
+  options: {
+    out: { type: "string", default: join(ROOT, "dist-packages") },
+    prebuilds: { type: "string" },
+    publish: { type: "boolean" },
+    "dry-run": { type: "boolean" },
+  },
+});
 
 const stage = mkdtempSync(join(tmpdir(), "rankwise-pack-"));
+
+/** @type {(...args: string[]) => void} */
+const pnpm = (...args) =>
+  void execFileSync(workspaceProgram("pnpm"), ["-r", ...args], { cwd: stage, stdio: "inherit" });
+
 try {
-  for (const source of PACKAGES) stagePackage(source, join(stage, source.name), prebuilds);
-  const folders = PACKAGES.map(({ name }) => join(stage, name));
-  const flags = ["--loglevel=warn", "--pack-destination", out];
-  execFileSync("npm", ["pack", ...flags, ...folders], { stdio: "inherit" });
+  writeFileSync(join(stage, "pnpm-workspace.yaml"), WORKSPACE);
+  for (const source of PACKAGES) stagePackage(source, join(stage, source.name), flags.prebuilds);
+  if (flags.publish) {
+    pnpm(
+      "publish",
+      "--access=public",
+      "--no-git-checks",
+      ...(flags["dry-run"] ? ["--dry-run"] : []),
+    );
+  } else {
+    mkdirSync(flags.out, { recursive: true });
+    for (const name of readdirSync(flags.out)) {
+      if (/^rankwise-.+\.tgz$/.test(name)) rmSync(join(flags.out, name));
+    }
+    pnpm("pack", "--pack-destination", resolve(flags.out));
+  }
 } finally {
   rmSync(stage, { recursive: true });
 }

@@ -1,56 +1,49 @@
-// Lays a built package out as it is published.
-import { cpSync, existsSync, mkdirSync, readdirSync, writeFileSync } from "node:fs";
-import { basename, join, relative } from "node:path";
-import { ROOT } from "../checks/repository.js";
+// Lays a built package out as it is published: what `pnpm pack` gives, and its addon.
+import { execFileSync } from "node:child_process";
+import { cpSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { basename, join } from "node:path";
+import { ROOT, readManifest, workspaceProgram } from "../checks/repository.js";
 import { writePrebuilt } from "./addons.js";
-import { PACKAGES } from "./packages.js";
+
+/** @import { Source } from "./packages.js" */
 
 const ADDON_SCRIPTS = {
   install: "node build-addon.js --if-needed",
   "build:native": "node build-addon.js",
 };
 
-/** Another package's headers that an addon includes. A symlink would not survive an install from git. */
+/**
+ * Another package's headers that an addon includes. A symlink would not survive an install from git.
+ * @type {Record<string, string[]>}
+ */
 const BORROWED_HEADERS = { nccl: ["packages/gloo-tcp/native/binding/held_memory.h"] };
 
-const versionOf = (name) =>
-  PACKAGES.find(({ manifest }) => manifest.name === name).manifest.version;
-
-function publishedManifest({ name, manifest, hasAddon }) {
-  const { scripts: _scripts, devDependencies: _dev, files: _files, ...published } = manifest;
-  if (hasAddon) published.scripts = ADDON_SCRIPTS;
-  published.dependencies &&= Object.fromEntries(
-    Object.entries(published.dependencies).map(([dependency, range]) => [
-      dependency,
-      range === "workspace:^" ? `^${versionOf(dependency)}` : range,
-    ]),
-  );
-  // The registry resolves the README's links against it.
+/** @type {(source: Source, target: string) => void} */
+function rewriteManifest({ name, hasAddon }, target) {
+  const { scripts: _scripts, devDependencies: _dev, files: _files, ...kept } = readManifest(target);
   const { GITHUB_SERVER_URL, GITHUB_REPOSITORY } = process.env;
-  if (GITHUB_REPOSITORY) {
-    const url = `git+${GITHUB_SERVER_URL}/${GITHUB_REPOSITORY}.git`;
-    published.repository = { type: "git", url, directory: `packages/${name}` };
-  }
-  return published;
+  const url = `git+${GITHUB_SERVER_URL}/${GITHUB_REPOSITORY}.git`;
+  const published = {
+    ...kept,
+    ...(hasAddon && { scripts: ADDON_SCRIPTS }),
+    // The registry resolves the README's links against it.
+    ...(GITHUB_REPOSITORY && { repository: { type: "git", url, directory: `packages/${name}` } }),
+  };
+  writeFileSync(join(target, "package.json"), JSON.stringify(published, null, 2));
 }
 
-/** The compiler leaves behind what it made of a source file that has since gone. */
-function isLeftOver(folder, path) {
-  const [, stem] = /^dist\/(.+?)\.(js|d\.ts)$/.exec(relative(folder, path)) ?? [];
-  return stem !== undefined && !existsSync(join(folder, "src", `${stem}.ts`));
-}
-
-/** `prebuilds` is a folder of every platform's addons. Without it, the package gets this one's. */
+/**
+ * `prebuilds` is a folder of every platform's addons. Without it, the package gets this one's.
+ * @type {(source: Source, target: string, prebuilds?: string) => void}
+ */
 export function stagePackage(source, target, prebuilds) {
-  const { name, folder, manifest, hasAddon } = source;
+  const { name, folder, hasAddon } = source;
+  const tarball = join(target, "package.tgz");
   mkdirSync(target, { recursive: true });
-  writeFileSync(join(target, "package.json"), JSON.stringify(publishedManifest(source), null, 2));
-  cpSync(join(ROOT, "LICENSE"), join(target, "LICENSE"));
-  const filter = (path) => !isLeftOver(folder, path);
-  const pages = readdirSync(folder).filter((file) => file.endsWith(".md"));
-  for (const entry of [...manifest.files, ...pages]) {
-    cpSync(join(folder, entry), join(target, entry), { recursive: true, filter });
-  }
+  execFileSync(workspaceProgram("pnpm"), ["pack", "--out", tarball], { cwd: folder });
+  execFileSync("tar", ["-xzf", tarball, "--strip-components=1", "-C", target]);
+  rmSync(tarball);
+  rewriteManifest(source, target);
   if (!hasAddon) return;
   for (const header of BORROWED_HEADERS[name] ?? []) {
     cpSync(join(ROOT, header), join(target, "native", basename(header)));

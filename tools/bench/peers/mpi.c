@@ -1,4 +1,5 @@
-/* One rank of an MPI library in the benchmark. It executes the commands that ../job.js describes. */
+/* One rank of an MPI library in the benchmark. It executes the commands that ../job.js describes.
+ */
 #include <math.h>
 #include <mpi.h>
 #include <stdio.h>

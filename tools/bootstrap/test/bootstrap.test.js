@@ -12,10 +12,8 @@ function workspace() {
   const root = folderWith({
     log: "",
     "package.json": { type: "module", packageManager: "pnpm@1.2.3" },
-    "pnpm-lock.yaml": "first",
-    "packages/a/package.json": {},
-    "path/npx": logging("npx", 'echo "$FIXTURE/fetched:$PATH"'),
-    "fetched/pnpm": logging("pnpm", "echo chatter"),
+    "path/npx": logging("npx", 'mkdir -p "$FIXTURE/node_modules/.pnpm/$2"'),
+    "node_modules/.bin/pnpm": logging("pnpm", "echo chatter"),
     "node_modules/.bin/turbo": logging("turbo", 'echo "build output"; exit "${BUILD_STATUS:-0}"'),
     "node_modules/.bin/tool": '#!/bin/sh\nprintf "[%s]" "$@"; exit 7\n',
   });
@@ -35,14 +33,15 @@ function workspace() {
   };
 }
 
-test("it installs when the dependencies change, and always builds", () => {
+test("it installs and builds, and fetches pnpm only when the pinned one is not there", () => {
   const { root, run } = workspace();
   const first = run();
-  expect(first).toMatchObject({ status: 0, stdout: "", called: ["npx", "pnpm", "turbo"] });
-  expect(first.log).toMatch(/pnpm@1\.2\.3.*\n.*--frozen-lockfile.*\nturbo run build build:native/);
-  expect(run().called).toEqual(["turbo"]);
-  writeFileSync(join(root, "pnpm-lock.yaml"), "second");
-  expect(run().called).toContain("pnpm");
+  expect(first).toMatchObject({ status: 0, stdout: "", called: ["npx", "turbo"] });
+  expect(first.log).toMatch(/pnpm@1\.2\.3.*--frozen-lockfile.*\nturbo run build build:native/);
+  expect(run().called).toEqual(["pnpm", "turbo"]);
+  expect(run(["--no-build", "tool"])).toMatchObject({ status: 7, called: ["pnpm"] });
+  writeFileSync(join(root, "package.json"), '{ "type": "module", "packageManager": "pnpm@2.0.0" }');
+  expect(run().called).toEqual(["npx", "turbo"]);
 });
 
 test("the command gets its arguments and stdout, and decides the exit status", () => {

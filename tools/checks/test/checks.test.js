@@ -1,14 +1,13 @@
 // Each check passes a good repository, and fails the same one with a fault in it.
 import { execFileSync, spawnSync } from "node:child_process";
-import { join } from "node:path";
-import { describe, expect, test, vi } from "vitest";
+import { delimiter, join } from "node:path";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { checkGenerated } from "../generated.js";
 import { checkImports } from "../imports.js";
 import { checkAddons, checkEngine } from "../native.js";
-import { checkFormat, checkLint, checkTypes } from "../programs.js";
+import { checkBoundaries, checkFormat, checkTask, checkWhitespace } from "../programs.js";
 import { runChecks } from "../report.js";
-import { ROOT, Repository } from "../repository.js";
-import { checkWhitespace } from "../whitespace.js";
+import { ROOT, Repository, readManifest } from "../repository.js";
 import { repositoryWith } from "./fixture.js";
 
 const ours = new Repository();
@@ -16,7 +15,6 @@ const SOURCE = "packages/core/src/index.ts";
 const ENGINE_FILE = "packages/gloo-tcp/native/engine/ring.cc";
 
 const WORKSPACE = {
-  ".oxlintrc.json": ours.read(".oxlintrc.json"),
   "packages/store/package.json": { name: "@rankwise/store", exports: { ".": "./index.js" } },
   "packages/core/package.json": {
     name: "@rankwise/core",
@@ -25,27 +23,62 @@ const WORKSPACE = {
   },
 };
 
-test("types", () => {
-  const check = (text) =>
-    checkTypes(
-      repositoryWith({
-        "packages/core/package.json": { type: "module" },
-        "packages/core/tsconfig.json": {
-          extends: join(ROOT, "tsconfig.base.json"),
-          compilerOptions: { types: [] },
-        },
-        [SOURCE]: text,
-      }),
-    );
-  expect(check("export const first = (xs: number[]): number => xs[0] ?? 0;")).toEqual([]);
-  expect(check("export const first = (xs: number[]): number => xs[0];").join()).toContain("TS2322");
+/** A workspace with our configuration, and one package that has core's scripts. */
+function workspaceWith(files) {
+  vi.stubEnv("PATH", join(ROOT, "node_modules/.bin") + delimiter + process.env.PATH);
+  vi.stubEnv("TURBO_TELEMETRY_DISABLED", "1");
+  onTestFinished(() => void vi.unstubAllEnvs());
+  const shared = [
+    ".gitignore",
+    ".oxlintrc.json",
+    "turbo.json",
+    "tsconfig.base.json",
+    "tsconfig.scripts.json",
+  ];
+  const { packageManager } = readManifest(ROOT);
+  const { lint, typecheck } = readManifest(join(ROOT, "packages/core")).scripts;
+  return repositoryWith({
+    ...Object.fromEntries(shared.map((path) => [path, ours.read(path)])),
+    "package.json": { name: "root", packageManager },
+    "pnpm-workspace.yaml": "packages: [packages/*]",
+    "pnpm-lock.yaml": "lockfileVersion: '9.0'\nimporters: { .: {}, packages/core: {} }",
+    "packages/core/package.json": { name: "core", type: "module", scripts: { lint, typecheck } },
+    "packages/core/tsconfig.json": tsconfig("base"),
+    ...files,
+  });
+}
+
+const tsconfig = (name) => ({
+  extends: `../../tsconfig.${name}.json`,
+  compilerOptions: { types: [] },
 });
 
-test("lint, with the rules that need types", () => {
-  const check = (text) => checkLint(repositoryWith({ ...WORKSPACE, [SOURCE]: text }));
+test("types, in TypeScript and in JSDoc, but not in tests", () => {
+  const check = (files) => checkTask("typecheck")(workspaceWith(files)).join();
+  const first = "export const first = (xs: number[]): number => xs[0]";
+  expect(check({ [SOURCE]: `${first} ?? 0;` })).toBe("");
+  expect(check({ [SOURCE]: first })).toContain("TS2322");
+  const untyped = "export const same = (x) => x;";
+  const errors = check({
+    "packages/core/tsconfig.json": tsconfig("scripts"),
+    "packages/core/script.js": untyped,
+    "packages/core/test/helper.js": untyped,
+  });
+  expect(errors.match(/\w+\.js.*TS7006/g)).toEqual([expect.stringContaining("script.js")]);
+});
+
+test("lint, with the rules that need types, and in tests too", () => {
+  const check = (files) => checkTask("lint")(workspaceWith(files)).join();
   const task = "export async function task(): Promise<void> {}\n";
-  expect(check(`${task}await task();`)).toEqual([]);
-  expect(check(`${task}task();`).join()).toContain("no-floating-promises");
+  expect(check({ [SOURCE]: `${task}await task();` })).toBe("");
+  expect(check({ "packages/core/test/a.ts": `${task}task();` })).toContain("no-floating-promises");
+});
+
+test("boundaries, which keep a test from another folder's files", () => {
+  const check = (text) =>
+    checkBoundaries(workspaceWith({ "shared.js": "", "packages/core/test/a.js": text })).join();
+  expect(check('import "vitest";')).toBe("");
+  expect(check('import "../../../shared.js";')).toContain("leaves the package");
 });
 
 test("format, which can also rewrite", () => {
@@ -63,10 +96,12 @@ test("whitespace, except in binary and ignored files", () => {
     binary: "\0 \n",
     "notes.txt": "clean\nspace \ntab\t\n",
   });
-  expect(checkWhitespace(repository)).toEqual([
-    "notes.txt:2: trailing whitespace",
-    "notes.txt:3: trailing whitespace",
-  ]);
+  execFileSync("git", ["add", "--all"], { cwd: repository.root });
+  expect(
+    checkWhitespace(repository)
+      .join()
+      .match(/^\S+:\d+/gm),
+  ).toEqual(["notes.txt:2", "notes.txt:3"]);
 });
 
 describe("imports", () => {

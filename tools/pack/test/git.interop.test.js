@@ -9,7 +9,9 @@ test("it gives the command and every import, with types", { timeout: 600_000 }, 
   const repository = await snapshot();
   const project = new Folder();
   // The checkout has just compiled the same sources.
-  const sharedBuild = { TURBO_CACHE_DIR: join(ROOT, ".turbo/cache") };
+  const sharedBuild = {
+    TURBO_CACHE_DIR: process.env.TURBO_CACHE_DIR ?? join(ROOT, ".turbo/cache"),
+  };
   await project.run(["npm", "install", `git+file://${repository.path}`], sharedBuild);
   await checkReadmeExample(project, "rankwise/");
 

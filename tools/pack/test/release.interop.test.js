@@ -19,7 +19,7 @@ async function dryRun(name, bump) {
 }
 
 test.each([
-  ["gloo-tcp", "minor"],
+  ["gloo-tcp", "patch"],
   ["nccl", "patch"],
   ["core", "minor"],
 ])("%s has a %s release without the others", async (name, bump) => {
@@ -29,6 +29,13 @@ test.each([
   const { version } = JSON.parse(changed[manifest]);
   expect(version).not.toBe(JSON.parse(new Repository().read(manifest)).version);
   expect(changed[changelog]).toMatch(new RegExp(`## ${version}\\n[^]*A change`));
+});
+
+test("a minor release of gloo-tcp brings one of nccl, which is built on it", async () => {
+  const manifests = Object.keys(await dryRun("gloo-tcp", "minor")).filter((file) =>
+    file.endsWith(".json"),
+  );
+  expect(manifests).toEqual(["packages/gloo-tcp/package.json", "packages/nccl/package.json"]);
 });
 
 test("the workflows pass actionlint, and run only scripts that exist", () => {

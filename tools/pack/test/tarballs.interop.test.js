@@ -2,7 +2,7 @@
 import { once } from "node:events";
 import { existsSync, mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
-import { dirname, join } from "node:path";
+import { join } from "node:path";
 import { json } from "node:stream/consumers";
 import { beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { ROOT, workspaceProgram } from "../../checks/repository.js";
@@ -114,8 +114,8 @@ test("the store works alone, and builds its addon only where no prebuilt one fit
   expect(await useStores()).toBe("value\nvalue\n");
 });
 
-test("nccl builds its addon from its own tarball, without gloo-tcp's sources", async () => {
-  const project = await projectWith(["store", "core", "nccl"].map(tarball));
+test("nccl builds its addon from the tarballs alone", async () => {
+  const project = await projectWith(["store", "core", "gloo-tcp", "nccl"].map(tarball));
   const nccl = project.at("node_modules/@rankwise/nccl");
   await project.run(["npm", "run", "build:native", "--prefix", nccl]);
   expect(existsSync(join(nccl, "build/Release/rankwise_nccl.node"))).toBe(true);
@@ -133,7 +133,7 @@ test("with --prebuilds, a package gets every platform's addon", async () => {
 });
 
 test("a release publishes what a registry lacks, each package after those that it needs", async () => {
-  const lacking = ["@rankwise/store", "@rankwise/gloo-tcp"];
+  const lacking = ["store", "core", "gloo-tcp", "nccl"].map((name) => `@rankwise/${name}`);
   const published = [];
   const registry = createServer((request, response) => {
     const name = decodeURIComponent(request.url.slice(1));
@@ -144,7 +144,8 @@ test("a release publishes what a registry lacks, each package after those that i
     } else if (lacking.includes(name)) {
       response.writeHead(404).end("{}");
     } else {
-      const versions = { [version]: manifest };
+      const dist = { tarball: `http://${request.headers.host}/a.tgz`, shasum: "0".repeat(40) };
+      const versions = { [version]: { name, version, dist } };
       response.end(JSON.stringify({ name, "dist-tags": { latest: version }, versions }));
     }
   });
@@ -153,9 +154,16 @@ test("a release publishes what a registry lacks, each package after those that i
 
   const address = `//127.0.0.1:${registry.address().port}/`;
   const settings = `@rankwise:registry=http:${address}\n${address}:_authToken=test\n`;
-  const folder = new Folder({ "package.json": "{}", ".npmrc": settings });
-  const script = join(ROOT, "tools/pack/publish.js");
-  const env = { npm_config_registry: `http:${address}`, npm_config_cache: folder.at("cache") };
-  await folder.run([process.execPath, script, "--from", dirname(tarball("store"))], env);
+  const folder = new Folder({ npmrc: settings });
+  const script = join(ROOT, "tools/pack/main.js");
+  const env = {
+    npm_config_registry: `http:${address}`,
+    npm_config_userconfig: folder.at("npmrc"),
+    npm_config_cache: folder.at("cache"),
+    npm_config_cache_dir: folder.at("cache"),
+  };
+  await folder.run([process.execPath, script, "--publish", "--dry-run"], env);
+  expect(published).toEqual([]);
+  await folder.run([process.execPath, script, "--publish"], env);
   expect(published).toEqual(lacking);
 });

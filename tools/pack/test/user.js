@@ -7,7 +7,7 @@ import { promisify } from "node:util";
 import { afterAll, expect } from "vitest";
 import { ROOT, Repository } from "../../checks/repository.js";
 import { codeBlocks } from "../../docs/markdown.js";
-import { PACKAGES, tarballName } from "../packages.js";
+import { PACKAGES } from "../packages.js";
 
 const folders = [];
 afterAll(() => folders.forEach((path) => rmSync(path, { recursive: true, force: true })));
@@ -57,7 +57,8 @@ export class Folder {
 export async function pack(...flags) {
   const out = new Folder({});
   await out.run([process.execPath, join(ROOT, "tools/pack/main.js"), "--out", out.path, ...flags]);
-  return (name) => out.at(tarballName(PACKAGES.find((source) => source.name === name)));
+  const versionOf = (name) => PACKAGES.find((source) => source.name === name).manifest.version;
+  return (name) => out.at(`rankwise-${name}-${versionOf(name)}.tgz`);
 }
 
 export async function projectWith(tarballs) {
