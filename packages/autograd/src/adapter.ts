@@ -8,6 +8,7 @@ export type Elements = TypedArray | DeviceTensor;
 
 /** Moves elements in and out of a framework, which is enough to average its gradients. */
 export interface Adapter<T, E extends Elements = Elements> {
+  /** The tensor's length along each axis. */
   shape(x: T): Shape;
   /** A copy that the caller may overwrite. Throws unless `x` is a tensor of floats. */
   read(x: T): E;
@@ -35,7 +36,9 @@ export interface AutodiffAdapter<T, E extends Elements = Elements> extends Adapt
    * must run even if no output is used, and must itself be recorded for second derivatives.
    */
   record(step: Recorded<T>): void;
+  /** The elementwise product, which is recorded for gradients. */
   multiply(a: T, b: T | number): T;
+  /** The elementwise quotient, which is recorded for gradients. */
   divide(a: T, b: T | number): T;
   /** 1 where the elements are equal and 0 elsewhere, with no gradient. */
   equal(a: T, b: T): T;

@@ -45,7 +45,7 @@ export function countsRefusals<This extends { group: ProcessGroup }, Args extend
     try {
       return method.apply(this, args);
     } catch (error) {
-      // No timeout of zero is valid, so the group refuses this call in the method's stead.
+      // A timeout of 0 is invalid, so the group refuses this barrier, which takes a sequence number.
       if (error instanceof DistError && error.code === "ERR_DIST_INVALID_ARGUMENT") {
         try {
           this.group.barrierSync({ timeoutMs: 0 });

@@ -20,7 +20,7 @@ function mix(x: number): number {
 
 const step = (state: number, coordinate: number) => mix(state + Math.imul(coordinate, 0x9e3779b9));
 
-/** Uniform in (0, 1]. */
+/** A block of random values that are uniform in (0, 1]. */
 export function uniformBlock(key: string, { offset, shape }: Block): Float32Array {
   const values = new Float32Array(sizeOf(shape));
   let filled = 0;
@@ -38,7 +38,7 @@ export function uniformBlock(key: string, { offset, shape }: Block): Float32Arra
   return values;
 }
 
-/** Normal, by the Box-Muller transform. */
+/** A block of normal random values, by the Box-Muller transform. */
 export function normalBlock(key: string, block: Block, mean: number, std: number): Float32Array {
   if (std === 0) return new Float32Array(sizeOf(block.shape)).fill(mean);
   const turns = uniformBlock(`${key}/angle`, block);

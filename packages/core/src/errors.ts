@@ -21,6 +21,7 @@ export interface DistErrorOptions {
   cause?: unknown;
 }
 
+/** What groups and backends throw. `code` says what went wrong, and `ranks` who is at fault. */
 export class DistError extends Error {
   override readonly name = "DistError";
   readonly code: DistErrorCode;
@@ -45,7 +46,7 @@ export function invalidArgument(message: string, cause?: unknown): DistError {
   return new DistError("ERR_DIST_INVALID_ARGUMENT", message, { cause });
 }
 
-/** It names a sub-group, since a backend that carries no ids tells two aborts apart by their text. */
+/** The message names the sub-group: with a backend that drops `failureId`, aborts differ only by text. */
 export function aborted(group: bigint, rank: number, story: string, cause?: unknown): DistError {
   const where = group === 0n ? "" : ` (group ${group.toString(16)})`;
   const failureId = randomBytes(8).readBigUInt64LE();

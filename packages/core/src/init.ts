@@ -1,17 +1,17 @@
-// `initProcessGroup`: the ranks meet, each backend connects them, and the store is let go.
+// `initProcessGroup`: runs the rendezvous, has each backend connect, and then releases the store.
 import { PrefixStore } from "@rankwise/store";
 import { BACKEND_INTERFACE_VERSION } from "./backend/backend.js";
 import type { Backend } from "./backend/backend.js";
 import { checkTimeout } from "./calls/options.js";
 import { DistError, invalidArgument } from "./errors.js";
-import { inStartingOrder } from "./group/lanes.js";
-import { Membership } from "./group/membership.js";
+import { inStartingOrder } from "./group/backends.js";
+import { GroupState } from "./group/group-state.js";
 import { supportCheckOf } from "./group/support.js";
 import { World } from "./group/world.js";
 import { ProcessGroup } from "./process-group.js";
 import { TraceFile } from "./recorder/trace-file.js";
 import { rendezvous } from "./rendezvous/index.js";
-import type { Meeting, RendezvousOptions } from "./rendezvous/types.js";
+import type { RendezvousInfo, RendezvousOptions } from "./rendezvous/types.js";
 import { show } from "./show.js";
 
 export interface InitOptions extends RendezvousOptions {
@@ -50,12 +50,11 @@ function checkBackends(option: unknown): Backend[] {
   });
 }
 
-/** Without the means to end the meeting, which stay here. */
-function contextOf(meeting: Meeting, backend: Backend): Meeting {
-  const { rank, size, localRank, members, localAddress, secret } = meeting;
-  const store = new PrefixStore(backend.name, meeting.store);
-  const exchange = (key: string, value: string) =>
-    meeting.exchange(`${backend.name}/${key}`, value);
+/** A backend's view of the rendezvous: keys of its own, and neither `finish` nor `abandon`. */
+function contextOf(info: RendezvousInfo, backend: Backend): RendezvousInfo {
+  const { rank, size, localRank, members, localAddress, secret } = info;
+  const store = new PrefixStore(backend.name, info.store);
+  const exchange = (key: string, value: string) => info.exchange(`${backend.name}/${key}`, value);
   return { rank, size, localRank, members, localAddress, secret, store, exchange };
 }
 
@@ -75,7 +74,7 @@ export async function initProcessGroup(options: InitOptions): Promise<ProcessGro
   checkTimeout(timeoutMs);
 
   const names = backends.map(({ name }) => name);
-  const meeting = await rendezvous({
+  const joined = await rendezvous({
     initMethod,
     store,
     rank,
@@ -83,27 +82,27 @@ export async function initProcessGroup(options: InitOptions): Promise<ProcessGro
     timeoutMs,
     backends: names,
   });
-  const membership = new Membership({
-    world: new World(meeting.members, names, TraceFile.ifWanted(meeting)),
+  const state = new GroupState({
+    world: new World(joined.members, names, TraceFile.ifWanted(joined)),
     id: 0n,
-    rank: meeting.rank,
-    ranks: meeting.members.map((_, member) => member),
+    rank: joined.rank,
+    ranks: joined.members.map((_, member) => member),
     timeoutMs,
   });
   try {
     for (const backend of inStartingOrder(backends)) {
       const communicator = await backend.connect({
-        ...contextOf(meeting, backend),
-        ...membership.context,
+        ...contextOf(joined, backend),
+        ...state.context,
         timeoutMs,
       });
-      membership.addLane({ backend, communicator, checkSupport: supportCheckOf(backend) });
+      state.addBackend({ backend, communicator, checkSupport: supportCheckOf(backend) });
     }
-    await meeting.finish();
+    await joined.finish();
   } catch (error) {
-    await meeting.abandon(error as Error);
-    await membership.abort(error);
+    await joined.abandon(error as Error);
+    await state.abort(error);
     throw error;
   }
-  return new ProcessGroup(membership);
+  return ProcessGroup.of(state);
 }

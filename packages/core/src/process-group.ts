@@ -1,5 +1,7 @@
-// The public face of a group: every method names its call and passes it to the dispatcher.
-import { METHODS } from "./calls/methods.js";
+// The public face of a group: every method passes its row in calls/ to the dispatcher.
+import type { Method } from "./backend/operation.js";
+import * as collectives from "./calls/collectives.js";
+import * as objects from "./calls/objects.js";
 import type {
   Blocking,
   CallOptions,
@@ -7,9 +9,10 @@ import type {
   SplitsOptions,
   TagOptions,
 } from "./calls/options.js";
+import * as pointToPoint from "./calls/point-to-point.js";
 import type { SendOrRecv } from "./calls/point-to-point.js";
 import { Dispatcher } from "./group/dispatcher.js";
-import type { Membership } from "./group/membership.js";
+import type { GroupState } from "./group/group-state.js";
 import type { SplitOptions } from "./group/partition.js";
 import { Subgroups } from "./group/subgroups.js";
 import { waitSync } from "./group/work.js";
@@ -25,7 +28,7 @@ export type Like<T> = TensorLike<DTypeOf<T>>;
  * Processes that exchange tensors. Ranks in arguments and results are relative to this group. Each
  * call's `…Sync` twin blocks instead of returning a Promise.
  */
-export class ProcessGroup implements AsyncDisposable {
+export class ProcessGroup implements AsyncDisposable, Record<Method | `${Method}Sync`, unknown> {
   readonly rank: number;
   readonly size: number;
   /** Each member's rank in the world. */
@@ -34,27 +37,32 @@ export class ProcessGroup implements AsyncDisposable {
   readonly backends: readonly string[];
   /** Set on a group that `shrink()` made. */
   readonly recovery: Recovery | undefined;
-  readonly #membership: Membership;
+  readonly #state: GroupState;
   readonly #calls: Dispatcher;
   readonly #subgroups: Subgroups;
   #successor: Promise<ProcessGroup> | undefined;
 
+  /** @internal */
+  static of(state: GroupState, recovery?: Recovery): ProcessGroup {
+    return new ProcessGroup(state, recovery);
+  }
+
   /** Groups come from `initProcessGroup` and from other groups. */
-  constructor(membership: Membership, recovery?: Recovery) {
-    this.rank = membership.rank;
-    this.size = membership.ranks.length;
-    this.ranks = membership.ranks;
-    this.backends = membership.world.backends;
+  private constructor(state: GroupState, recovery?: Recovery) {
+    this.rank = state.rank;
+    this.size = state.ranks.length;
+    this.ranks = state.ranks;
+    this.backends = state.world.backends;
     this.recovery = recovery;
-    this.#membership = membership;
-    this.#calls = new Dispatcher(membership);
-    this.#subgroups = new Subgroups(membership, this.#calls);
+    this.#state = state;
+    this.#calls = new Dispatcher(state);
+    this.#subgroups = new Subgroups(state, this.#calls);
   }
 
   /** What each backend, by name, says about how it runs this group, for people to read. */
   get details(): Record<string, Readonly<Record<string, string>>> {
     return Object.fromEntries(
-      this.#membership.lanes.map(({ backend, communicator }) => [
+      this.#state.backends.map(({ backend, communicator }) => [
         backend.name,
         communicator.details ?? {},
       ]),
@@ -73,10 +81,11 @@ export class ProcessGroup implements AsyncDisposable {
 
   /** Replaces `x` on every rank with the reduction of all ranks' `x`. */
   allReduce<T extends TensorLike>(x: T, options?: ReduceOptions<DTypeOf<T>>): Promise<void> {
-    return this.#calls.start(METHODS.allReduce, options, x);
+    return this.#calls.start(collectives.allReduce, options, x);
   }
+  /** Blocking `allReduce`. */
   allReduceSync<T extends TensorLike>(x: T, options?: Blocking<ReduceOptions<DTypeOf<T>>>): void {
-    this.#calls.run(METHODS.allReduce, options, x);
+    this.#calls.run(collectives.allReduce, options, x);
   }
 
   /** `allReduce` on several tensors of one dtype, as one call. */
@@ -84,13 +93,14 @@ export class ProcessGroup implements AsyncDisposable {
     xs: readonly T[],
     options?: ReduceOptions<DTypeOf<T>>,
   ): Promise<void> {
-    return this.#calls.start(METHODS.allReduceCoalesced, options, xs);
+    return this.#calls.start(collectives.allReduceCoalesced, options, xs);
   }
+  /** Blocking `allReduceCoalesced`. */
   allReduceCoalescedSync<T extends TensorLike>(
     xs: readonly T[],
     options?: Blocking<ReduceOptions<DTypeOf<T>>>,
   ): void {
-    this.#calls.run(METHODS.allReduceCoalesced, options, xs);
+    this.#calls.run(collectives.allReduceCoalesced, options, xs);
   }
 
   /** Replaces `x` on `root` with the reduction of all ranks' `x`. */
@@ -99,22 +109,24 @@ export class ProcessGroup implements AsyncDisposable {
     root: number,
     options?: ReduceOptions<DTypeOf<T>>,
   ): Promise<void> {
-    return this.#calls.start(METHODS.reduce, options, x, root);
+    return this.#calls.start(collectives.reduce, options, x, root);
   }
+  /** Blocking `reduce`. */
   reduceSync<T extends TensorLike>(
     x: T,
     root: number,
     options?: Blocking<ReduceOptions<DTypeOf<T>>>,
   ): void {
-    this.#calls.run(METHODS.reduce, options, x, root);
+    this.#calls.run(collectives.reduce, options, x, root);
   }
 
   /** Copies `root`'s `x` into every other rank's. */
   broadcast(x: TensorLike, root: number, options?: CallOptions): Promise<void> {
-    return this.#calls.start(METHODS.broadcast, options, x, root);
+    return this.#calls.start(collectives.broadcast, options, x, root);
   }
+  /** Blocking `broadcast`. */
   broadcastSync(x: TensorLike, root: number, options?: Blocking<CallOptions>): void {
-    this.#calls.run(METHODS.broadcast, options, x, root);
+    this.#calls.run(collectives.broadcast, options, x, root);
   }
 
   /** Fills `outputs[r]` with rank r's `input`. Lengths may differ by rank. */
@@ -123,14 +135,15 @@ export class ProcessGroup implements AsyncDisposable {
     input: T,
     options?: CallOptions,
   ): Promise<void> {
-    return this.#calls.start(METHODS.allGather, options, outputs, input);
+    return this.#calls.start(collectives.allGather, options, outputs, input);
   }
+  /** Blocking `allGather`. */
   allGatherSync<T extends TensorLike>(
     outputs: readonly Like<T>[],
     input: T,
     options?: Blocking<CallOptions>,
   ): void {
-    this.#calls.run(METHODS.allGather, options, outputs, input);
+    this.#calls.run(collectives.allGather, options, outputs, input);
   }
 
   /** Fills `output` with every rank's `input`, in rank order. */
@@ -139,14 +152,15 @@ export class ProcessGroup implements AsyncDisposable {
     input: T,
     options?: CallOptions,
   ): Promise<void> {
-    return this.#calls.start(METHODS.allGatherSingle, options, output, input);
+    return this.#calls.start(collectives.allGatherSingle, options, output, input);
   }
+  /** Blocking `allGatherSingle`. */
   allGatherSingleSync<T extends TensorLike>(
     output: Like<T>,
     input: T,
     options?: Blocking<CallOptions>,
   ): void {
-    this.#calls.run(METHODS.allGatherSingle, options, output, input);
+    this.#calls.run(collectives.allGatherSingle, options, output, input);
   }
 
   /** Fills `outputs[r]` on `root` with rank r's `input`. Elsewhere `outputs` is ignored. */
@@ -156,15 +170,16 @@ export class ProcessGroup implements AsyncDisposable {
     root: number,
     options?: CallOptions,
   ): Promise<void> {
-    return this.#calls.start(METHODS.gather, options, outputs, input, root);
+    return this.#calls.start(collectives.gather, options, outputs, input, root);
   }
+  /** Blocking `gather`. */
   gatherSync<T extends TensorLike>(
     outputs: readonly Like<T>[] | null,
     input: T,
     root: number,
     options?: Blocking<CallOptions>,
   ): void {
-    this.#calls.run(METHODS.gather, options, outputs, input, root);
+    this.#calls.run(collectives.gather, options, outputs, input, root);
   }
 
   /** Fills rank r's `output` with `root`'s `inputs[r]`. Elsewhere `inputs` is ignored. */
@@ -174,15 +189,16 @@ export class ProcessGroup implements AsyncDisposable {
     root: number,
     options?: CallOptions,
   ): Promise<void> {
-    return this.#calls.start(METHODS.scatter, options, output, inputs, root);
+    return this.#calls.start(collectives.scatter, options, output, inputs, root);
   }
+  /** Blocking `scatter`. */
   scatterSync<T extends TensorLike>(
     output: T,
     inputs: readonly Like<T>[] | null,
     root: number,
     options?: Blocking<CallOptions>,
   ): void {
-    this.#calls.run(METHODS.scatter, options, output, inputs, root);
+    this.#calls.run(collectives.scatter, options, output, inputs, root);
   }
 
   /** Fills rank r's `output` with the reduction of all ranks' `inputs[r]`. */
@@ -191,14 +207,15 @@ export class ProcessGroup implements AsyncDisposable {
     inputs: readonly Like<T>[],
     options?: ReduceOptions<DTypeOf<T>>,
   ): Promise<void> {
-    return this.#calls.start(METHODS.reduceScatter, options, output, inputs);
+    return this.#calls.start(collectives.reduceScatter, options, output, inputs);
   }
+  /** Blocking `reduceScatter`. */
   reduceScatterSync<T extends TensorLike>(
     output: T,
     inputs: readonly Like<T>[],
     options?: Blocking<ReduceOptions<DTypeOf<T>>>,
   ): void {
-    this.#calls.run(METHODS.reduceScatter, options, output, inputs);
+    this.#calls.run(collectives.reduceScatter, options, output, inputs);
   }
 
   /** Fills rank r's `output` with the r-th part of the reduction of all ranks' `input`. */
@@ -207,14 +224,15 @@ export class ProcessGroup implements AsyncDisposable {
     input: Like<T>,
     options?: ReduceOptions<DTypeOf<T>>,
   ): Promise<void> {
-    return this.#calls.start(METHODS.reduceScatterSingle, options, output, input);
+    return this.#calls.start(collectives.reduceScatterSingle, options, output, input);
   }
+  /** Blocking `reduceScatterSingle`. */
   reduceScatterSingleSync<T extends TensorLike>(
     output: T,
     input: Like<T>,
     options?: Blocking<ReduceOptions<DTypeOf<T>>>,
   ): void {
-    this.#calls.run(METHODS.reduceScatterSingle, options, output, input);
+    this.#calls.run(collectives.reduceScatterSingle, options, output, input);
   }
 
   /** Sends `inputs[r]` to rank r, and fills `outputs[r]` with what rank r sends. */
@@ -223,14 +241,15 @@ export class ProcessGroup implements AsyncDisposable {
     inputs: readonly T[],
     options?: CallOptions,
   ): Promise<void> {
-    return this.#calls.start(METHODS.allToAll, options, outputs, inputs);
+    return this.#calls.start(collectives.allToAll, options, outputs, inputs);
   }
+  /** Blocking `allToAll`. */
   allToAllSync<T extends TensorLike>(
     outputs: readonly Like<T>[],
     inputs: readonly T[],
     options?: Blocking<CallOptions>,
   ): void {
-    this.#calls.run(METHODS.allToAll, options, outputs, inputs);
+    this.#calls.run(collectives.allToAll, options, outputs, inputs);
   }
 
   /** `allToAll` on one tensor each way, cut equally or by the splits. */
@@ -239,102 +258,113 @@ export class ProcessGroup implements AsyncDisposable {
     input: T,
     options?: SplitsOptions,
   ): Promise<void> {
-    return this.#calls.start(METHODS.allToAllSingle, options, output, input);
+    return this.#calls.start(collectives.allToAllSingle, options, output, input);
   }
+  /** Blocking `allToAllSingle`. */
   allToAllSingleSync<T extends TensorLike>(
     output: Like<T>,
     input: T,
     options?: Blocking<SplitsOptions>,
   ): void {
-    this.#calls.run(METHODS.allToAllSingle, options, output, input);
+    this.#calls.run(collectives.allToAllSingle, options, output, input);
   }
 
   /** Completes once every rank has called it. */
   barrier(options?: CallOptions): Promise<void> {
-    return this.#calls.start(METHODS.barrier, options);
+    return this.#calls.start(collectives.barrier, options);
   }
+  /** Blocking `barrier`. */
   barrierSync(options?: Blocking<CallOptions>): void {
-    this.#calls.run(METHODS.barrier, options);
+    this.#calls.run(collectives.barrier, options);
   }
 
   /** Sends `x` to the `recv` with the same tag on rank `to`. */
   send(x: TensorLike, to: number, options?: TagOptions): Promise<void> {
-    return this.#calls.start(METHODS.send, options, x, to);
+    return this.#calls.start(pointToPoint.send, options, x, to);
   }
+  /** Blocking `send`. */
   sendSync(x: TensorLike, to: number, options?: Blocking<TagOptions>): void {
-    this.#calls.run(METHODS.send, options, x, to);
+    this.#calls.run(pointToPoint.send, options, x, to);
   }
 
   /** Fills `x` with a message of the same dtype and length, and gives its sender's rank. */
   recv(x: TensorLike, from: number | "any", options?: TagOptions): Promise<number> {
-    return this.#calls.start(METHODS.recv, options, x, from);
+    return this.#calls.start(pointToPoint.recv, options, x, from);
   }
+  /** Blocking `recv`. */
   recvSync(x: TensorLike, from: number | "any", options?: Blocking<TagOptions>): number {
-    return this.#calls.run(METHODS.recv, options, x, from);
+    return this.#calls.run(pointToPoint.recv, options, x, from);
   }
 
   /** Starts sends and receives together, so that none waits for another. A rank may name itself. */
   batchSendRecv(batch: readonly SendOrRecv[], options?: CallOptions): Promise<void> {
-    return this.#calls.start(METHODS.batchSendRecv, options, batch);
+    return this.#calls.start(pointToPoint.batchSendRecv, options, batch);
   }
+  /** Blocking `batchSendRecv`. */
   batchSendRecvSync(batch: readonly SendOrRecv[], options?: Blocking<CallOptions>): void {
-    this.#calls.run(METHODS.batchSendRecv, options, batch);
+    this.#calls.run(pointToPoint.batchSendRecv, options, batch);
   }
 
   /** Gives every rank a copy of `root`'s `value`. */
   broadcastObject<T>(value: T | null | undefined, root: number, options?: CallOptions): Promise<T> {
-    return this.#calls.start(METHODS.broadcastObject, options, value, root);
+    return this.#calls.start(objects.broadcastObject, options, value, root);
   }
+  /** Blocking `broadcastObject`. */
   broadcastObjectSync<T>(
     value: T | null | undefined,
     root: number,
     options?: Blocking<CallOptions>,
   ): T {
-    return this.#calls.run(METHODS.broadcastObject, options, value, root);
+    return this.#calls.run(objects.broadcastObject, options, value, root);
   }
 
   /** Gives every rank's `value`, by rank. */
   allGatherObject<T>(value: T, options?: CallOptions): Promise<T[]> {
-    return this.#calls.start(METHODS.allGatherObject, options, value);
+    return this.#calls.start(objects.allGatherObject, options, value);
   }
+  /** Blocking `allGatherObject`. */
   allGatherObjectSync<T>(value: T, options?: Blocking<CallOptions>): T[] {
-    return this.#calls.run(METHODS.allGatherObject, options, value);
+    return this.#calls.run(objects.allGatherObject, options, value);
   }
 
   /** Gives every rank's `value` on `root`, and `null` elsewhere. */
   gatherObject<T>(value: T, root: number, options?: CallOptions): Promise<T[] | null> {
-    return this.#calls.start(METHODS.gatherObject, options, value, root);
+    return this.#calls.start(objects.gatherObject, options, value, root);
   }
+  /** Blocking `gatherObject`. */
   gatherObjectSync<T>(value: T, root: number, options?: Blocking<CallOptions>): T[] | null {
-    return this.#calls.run(METHODS.gatherObject, options, value, root);
+    return this.#calls.run(objects.gatherObject, options, value, root);
   }
 
   /** Gives rank r a copy of `root`'s `values[r]`. */
   scatterObject<T>(values: readonly T[] | null, root: number, options?: CallOptions): Promise<T> {
-    return this.#calls.start(METHODS.scatterObject, options, values, root);
+    return this.#calls.start(objects.scatterObject, options, values, root);
   }
+  /** Blocking `scatterObject`. */
   scatterObjectSync<T>(
     values: readonly T[] | null,
     root: number,
     options?: Blocking<CallOptions>,
   ): T {
-    return this.#calls.run(METHODS.scatterObject, options, values, root);
+    return this.#calls.run(objects.scatterObject, options, values, root);
   }
 
   /** Sends `value` to a `recvObject` on rank `to`. */
   sendObject(value: unknown, to: number, options?: CallOptions): Promise<void> {
-    return this.#calls.start(METHODS.sendObject, options, value, to);
+    return this.#calls.start(objects.sendObject, options, value, to);
   }
+  /** Blocking `sendObject`. */
   sendObjectSync(value: unknown, to: number, options?: Blocking<CallOptions>): void {
-    this.#calls.run(METHODS.sendObject, options, value, to);
+    this.#calls.run(objects.sendObject, options, value, to);
   }
 
   /** Gives the next value that rank `from` sends with `sendObject`. */
   recvObject<T = unknown>(from: number, options?: CallOptions): Promise<T> {
-    return this.#calls.start(METHODS.recvObject, options, from);
+    return this.#calls.start(objects.recvObject, options, from);
   }
+  /** Blocking `recvObject`. */
   recvObjectSync<T = unknown>(from: number, options?: Blocking<CallOptions>): T {
-    return this.#calls.run(METHODS.recvObject, options, from);
+    return this.#calls.run(objects.recvObject, options, from);
   }
 
   /** Blocks until a call that is already started has settled, and gives its result. */
@@ -349,6 +379,7 @@ export class ProcessGroup implements AsyncDisposable {
 
   /** A group of the ranks that pass the same color. Every rank calls it. */
   split(options: SplitOptions & { color: number }): Promise<ProcessGroup>;
+  /** As above, but a rank that passes `color: null` joins no group, and gets `null`. */
   split(options: SplitOptions): Promise<ProcessGroup | null>;
   split(options: SplitOptions): Promise<ProcessGroup | null> {
     return this.#calls.compose("split", async () => groupOf(await this.#subgroups.split(options)));
@@ -360,7 +391,7 @@ export class ProcessGroup implements AsyncDisposable {
   ): Promise<Record<Axis, ProcessGroup>> {
     return this.#calls.compose("mesh", async () => {
       const lines = await this.#subgroups.mesh(axes);
-      const groups = lines.map(([axis, line]) => [axis, new ProcessGroup(line)]);
+      const groups = lines.map(([axis, line]) => [axis, ProcessGroup.of(line)]);
       return Object.fromEntries(groups) as Record<Axis, ProcessGroup>;
     });
   }
@@ -372,11 +403,11 @@ export class ProcessGroup implements AsyncDisposable {
   shrink(options: ShrinkOptions = {}): Promise<ProcessGroup & { readonly recovery: Recovery }> {
     return this.#calls.compose("shrink", async () => {
       if (!this.#successor) {
-        checkShrink(this.#membership, options);
-        this.#successor = shrink(this.#membership, options, () => this.#calls.completed).then(
-          ({ membership, recovery }) => new ProcessGroup(membership, recovery),
+        checkShrink(this.#state, options);
+        this.#successor = shrink(this.#state, options, () => this.#calls.completed).then(
+          ({ group, recovery }) => ProcessGroup.of(group, recovery),
         );
-        this.#membership.shrinking = this.#successor;
+        this.#state.shrinking = this.#successor;
       }
       return (await this.#successor) as ProcessGroup & { readonly recovery: Recovery };
     });
@@ -388,27 +419,28 @@ export class ProcessGroup implements AsyncDisposable {
    */
   close(): Promise<void> {
     return this.#calls.compose("close", async () => {
-      const family = this.#membership.family();
-      const intact = family.filter(({ failure }) => !failure);
-      await this.#membership.close();
-      // That the others miss this rank is their error. Here, in a `finally`, it would hide the cause.
+      const subtree = this.#state.subtree();
+      const intact = subtree.filter(({ failure }) => !failure);
+      await this.#state.close();
+      // Don't throw a PEER_LOST that names this rank: close() often runs in a `finally`, where it
+      // would replace the real error.
       for (const { failure, world, worldRank } of intact) {
         const isOwnLeaving = failure?.worldRanks.every((rank) => rank === worldRank);
-        if (isOwnLeaving && failure?.code === "ERR_DIST_PEER_LOST") world.seen(failure, true);
+        if (isOwnLeaving && failure?.code === "ERR_DIST_PEER_LOST") world.markSeen(failure, true);
       }
-      for (const { unreportedFailure } of family) if (unreportedFailure) throw unreportedFailure;
+      for (const { unreportedFailure } of subtree) if (unreportedFailure) throw unreportedFailure;
     });
   }
 
   /** Fails this group and its children at once, on every member, and ends them here. */
   abort(reason?: unknown): Promise<void> {
-    return this.#membership.abort(reason);
+    return this.#state.abort(reason);
   }
 
+  /** Calls `close()`, for `await using`. */
   [Symbol.asyncDispose](): Promise<void> {
     return this.close();
   }
 }
 
-const groupOf = (membership: Membership | null): ProcessGroup | null =>
-  membership && new ProcessGroup(membership);
+const groupOf = (state: GroupState | null): ProcessGroup | null => state && ProcessGroup.of(state);

@@ -1,4 +1,4 @@
-// Checks what callers pass, for those who have no compiler to do it.
+// Checks arguments at run time, for callers in plain JavaScript.
 import type { Entry } from "./driver.js";
 import { invalidArgument, type StoreError } from "./errors.js";
 

@@ -10,6 +10,7 @@ export type StoreErrorCode =
   | "ERR_STORE_TIMEOUT"
   | "ERR_STORE_UNSUPPORTED";
 
+/** What every store throws. `code` says what kind of failure it is. */
 export class StoreError extends Error {
   override readonly name = "StoreError";
   readonly code: StoreErrorCode;

@@ -1,13 +1,12 @@
 // A store in the memory of one thread.
-import { BaseStore } from "./base-store.js";
 import { onAbort } from "./waiting.js";
 import type { Driver, Entry } from "./driver.js";
-import type { StoreOptions } from "./store.js";
+import { Store, type StoreOptions } from "./store.js";
 import { Table } from "./table.js";
 import { addToCounter } from "./values.js";
 
 /** A store in this thread's memory, for tests and for a group of one. */
-export class HashStore extends BaseStore {
+export class HashStore extends Store {
   constructor(options: StoreOptions = {}) {
     super(new HashDriver(), options);
   }

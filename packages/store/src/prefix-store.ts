@@ -1,14 +1,13 @@
 // A view of another store under a prefix.
 import { refuse, toKey } from "./arguments.js";
-import { BaseStore } from "./base-store.js";
 import type { Driver } from "./driver.js";
-import type { Store } from "./store.js";
+import { Store } from "./store.js";
 
 /**
  * Keeps its keys in `store` as `prefix/key`, and sees no others.
  * Closing it ends its own calls, and leaves `store` open.
  */
-export class PrefixStore extends BaseStore {
+export class PrefixStore extends Store {
   constructor(prefix: string, store: Store) {
     if (typeof store?.multiGet !== "function") throw refuse("store", "a Store", store);
     super(prefixDriver(`${toKey(prefix, "prefix")}/`, store), { timeoutMs: store.timeoutMs });

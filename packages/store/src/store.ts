@@ -1,4 +1,6 @@
-// The interface that every store implements.
+// The interface that every store implements, and the base class of this package's.
+import { DriverStore } from "./driver-store.js";
+import type { Driver } from "./driver.js";
 
 /** Text is stored as UTF-8. */
 export type StoreValue = string | Uint8Array;
@@ -22,6 +24,7 @@ export interface Store extends AsyncDisposable {
   /** The timeout of calls that give none. */
   readonly timeoutMs: number;
 
+  /** Stores a value, in place of any that the key has. */
   set(key: string, value: StoreValue): Promise<void>;
   /** Waits for the key, and gives its value. */
   get(key: string, options?: WaitOptions): Promise<Buffer>;
@@ -46,13 +49,23 @@ export interface Store extends AsyncDisposable {
   listKeys(): Promise<string[]>;
   /** Waits for all the keys, and gives their values. */
   multiGet(keys: readonly string[], options?: WaitOptions): Promise<Buffer[]>;
+  /** Stores several values in one request. */
   multiSet(entries: Iterable<readonly [key: string, value: StoreValue]>): Promise<void>;
+  /** Adds an item to the end of the key's queue. */
   queuePush(key: string, value: StoreValue): Promise<void>;
   /** Waits for the queue's oldest item, and removes it. */
   queuePop(key: string, options?: WaitOptions): Promise<Buffer>;
+  /** Counts the items in the key's queue. */
   queueLen(key: string): Promise<number>;
   /** Waits until `worldSize` callers have arrived at `key`. A key serves one barrier only. */
   barrier(key: string, worldSize: number, options?: WaitOptions): Promise<void>;
   /** Rejects the calls that are waiting, finishes the others, and frees what the store holds. */
   close(): Promise<void>;
 }
+
+/** The base class of this package's stores. A store of your own implements the interface. */
+export const Store: {
+  new (...args: never): Store;
+  /** @internal */
+  new (driver: Driver, options: StoreOptions): Store;
+} = DriverStore;

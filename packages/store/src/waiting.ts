@@ -60,7 +60,7 @@ export async function withTimeout<T>(
   }
 }
 
-/** Whether the grace period is over too, so that nobody would receive the work's result. */
+/** Whether `withTimeout` has already rejected, so that nobody would receive the work's result. */
 export const isGivenUp = (signal: AbortSignal): boolean => givenUpSignals.has(signal);
 
 /**

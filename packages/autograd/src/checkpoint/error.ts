@@ -15,6 +15,7 @@ export type CheckpointErrorCode =
   /** Anything else, such as a full disk. */
   | "ERR_CHECKPOINT_FAILED";
 
+/** What a save or a load throws, on every rank alike. */
 export class CheckpointError extends Error {
   override readonly name = "CheckpointError";
   readonly code: CheckpointErrorCode;

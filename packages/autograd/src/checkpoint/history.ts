@@ -9,7 +9,7 @@ import { CheckpointError, isAbsent, messageOf } from "./error.js";
 import { flush } from "./files.js";
 import { CHECKPOINT_FILE, isSaveName, readManifest, SAVE_FILE, writeManifest } from "./manifest.js";
 import type { Manifest } from "./manifest.js";
-import { countNonFinite, describeNonFinite, nonFiniteTensors, soundestOf } from "./non-finite.js";
+import { countNonFinite, describeNonFinite, nonFiniteTensors, bestFallback } from "./non-finite.js";
 import { readShard } from "./shard.js";
 
 export interface History {
@@ -76,13 +76,13 @@ async function adopt(folder: string, manifest: Manifest): Promise<void> {
 }
 
 async function removeSave(path: string): Promise<void> {
-  // Whatever keeps the manifest from going will be reported for the folder.
+  // An error here is ignored: removing the folder meets it again, and reports it.
   await Promise.allSettled([rm(join(path, SAVE_FILE))]);
   await rm(path, { recursive: true, force: true });
 }
 
 /**
- * Makes the save whose shards are written the checkpoint. The last `keep` saves stay, and the soundest.
+ * Makes the save whose shards are written the checkpoint. The last `keep` saves stay, and the best fallback.
  * It rejects only if the save before is still the checkpoint.
  */
 export async function commit(
@@ -110,8 +110,8 @@ export async function commit(
   if (!(await attempt(unflushed, () => flush(folder)))) return;
   await attempt(`${path} is saved, but has no manifest of its own`, () => adopt(folder, manifest));
 
-  const soundest = soundestOf(saves);
-  for (const old of saves.slice(keep)) if (old !== soundest) obsolete.push(old.save);
+  const best = bestFallback(saves);
+  for (const old of saves.slice(keep)) if (old !== best) obsolete.push(old.save);
   for (const old of obsolete.map((name) => join(folder, name))) {
     await attempt(`${path} is saved, but ${old} cannot be deleted`, () => removeSave(old));
   }

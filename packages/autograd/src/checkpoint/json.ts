@@ -23,14 +23,14 @@ function opaqueKind(value: object): string | undefined {
   return kind === "Object" || kind === "Array" || Object.keys(value).length > 0 ? undefined : kind;
 }
 
-/** The first steps of `JSON.stringify`: an object may stand for another value. */
-function standIn(value: unknown, key: string): unknown {
+/** The first steps of `JSON.stringify`: calls `toJSON`, and unwraps a boxed primitive. */
+function jsonValueOf(value: unknown, key: string): unknown {
   const { toJSON } = Object(value) as { toJSON?: unknown };
   const result: unknown = typeof toJSON === "function" ? toJSON.call(value, key) : value;
   return types.isBoxedPrimitive(result) ? (result as object).valueOf() : result;
 }
 
-/** Those that are saved. An instance's methods are no part of its data, even if they are fields. */
+/** The properties to save. An instance's methods are left out, even if they are fields. */
 function propertiesOf(value: object): [string, unknown][] {
   const isInstance = (value.constructor?.name ?? "Object") !== "Object";
   return Object.entries(value).filter(([, own]) => !isInstance || typeof own !== "function");
@@ -42,7 +42,7 @@ export function toJson(root: object, refusal: (problem: string) => Error) {
   const ancestors = new Map<object, Path>();
 
   function copy(given: unknown, path: Path): unknown {
-    const value = standIn(given, `${path.at(-1)}`);
+    const value = jsonValueOf(given, `${path.at(-1)}`);
     const refuse = (problem: string) => refusal(`${showPath(path)} ${problem}`);
     if (typeof value === "function" || typeof value === "symbol") {
       throw refuse(`is a ${typeof value}, which JSON cannot hold`);

@@ -36,7 +36,7 @@ async function findManifest(folder: string): Promise<FoundManifest> {
 async function warnOfNonFinite(folder: string, { shards }: FoundManifest, names: string[]) {
   if (names.length === 0) return;
   const [path, above] = [join(folder, shards), join(folder, shards, "..")];
-  // The other saves are only advice, which a folder that cannot be listed goes without.
+  // The warning only suggests other saves, so a folder that cannot be listed is no error.
   const history = await readHistory(above).catch(() => undefined);
   warn(describeNonFinite(path, names, above, history?.saves ?? []));
 }

@@ -53,7 +53,7 @@ export function newSaveName(number: number): string {
 
 export const isSaveName = (name: string): boolean => /^save-[\da-f]{16}$/.test(name);
 
-/** Drafts it among the `shards`, and renames it to `path`: a rename either happens or does not. */
+/** Writes the manifest as a draft in the folder `shards`, and renames it to `path` atomically. */
 export async function writeManifest(
   shards: string,
   manifest: Manifest,

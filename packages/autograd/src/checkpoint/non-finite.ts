@@ -21,7 +21,7 @@ export const nonFiniteTensors = ({ tensors }: Manifest): string[] =>
  * The save to go back to, of some that are listed newest first: the last finite one. A model with a mask
  * of -Infinity has none, so in general it is the last of those with the fewest such values.
  */
-export function soundestOf(saves: readonly Manifest[]): Manifest | undefined {
+export function bestFallback(saves: readonly Manifest[]): Manifest | undefined {
   const counts = saves.map(nonFiniteCount);
   return saves[counts.indexOf(Math.min(...counts))];
 }
@@ -35,9 +35,9 @@ export function describeNonFinite(
 ): string {
   const more = others.length > 0 ? ` and ${others.length} more of its tensors` : "";
   const problem = `${path} has NaN or infinite values in "${first}"${more}`;
-  const soundest = soundestOf(saves);
-  const fallback = soundest && join(folder, soundest.save);
-  if (soundest && nonFiniteCount(soundest) === 0) {
+  const best = bestFallback(saves);
+  const fallback = best && join(folder, best.save);
+  if (best && nonFiniteCount(best) === 0) {
     return `${problem}. The last finite save is ${fallback}`;
   }
   const fewest = fallback && fallback !== path ? `. ${fallback} has the fewest such values` : "";

@@ -21,27 +21,33 @@ export interface Piece extends FilledBlock {
   denseShape: Shape;
 }
 
-type Offer = Omit<Piece, "values"> & { sha256: string; nonFinite: number };
+type BlockSummary = Omit<Piece, "values"> & { sha256: string; nonFinite: number };
 
 /** Gives each distinct block to the one of its holders that has least to write so far. */
-function assignBlocks(folder: string, offers: readonly Offer[][]): Map<string, StoredTensor> {
-  const holders = new Map<string, { offer: Offer; ranks: number[] }>();
-  offers.forEach((own, rank) => {
-    for (const offer of own) {
-      const key = JSON.stringify([offer.name, offer.offset]);
-      const known = holders.get(key) ?? { offer, ranks: [] };
-      if (!isDeepStrictEqual(known.offer, offer)) {
+function assignBlocks(
+  folder: string,
+  summaries: readonly BlockSummary[][],
+): Map<string, StoredTensor> {
+  const holders = new Map<string, { summary: BlockSummary; ranks: number[] }>();
+  summaries.forEach((own, rank) => {
+    for (const summary of own) {
+      const key = JSON.stringify([summary.name, summary.offset]);
+      const known = holders.get(key) ?? { summary, ranks: [] };
+      if (!isDeepStrictEqual(known.summary, summary)) {
         const ranks = `ranks ${known.ranks[0]} and ${rank}`;
-        throw mismatch(folder, `was not saved: ${ranks} have different copies of "${offer.name}"`);
+        throw mismatch(
+          folder,
+          `was not saved: ${ranks} have different copies of "${summary.name}"`,
+        );
       }
-      holders.set(key, { offer, ranks: [...known.ranks, rank] });
+      holders.set(key, { summary, ranks: [...known.ranks, rank] });
     }
   });
 
-  const loads = offers.map(() => 0);
+  const loads = summaries.map(() => 0);
   const tensors = new Map<string, StoredTensor>();
-  for (const { offer, ranks } of holders.values()) {
-    const { name, denseShape, ...block } = offer;
+  for (const { summary, ranks } of holders.values()) {
+    const { name, denseShape, ...block } = summary;
     const shard = ranks.reduce((best, rank) => (loads[rank]! < loads[best]! ? rank : best));
     loads[shard]! += sizeOf(block.shape);
     const blocks: StoredBlock[] = [...(tensors.get(name)?.blocks ?? []), { ...block, shard }];
@@ -88,12 +94,12 @@ export async function saveBlocks(
 ): Promise<void> {
   if (keep !== Infinity) checkInteger("keep", keep, 1);
   const call = { label: "checkpoint" };
-  const offers = pieces.map(({ values, ...piece }): Offer => ({
+  const summaries = pieces.map(({ values, ...piece }): BlockSummary => ({
     ...piece,
     sha256: digestOf(values),
     nonFinite: countNonFinite(values),
   }));
-  const tensors = assignBlocks(folder, await group.allGatherObject(offers, call));
+  const tensors = assignBlocks(folder, await group.allGatherObject(summaries, call));
   const begun = await onFirstRank(group, folder, () => begin(folder, tensors, state));
   const save = await group.broadcastObject<string>(begun?.manifest.save ?? null, 0, call);
 
@@ -103,7 +109,7 @@ export async function saveBlocks(
   await onEveryRank(group, folder, () =>
     writeShard(join(folder, save), save, group.rank, own),
   ).catch(async (error: unknown) => {
-    // What was written may be what has filled the disk.
+    // Removes the partial save, which may be what has filled the disk.
     if (group.rank === 0) await Promise.allSettled([rm(join(folder, save), { recursive: true })]);
     throw error;
   });

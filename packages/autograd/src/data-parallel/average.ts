@@ -3,7 +3,7 @@ import type { ProcessGroup } from "@rankwise/core";
 import type { Adapter } from "../adapter.js";
 import { checkNoOtherOptions, invalidArgument, show } from "../errors.js";
 import { total } from "../rules/shapes.js";
-import { checkAgreement } from "./agreement.js";
+import { checkSameModel } from "./model-check.js";
 import type { Floats } from "./bucket.js";
 import { DEFAULT_BUCKET_BYTES, GradientSums } from "./gradient-sums.js";
 import { compareSamplers, hasNewSamplers } from "./sampler-check.js";
@@ -59,7 +59,7 @@ export function averageTensors<T>(
     const [values, shape] = [adapter.read(x), adapter.shape(x)];
     return { name, kind: `float${values.BYTES_PER_ELEMENT * 8} [${shape.join()}]`, values, shape };
   });
-  checkAgreement(group, {
+  checkSameModel(group, {
     parameters: parts.map(({ name, kind }) => ({ name, kind })),
     settings: {},
   });

@@ -6,7 +6,7 @@ import type { Floats } from "./bucket.js";
 const wordsOf = (floats: Floats) =>
   new Uint32Array(floats.buffer, floats.byteOffset, floats.length);
 
-/** Rounds to nearest even. */
+/** Converts float32 to bfloat16, rounding to nearest even. */
 export function compress(
   floats: Floats,
   halves: Uint16Array = new Uint16Array(floats.length),

@@ -13,7 +13,7 @@ export interface StatePart {
 
 const textOf = (parts: readonly StatePart[]) => JSON.stringify(parts.map(({ value }) => value));
 
-/** A whole number that a float64 holds exactly. */
+/** A 48-bit hash of the parts' values, which a float64 holds exactly. */
 export const fingerprintOf = (parts: readonly StatePart[]): number =>
   createHash("sha1").update(textOf(parts)).digest().readUIntBE(0, 6);
 
@@ -38,8 +38,8 @@ function describe(replicas: readonly StatePart[][], usual: number, odd: number):
   return differing.length > 1 ? `${first} (the first of ${differing.length} differences)` : first;
 }
 
-/** Throws the same error on every rank, unless all pass the same. It names the ranks in the minority. */
-export function checkNoDrift(group: ProcessGroup, own: StatePart[], cure: string): void {
+/** Throws the same error on every rank, unless all pass equal parts. It names the minority's ranks. */
+export function checkNoDrift(group: ProcessGroup, own: StatePart[], advice: string): void {
   const replicas = group.allGatherObjectSync(own, { label: "compare replicas" });
   const texts = replicas.map(textOf);
   const usual = pluralityOf(texts);
@@ -47,6 +47,6 @@ export function checkNoDrift(group: ProcessGroup, own: StatePart[], cure: string
   if (ranks.length === 0) return;
   const message =
     `the replicas differ, so nothing was updated: ${describe(replicas, usual, ranks[0]!)}. ` +
-    `Make each change on all ranks alike. ${cure}`;
+    `Make each change on all ranks alike. ${advice}`;
   throw ranksDiffer(group, ranks, message);
 }

@@ -11,7 +11,7 @@ export function hasNewSamplers(group: ProcessGroup): boolean {
   return own.length > 0 && own !== compared.get(group);
 }
 
-/** Every rank calls it if any has new samplers. Rank 0 warns, once. */
+/** Compares the ranks' samplers, and warns once on rank 0. All ranks call it if any has new ones. */
 export function compareSamplers(group: ProcessGroup): void {
   const own = samplerSettingsOf(group);
   compared.set(group, own);

@@ -17,7 +17,7 @@ export interface SamplerSettings {
 
 export interface SamplerRecord {
   readonly settings: SamplerSettings;
-  /** Those that it has shuffled. */
+  /** The epochs that the sampler has shuffled. */
   readonly epochs: readonly number[];
 }
 

@@ -41,7 +41,7 @@ function shuffleInPlace(order: Int32Array, seed: number, epoch: number): void {
   }
 }
 
-/** It does not communicate: an epoch's order depends on nothing but `seed`, `epoch` and `length`. */
+/** Shares each batch out among the ranks, without communicating: `seed` and `epoch` fix the order. */
 export function distributedSampler(
   group: { readonly rank: number; readonly size: number },
   { length, batchSize, seed = 0, shuffle = true, dropLast = false, ...others }: SamplerOptions,

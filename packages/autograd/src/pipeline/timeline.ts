@@ -1,4 +1,4 @@
-// Plays a schedule through on paper, which proves that it is complete and cannot deadlock.
+// Simulates a schedule, which proves that it is complete and cannot deadlock.
 import { invalidArgument, show } from "../errors.js";
 import type { PipelineAction, PipelineSize, Schedule } from "./schedule.js";
 

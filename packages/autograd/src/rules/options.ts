@@ -38,7 +38,7 @@ export interface MessageOptions extends CollectiveOptions {
 
 const MAX_LABEL_LENGTH = 256;
 
-/** A label of its own turns a backward call that meets a forward one into a mismatch, not wrong data. */
+/** Labels a backward call, so that meeting another rank's forward call is a mismatch, not wrong data. */
 export function backwardOptions({ timeoutMs, label }: CollectiveOptions): CollectiveOptions {
   const name = label === undefined ? "backward" : `backward of ${label}`;
   return { timeoutMs, label: name.slice(0, MAX_LABEL_LENGTH) };

@@ -89,7 +89,7 @@ function firstReads(tape: readonly TapeNode[], inputs: readonly tf.Tensor[]): nu
 }
 
 /** The gradients of one backward pass, by tensor id. It holds its own reference to each. */
-class Gradients extends Map<number, tf.Tensor> {
+class GradientMap extends Map<number, tf.Tensor> {
   add({ id, shape }: tf.Tensor, gradient: tf.Tensor, source: string): void {
     if (gradient.dtype !== "float32" || !tf.util.arraysEqual(gradient.shape, shape)) {
       throw invalidArgument(
@@ -108,7 +108,7 @@ class Gradients extends Map<number, tf.Tensor> {
   }
 }
 
-function backwardThrough(node: TapeNode, gradients: Gradients, wanted: Set<number>): void {
+function backwardThrough(node: TapeNode, gradients: GradientMap, wanted: Set<number>): void {
   const dys = node.outputs.map(({ id }) => gradients.get(id) ?? null);
   if (!node.isCollective && dys.every((dy) => dy === null)) return;
   const inputs = Object.entries(node.inputs).filter(([, x]) => x && wanted.has(x.id));
@@ -179,7 +179,7 @@ export class Vjp<Value extends tf.Tensor | tf.Tensor[]> {
     const tape = this.#liveTape();
     const wanted = wantedTensors(tape, inputs);
     const reads = firstReads(tape, inputs);
-    const gradients = new Gradients();
+    const gradients = new GradientMap();
     const deliver = (indices: number[]) => {
       for (const index of indices) onGradient(index, gradients.get(inputs[index]!.id));
       for (const index of indices) gradients.drop(inputs[index]!.id);

@@ -8,11 +8,11 @@ export interface NamedTensor {
 }
 
 /** The wasm backend keeps tensors in its own heap. The others keep, and hand out, typed arrays. */
-interface Backend extends tf.KernelBackend {
+interface HeapBackend extends tf.KernelBackend {
   typedArrayFromHeap?(x: tf.Tensor): tf.TypedArray;
 }
 
-function backendOf(x: tf.Tensor): Backend {
+function backendOf(x: tf.Tensor): HeapBackend {
   x.throwIfDisposed();
   return tf.engine().state.tensorInfo.get(x.dataId)!.backend;
 }
@@ -33,7 +33,7 @@ export const viewOf = (x: tf.Tensor): Float32Array =>
 
 /** A tensor that does not change when `buffer` is used again. */
 export function copyToTensor(buffer: Float32Array, shape: Shape): tf.Tensor {
-  const backend: Backend = tf.backend();
+  const backend: HeapBackend = tf.backend();
   return tf.tensor(backend.typedArrayFromHeap ? buffer : buffer.slice(), [...shape]);
 }
 

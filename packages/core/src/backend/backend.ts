@@ -1,10 +1,10 @@
 // The contract between a process group and the backends that move its data.
 import type { DistError } from "../errors.js";
-import type { Meeting } from "../rendezvous/types.js";
+import type { RendezvousInfo } from "../rendezvous/types.js";
 import type { Capabilities } from "./capabilities.js";
 import type { Operation } from "./operation.js";
 
-/** The version of this contract. It only ever grows by optional members within one version. */
+/** The version of the backend interface. Within one version, it gains only optional members. */
 export const BACKEND_INTERFACE_VERSION = 1;
 
 export interface Backend {
@@ -15,7 +15,7 @@ export interface Backend {
   readonly devices: readonly string[];
   /** What it can run. Core refuses anything else with `ERR_DIST_UNSUPPORTED`. */
   readonly capabilities?: Capabilities | undefined;
-  /** Called on every rank at once. The store is gone afterwards. */
+  /** Connects the ranks, which all call it at once. `context.store` is closed afterwards. */
   connect(context: ConnectContext): Promise<Communicator>;
 }
 
@@ -26,7 +26,7 @@ export interface GroupContext {
   readonly controlPlane?: ControlPlane | undefined;
 }
 
-export interface ConnectContext extends Meeting, GroupContext {
+export interface ConnectContext extends RendezvousInfo, GroupContext {
   readonly timeoutMs: number;
 }
 
@@ -42,15 +42,16 @@ export interface SubgroupContext extends GroupContext {
 export interface Pending {
   /** Once it settles, nothing touches the operation's buffers. */
   readonly done: Promise<void>;
-  /** Blocks until then, if need be, and throws what `done` rejects with. `done` still settles. */
+  /** Blocks until the work has ended, and throws what `done` rejects with. `done` still settles. */
   waitSync(): void;
-  /** Tells one listener when it has settled, never from within this call. Cheaper than `done`. */
+  /** Calls one listener when the work has settled, never synchronously. Cheaper than `done`. */
   listen?(listener: SettleListener): void;
-  /** The program now awaits it, so its thread may be free to do the work. */
+  /** Called when the program awaits the call, so the JavaScript thread may be free to do the work. */
   awaited?(): void;
 }
 
 export interface SettleListener {
+  /** Called once, whether the work has succeeded or failed. */
   onSettled(): void;
 }
 
@@ -80,7 +81,7 @@ export interface Communicator {
    * It may be told the same number twice, and is not told of a call that its control plane runs.
    */
   skip(sequence: number, reason: string): void;
-  /** Called by the new group's members alone. It must not wait for them, or for the event loop. */
+  /** Makes a sub-group's communicator, on its members only, without waiting for them or the event loop. */
   subgroup(context: SubgroupContext): Communicator;
   /** Fails the group on every member, unless it has failed or finished closing already. */
   fail(failure: DistError): void;
@@ -123,6 +124,7 @@ export interface ControlPlane extends Required<
 
 /** Ranks are relative to the failed group. What happened before the channel opened is replayed. */
 export interface SurvivorListener {
+  /** Delivers what rank `from` passed to `SurvivorChannel.send`. */
   onMessage(from: number, message: Uint8Array): void;
   /**
    * Nothing more will come from `rank`. It is `dead` if its host closed or refused the connection,

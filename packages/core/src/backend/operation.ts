@@ -109,6 +109,7 @@ export interface ObjectExchange extends Call<ObjectMethod> {
 
 export type Operation = Collective | PointToPoint | ObjectExchange;
 
+/** Every tensor that the operation reads or writes. */
 export function viewsOf(operation: Operation): View[] {
   switch (operation.kind) {
     case "collective":

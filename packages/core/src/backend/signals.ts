@@ -1,12 +1,12 @@
 // Lets SIGINT and SIGTERM end a Sync call. Without a listener they end the process by themselves.
-// With one, Node runs it only once the call returns, so the call has to give way.
+// With one, Node runs the listener only once the call returns, so the call has to be aborted.
 import { constants } from "node:os";
 import { isMainThread } from "node:worker_threads";
 import { aborted } from "../errors.js";
 import type { DistError } from "../errors.js";
-import type { Meeting } from "../rendezvous/types.js";
+import type { RendezvousInfo } from "../rendezvous/types.js";
 
-/** Lets a call that is merely waiting its turn finish, so that the handler finds the group whole. */
+/** How long a blocked call may still finish after a signal, which leaves the group usable. */
 const GRACE_MS = 500;
 
 /** Native code that notices a signal, given by its number, while JavaScript is blocked. */
@@ -19,19 +19,19 @@ export interface SignalCounter {
 
 export interface SignalWatch {
   /**
-   * Follows one blocked call of the group with that id. Ask what it returns between slices of the
-   * wait: once that gives an error, fail the group with it.
+   * Follows one blocked call of the group with that id. Call the returned function between slices
+   * of the wait, and once it gives an error, fail the group with that.
    */
   follow(group: bigint): () => DistError | undefined;
-  /** For when the backend's last group of this world has closed. */
+  /** Stops watching. Call it when the backend's last group of this world has closed. */
   stop(): void;
 }
 
 /**
  * Knows whether a signal has come that the program's listeners have yet to be given.
  *
- * Its own listener is there only beside the program's, so the default action is kept. It goes first
- * and steps aside, since some listeners end the process only if they find themselves alone.
+ * It listens only while the program does, so the default action is kept. Its listener runs first and
+ * removes itself, since some listeners end the process only if no other is registered.
  */
 class Listener {
   readonly signal: NodeJS.Signals;
@@ -101,9 +101,9 @@ const LISTENERS = Symbol.for("rankwise.signals");
 const shared = globalThis as { [LISTENERS]?: readonly Listener[] };
 const SIGNALS = isMainThread ? (["SIGINT", "SIGTERM"] as const) : [];
 
-/** The first `counter` that a process offers serves all backends for good, and no other is called. */
+/** Lets SIGINT and SIGTERM abort a backend's blocking calls. A process uses only its first `counter`. */
 export function watchSignals(
-  { rank, members }: Pick<Meeting, "rank" | "members">,
+  { rank, members }: Pick<RendezvousInfo, "rank" | "members">,
   counter: SignalCounter,
 ): SignalWatch {
   const listeners = (shared[LISTENERS] ??= SIGNALS.map((signal) => new Listener(signal, counter)));

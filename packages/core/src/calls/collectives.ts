@@ -1,19 +1,28 @@
-// Checks each collective's arguments and describes it for a backend.
+// A row for each collective on tensors, which checks its arguments and describes it for a backend.
 import type { Collective, CollectiveMethod } from "../backend/operation.js";
 import { invalidArgument } from "../errors.js";
-import { checkReduceOp } from "../reduce-op.js";
+import { checkReduceOp, type ReduceOp } from "../reduce-op.js";
 import { show } from "../show.js";
 import { arePlainlyApart, hasOverlap, isSlotOf } from "../tensor/overlap.js";
 import { viewOf } from "../tensor/view.js";
 import type { View } from "../tensor/view.js";
-import { checkOnePerRank, checkRank, checkSameDevice, tensorArgument } from "./request.js";
+import {
+  checkOnePerRank,
+  checkRank,
+  checkSameDevice,
+  collective,
+  tensorArgument,
+} from "./request.js";
 import type { Request as AnyRequest } from "./request.js";
 
 type Request = AnyRequest<CollectiveMethod>;
 type Writable<T> = { -readonly [K in keyof T]: T[K] };
 
+const REDUCES = { options: ["op"] } as const;
+const SPLITS = { options: ["inputSplits", "outputSplits"] } as const;
+
 const NO_TENSOR = viewOf(new Uint8Array(0), "");
-// Emptied, not made empty: V8 then gives it the same hidden class as a list of views.
+// Sliced from a list of views, and not written `[]`, so that V8 gives it the same hidden class.
 const NONE: readonly View[] = [NO_TENSOR].slice(1);
 
 function refuseUnlike(first: View, other: View): never {
@@ -27,15 +36,20 @@ function checkAlike(first: View, other: View): void {
   if (other.dtype !== first.dtype || other.device !== first.device) refuseUnlike(first, other);
 }
 
+function setOp(operation: Writable<Collective>, op: ReduceOp): void {
+  operation.op = checkReduceOp(op, operation.dtype);
+  if (typeof op === "object") operation.factor = op.factor;
+}
+
 /** `like` is any one of the views, all of which have been found alike. */
-function collective(
-  { method, sequence, label, timeoutMs }: Request,
+function operationOf(
+  { method, sequence, label, timeoutMs, op }: Request,
   like: View,
   outputs: readonly View[],
   inputs: readonly View[],
   root: number,
 ): Writable<Collective> {
-  return {
+  const operation: Writable<Collective> = {
     kind: "collective",
     method,
     sequence,
@@ -51,11 +65,14 @@ function collective(
     inputSplits: undefined,
     outputSplits: undefined,
   };
+  // An empty list of tensors has no dtype to check the op against.
+  if (op !== undefined && like !== NO_TENSOR) setOp(operation, op);
+  return operation;
 }
 
 function ofPair(request: Request, output: View, input: View): Writable<Collective> {
   checkAlike(input, output);
-  return collective(request, input, [output], [input], 0);
+  return operationOf(request, input, [output], [input], 0);
 }
 
 function ofLists(
@@ -67,15 +84,7 @@ function ofLists(
   const first = inputs[0] ?? NO_TENSOR;
   for (const view of inputs) checkAlike(first, view);
   for (const view of outputs) checkAlike(first, view);
-  return collective(request, first, outputs, inputs, root);
-}
-
-function reducing(request: Request, operation: Writable<Collective>): Collective {
-  const op = request.options?.op;
-  if (op === undefined) return operation;
-  operation.op = checkReduceOp(op, operation.dtype);
-  if (typeof op === "object") operation.factor = op.factor;
-  return operation;
+  return operationOf(request, first, outputs, inputs, root);
 }
 
 function tensorList(request: Request, list: readonly unknown[], name: string): View[] {
@@ -142,39 +151,41 @@ function checkSplits(
   return counts;
 }
 
-export function allReduce(request: Request, x: unknown): Collective {
+export const allReduce = collective("allReduce", REDUCES, (request, x: unknown) => {
   const view = checkWritable(tensorArgument(request, x, "the tensor"));
   const views = [view];
-  return reducing(request, collective(request, view, views, views, 0));
-}
+  return operationOf(request, view, views, views, 0);
+});
 
-export function allReduceCoalesced(request: Request, xs: unknown): Collective {
-  if (!Array.isArray(xs))
-    throw invalidArgument(`the tensors must be an array, but are ${show(xs)}`);
-  const views = tensorList(request, xs, "tensors");
-  checkDisjoint(views, NONE);
-  const operation = ofLists(request, views, views);
-  // An empty list has no dtype to check the op against.
-  return views.length > 0 ? reducing(request, operation) : operation;
-}
+export const allReduceCoalesced = collective(
+  "allReduceCoalesced",
+  REDUCES,
+  (request, xs: unknown) => {
+    if (!Array.isArray(xs))
+      throw invalidArgument(`the tensors must be an array, but are ${show(xs)}`);
+    const views = tensorList(request, xs, "tensors");
+    checkDisjoint(views, NONE);
+    return ofLists(request, views, views);
+  },
+);
 
-export function reduce(request: Request, x: unknown, root: number): Collective {
+export const reduce = collective("reduce", REDUCES, (request, x: unknown, root: number) => {
   const view = tensorArgument(request, x, "the tensor");
   const inputs = [view];
   const isRoot = checkRank(request.size, root, "root") === request.rank;
   if (isRoot) checkWritable(view);
-  return reducing(request, collective(request, view, isRoot ? inputs : NONE, inputs, root));
-}
+  return operationOf(request, view, isRoot ? inputs : NONE, inputs, root);
+});
 
-export function broadcast(request: Request, x: unknown, root: number): Collective {
+export const broadcast = collective("broadcast", {}, (request, x: unknown, root: number) => {
   const view = tensorArgument(request, x, "the tensor");
   const views = [view];
   const isRoot = checkRank(request.size, root, "root") === request.rank;
   if (!isRoot) checkWritable(view);
-  return collective(request, view, isRoot ? NONE : views, isRoot ? views : NONE, root);
-}
+  return operationOf(request, view, isRoot ? NONE : views, isRoot ? views : NONE, root);
+});
 
-export function allGather(request: Request, list: unknown, x: unknown, root = 0): Collective {
+function gatherIntoList(request: Request, list: unknown, x: unknown, root = 0): Collective {
   const outputs = tensorPerRank(request, list, "outputs");
   const input = tensorArgument(request, x, "input");
   const operation = ofLists(request, outputs, [input], root);
@@ -184,25 +195,35 @@ export function allGather(request: Request, list: unknown, x: unknown, root = 0)
   return operation;
 }
 
-export function allGatherSingle(request: Request, y: unknown, x: unknown): Collective {
-  const output = tensorArgument(request, y, "output");
-  const input = tensorArgument(request, x, "input");
-  const operation = ofPair(request, output, input);
-  checkWholeOfParts(request.size, output, "output", input);
-  if (arePlainlyApart(output, input)) return operation;
-  const inPlace = isSlotOf(input, output, request.rank * input.count);
-  checkDisjoint(operation.outputs, inPlace ? NONE : operation.inputs);
-  return operation;
-}
+export const allGather = collective("allGather", {}, gatherIntoList);
 
-export function gather(request: Request, list: unknown, x: unknown, root: number): Collective {
-  if (checkRank(request.size, root, "root") === request.rank) {
-    return allGather(request, list, x, root);
-  }
-  return ofLists(request, NONE, [tensorArgument(request, x, "input")], root);
-}
+export const allGatherSingle = collective(
+  "allGatherSingle",
+  {},
+  (request, y: unknown, x: unknown) => {
+    const output = tensorArgument(request, y, "output");
+    const input = tensorArgument(request, x, "input");
+    const operation = ofPair(request, output, input);
+    checkWholeOfParts(request.size, output, "output", input);
+    if (arePlainlyApart(output, input)) return operation;
+    const inPlace = isSlotOf(input, output, request.rank * input.count);
+    checkDisjoint(operation.outputs, inPlace ? NONE : operation.inputs);
+    return operation;
+  },
+);
 
-function scatterFromList(request: Request, y: unknown, list: unknown, root: number): Collective {
+export const gather = collective(
+  "gather",
+  {},
+  (request, list: unknown, x: unknown, root: number) => {
+    if (checkRank(request.size, root, "root") === request.rank) {
+      return gatherIntoList(request, list, x, root);
+    }
+    return ofLists(request, NONE, [tensorArgument(request, x, "input")], root);
+  },
+);
+
+function scatterFromList(request: Request, y: unknown, list: unknown, root = 0): Collective {
   const output = tensorArgument(request, y, "output");
   const inputs = tensorPerRank(request, list, "inputs");
   const operation = ofLists(request, [output], inputs, root);
@@ -213,40 +234,50 @@ function scatterFromList(request: Request, y: unknown, list: unknown, root: numb
   return operation;
 }
 
-export function scatter(request: Request, y: unknown, list: unknown, root: number): Collective {
-  if (checkRank(request.size, root, "root") === request.rank) {
-    return scatterFromList(request, y, list, root);
-  }
-  const output = checkWritable(tensorArgument(request, y, "output"));
-  return collective(request, output, [output], NONE, root);
-}
+export const scatter = collective(
+  "scatter",
+  {},
+  (request, y: unknown, list: unknown, root: number) => {
+    if (checkRank(request.size, root, "root") === request.rank) {
+      return scatterFromList(request, y, list, root);
+    }
+    const output = checkWritable(tensorArgument(request, y, "output"));
+    return operationOf(request, output, [output], NONE, root);
+  },
+);
 
-export function reduceScatter(request: Request, y: unknown, list: unknown): Collective {
-  return reducing(request, scatterFromList(request, y, list, 0));
-}
+export const reduceScatter = collective("reduceScatter", REDUCES, scatterFromList);
 
-export function reduceScatterSingle(request: Request, y: unknown, x: unknown): Collective {
-  const output = tensorArgument(request, y, "output");
-  const input = tensorArgument(request, x, "input");
-  const operation = ofPair(request, output, input);
-  checkWholeOfParts(request.size, input, "input", output);
-  if (arePlainlyApart(output, input)) return reducing(request, operation);
-  // In place the input is partly written, so it too must not overlap itself.
-  if (isSlotOf(output, input, request.rank * output.count)) checkDisjoint(operation.inputs, NONE);
-  else checkDisjoint(operation.outputs, operation.inputs);
-  return reducing(request, operation);
-}
+export const reduceScatterSingle = collective(
+  "reduceScatterSingle",
+  REDUCES,
+  (request, y: unknown, x: unknown) => {
+    const output = tensorArgument(request, y, "output");
+    const input = tensorArgument(request, x, "input");
+    const operation = ofPair(request, output, input);
+    checkWholeOfParts(request.size, input, "input", output);
+    if (arePlainlyApart(output, input)) return operation;
+    // In place the input is partly written, so it too must not overlap itself.
+    if (isSlotOf(output, input, request.rank * output.count)) checkDisjoint(operation.inputs, NONE);
+    else checkDisjoint(operation.outputs, operation.inputs);
+    return operation;
+  },
+);
 
-export function allToAll(request: Request, outputList: unknown, inputList: unknown): Collective {
-  const { rank } = request;
-  const outputs = tensorPerRank(request, outputList, "outputs");
-  const inputs = tensorPerRank(request, inputList, "inputs");
-  const operation = ofLists(request, outputs, inputs);
-  checkSameCount(inputs[rank]!, `inputs[${rank}]`, outputs[rank]!, `outputs[${rank}]`);
-  const inPlace = isSlotOf(inputs[rank]!, outputs[rank]!, 0);
-  checkDisjoint(outputs, inPlace ? inputs.toSpliced(rank, 1) : inputs);
-  return operation;
-}
+export const allToAll = collective(
+  "allToAll",
+  {},
+  (request, outputList: unknown, inputList: unknown) => {
+    const { rank } = request;
+    const outputs = tensorPerRank(request, outputList, "outputs");
+    const inputs = tensorPerRank(request, inputList, "inputs");
+    const operation = ofLists(request, outputs, inputs);
+    checkSameCount(inputs[rank]!, `inputs[${rank}]`, outputs[rank]!, `outputs[${rank}]`);
+    const inPlace = isSlotOf(inputs[rank]!, outputs[rank]!, 0);
+    checkDisjoint(outputs, inPlace ? inputs.toSpliced(rank, 1) : inputs);
+    return operation;
+  },
+);
 
 function applySplits({ rank, size, options }: Request, operation: Writable<Collective>): void {
   const [output, input] = [operation.outputs[0]!, operation.inputs[0]!];
@@ -259,16 +290,20 @@ function applySplits({ rank, size, options }: Request, operation: Writable<Colle
   }
 }
 
-export function allToAllSingle(request: Request, y: unknown, x: unknown): Collective {
-  const output = tensorArgument(request, y, "output");
-  const input = tensorArgument(request, x, "input");
-  const operation = ofPair(request, output, input);
-  const isEven = output.count === input.count && input.count % request.size === 0;
-  if (!isEven || request.options) applySplits(request, operation);
-  if (!arePlainlyApart(output, input)) checkDisjoint(operation.outputs, operation.inputs);
-  return operation;
-}
+export const allToAllSingle = collective(
+  "allToAllSingle",
+  SPLITS,
+  (request, y: unknown, x: unknown) => {
+    const output = tensorArgument(request, y, "output");
+    const input = tensorArgument(request, x, "input");
+    const operation = ofPair(request, output, input);
+    const isEven = output.count === input.count && input.count % request.size === 0;
+    if (!isEven || request.options) applySplits(request, operation);
+    if (!arePlainlyApart(output, input)) checkDisjoint(operation.outputs, operation.inputs);
+    return operation;
+  },
+);
 
-export function barrier(request: Request): Collective {
-  return collective(request, NO_TENSOR, NONE, NONE, 0);
-}
+export const barrier = collective("barrier", {}, (request) =>
+  operationOf(request, NO_TENSOR, NONE, NONE, 0),
+);

@@ -1,6 +1,6 @@
-// Calls on structured-clone values, each described as one exchange of serialized bytes.
+// A row for each call on structured-clone values, which describes it as one exchange of bytes.
 import type { ObjectExchange, ObjectMethod } from "../backend/operation.js";
-import { checkOnePerRank, checkRank } from "./request.js";
+import { checkOnePerRank, checkRank, collective, pointToPoint } from "./request.js";
 import type { Request as AnyRequest } from "./request.js";
 import { decode, encode } from "./serialization.js";
 
@@ -34,38 +34,55 @@ function exchange(request: Request, sends: Send[], from: number[], root = 0): Ob
 const isRoot = (request: Request, root: number): boolean =>
   checkRank(request.size, root, "root") === request.rank;
 
-export function broadcastObject(request: Request, value: unknown, root: number): ObjectExchange {
-  const sends = isRoot(request, root) ? toAll(everyone(request), value) : [];
-  return exchange(request, sends, [root], root);
-}
-
-export function allGatherObject(request: Request, value: unknown): ObjectExchange {
-  return exchange(request, toAll(everyone(request), value), everyone(request));
-}
-
-export function gatherObject(request: Request, value: unknown, root: number): ObjectExchange {
-  const from = isRoot(request, root) ? everyone(request) : [];
-  return exchange(request, toAll([root], value), from, root);
-}
-
-export function scatterObject(request: Request, values: unknown, root: number): ObjectExchange {
-  const list = isRoot(request, root) ? checkOnePerRank(request.size, values, "values") : [];
-  const sends = Array.from(list, (value, peer) => ({ peer, bytes: encode(value) }));
-  return exchange(request, sends, [root], root);
-}
-
-export function sendObject(request: Request, value: unknown, to: number): ObjectExchange {
-  return exchange(request, toAll([checkRank(request.size, to, "to")], value), []);
-}
-
-export function recvObject(request: Request, from: number): ObjectExchange {
-  return exchange(request, [], [checkRank(request.size, from, "from")]);
-}
-
-export const allReceived = ({ receives }: ObjectExchange): unknown[] =>
+const allReceived = ({ receives }: ObjectExchange): unknown[] =>
   receives.map(({ bytes }) => decode(bytes!));
 
-export const oneReceived = (operation: ObjectExchange): unknown => allReceived(operation)[0];
+const oneReceived = (operation: ObjectExchange): unknown => allReceived(operation)[0];
 
-export const anyReceived = (operation: ObjectExchange): unknown[] | null =>
+const anyReceived = (operation: ObjectExchange): unknown[] | null =>
   operation.receives.length > 0 ? allReceived(operation) : null;
+
+export const broadcastObject = collective(
+  "broadcastObject",
+  { result: oneReceived },
+  (request, value: unknown, root: number) => {
+    const sends = isRoot(request, root) ? toAll(everyone(request), value) : [];
+    return exchange(request, sends, [root], root);
+  },
+);
+
+export const allGatherObject = collective(
+  "allGatherObject",
+  { result: allReceived },
+  (request, value: unknown) =>
+    exchange(request, toAll(everyone(request), value), everyone(request)),
+);
+
+export const gatherObject = collective(
+  "gatherObject",
+  { result: anyReceived },
+  (request, value: unknown, root: number) => {
+    const from = isRoot(request, root) ? everyone(request) : [];
+    return exchange(request, toAll([root], value), from, root);
+  },
+);
+
+export const scatterObject = collective(
+  "scatterObject",
+  { result: oneReceived },
+  (request, values: unknown, root: number) => {
+    const list = isRoot(request, root) ? checkOnePerRank(request.size, values, "values") : [];
+    const sends = Array.from(list, (value, peer) => ({ peer, bytes: encode(value) }));
+    return exchange(request, sends, [root], root);
+  },
+);
+
+export const sendObject = pointToPoint("sendObject", {}, (request, value: unknown, to: number) =>
+  exchange(request, toAll([checkRank(request.size, to, "to")], value), []),
+);
+
+export const recvObject = pointToPoint(
+  "recvObject",
+  { result: oneReceived },
+  (request, from: number) => exchange(request, [], [checkRank(request.size, from, "from")]),
+);

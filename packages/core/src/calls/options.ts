@@ -78,7 +78,9 @@ export interface Settings {
   label: string;
   timeoutMs: number;
   signal?: AbortSignal | undefined;
-  /** As they were given. Each method reads and checks those that are its own. */
+  /** Set only for a method that reduces. */
+  op?: ReduceOp | undefined;
+  /** As the caller gave them, for the method to read and check its own. */
   options?: AnyOptions | undefined;
 }
 
@@ -101,11 +103,13 @@ export function applyOptions(
   if (typeof options !== "object" || options === null) {
     throw invalidArgument(`the options must be an object, but are ${show(options)}`);
   }
+  const { timeoutMs, label, signal, op } = options;
+  if (op !== undefined && own.includes("op")) settings.op = op;
   for (const name in options) {
     if (name === "label" || name === "timeoutMs" || name === "signal") continue;
+    if (name === "op" && settings.op !== undefined) continue;
     if (!(own as readonly string[]).includes(name)) rejectOrWarn(settings, options, name);
   }
-  const { timeoutMs, label, signal } = options;
   if (timeoutMs !== undefined) settings.timeoutMs = checkTimeout(timeoutMs);
   if (label !== undefined) settings.label = checkLabel(label);
   if (signal !== undefined) settings.signal = checkSignal(signal, settings.blocking);

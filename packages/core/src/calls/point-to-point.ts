@@ -1,4 +1,4 @@
-// Checks the arguments of sends and receives, and describes them for a backend.
+// A row for each send and receive of tensors, which checks its arguments and describes it.
 import { ANY_RANK } from "../backend/operation.js";
 import type { PointToPoint, PointToPointMethod, Transfer } from "../backend/operation.js";
 import { invalidArgument } from "../errors.js";
@@ -6,7 +6,7 @@ import { show } from "../show.js";
 import { hasOverlap } from "../tensor/overlap.js";
 import type { TensorLike } from "../tensor/tensor.js";
 import type { View } from "../tensor/view.js";
-import { checkRank, checkSameDevice, tensorArgument } from "./request.js";
+import { checkRank, checkSameDevice, pointToPoint, tensorArgument } from "./request.js";
 import type { Request as AnyRequest } from "./request.js";
 
 type Request = AnyRequest<PointToPointMethod>;
@@ -17,6 +17,7 @@ export type SendOrRecv =
   | { recv: TensorLike; from: number | "any"; tag?: number | undefined; send?: never; to?: never };
 
 const STEP_FIELDS = new Set(["send", "to", "recv", "from", "tag"]);
+const TAGGED = { options: ["tag"] } as const;
 const MAX_TAG = 0x7fffffff;
 
 function refuseTag(tag: unknown): never {
@@ -39,7 +40,7 @@ function receiving(request: Request, x: unknown, from: unknown, tag?: number): T
   return { direction: "recv", peer, tag: checkTag(tag), view };
 }
 
-function pointToPoint(
+function operationOf(
   request: Request,
   device: string,
   transfers: readonly Transfer[],
@@ -54,46 +55,54 @@ function checkDisjoint(received: readonly View[], sent: readonly View[]): void {
   }
 }
 
-export function send(request: Request, x: unknown, to: number): PointToPoint {
+const senderOf = (operation: PointToPoint): number => operation.transfers[0]!.peer;
+
+export const send = pointToPoint("send", TAGGED, (request, x: unknown, to: number) => {
   const transfer = sending(request, x, to, request.options?.tag);
-  return pointToPoint(request, transfer.view.device, [transfer]);
-}
+  return operationOf(request, transfer.view.device, [transfer]);
+});
 
-export function recv(request: Request, x: unknown, from: number | "any"): PointToPoint {
-  const transfer = receiving(request, x, from, request.options?.tag);
-  if (transfer.view.layout) checkDisjoint([transfer.view], []);
-  return pointToPoint(request, transfer.view.device, [transfer]);
-}
+export const recv = pointToPoint(
+  "recv",
+  { ...TAGGED, result: senderOf },
+  (request, x: unknown, from: number | "any") => {
+    const transfer = receiving(request, x, from, request.options?.tag);
+    if (transfer.view.layout) checkDisjoint([transfer.view], []);
+    return operationOf(request, transfer.view.device, [transfer]);
+  },
+);
 
-export function batchSendRecv(request: Request, steps: readonly SendOrRecv[]): PointToPoint {
-  if (!Array.isArray(steps))
-    throw invalidArgument(`the batch must be an array, but is ${show(steps)}`);
-  const transfers = Array.from(steps, (step: SendOrRecv | undefined, index) => {
-    if (!step || (step.send === undefined) === (step.recv === undefined)) {
-      throw invalidArgument(
-        `batch[${index}] must be { send, to } or { recv, from }, but is ${show(step)}`,
-      );
+export const batchSendRecv = pointToPoint(
+  "batchSendRecv",
+  TAGGED,
+  (request, steps: readonly SendOrRecv[]) => {
+    if (!Array.isArray(steps))
+      throw invalidArgument(`the batch must be an array, but is ${show(steps)}`);
+    const transfers = Array.from(steps, (step: SendOrRecv | undefined, index) => {
+      if (!step || (step.send === undefined) === (step.recv === undefined)) {
+        throw invalidArgument(
+          `batch[${index}] must be { send, to } or { recv, from }, but is ${show(step)}`,
+        );
+      }
+      for (const name in step) {
+        if (!STEP_FIELDS.has(name)) throw invalidArgument(`batch[${index}] has no field "${name}"`);
+      }
+      const tag = step.tag ?? request.options?.tag;
+      const transfer =
+        step.send === undefined
+          ? receiving(request, step.recv, step.from, tag)
+          : sending(request, step.send, step.to, tag);
+      const stray = transfer.direction === "recv" ? "to" : "from";
+      if (step[stray] !== undefined)
+        request.warnings.ignored(`a batch's ${transfer.direction}`, stray);
+      return transfer;
+    });
+    const views = { send: [] as View[], recv: [] as View[] };
+    for (const { direction, view } of transfers) {
+      checkSameDevice(transfers[0]!.view, view);
+      views[direction].push(view);
     }
-    for (const name in step) {
-      if (!STEP_FIELDS.has(name)) throw invalidArgument(`batch[${index}] has no field "${name}"`);
-    }
-    const tag = step.tag ?? request.options?.tag;
-    const transfer =
-      step.send === undefined
-        ? receiving(request, step.recv, step.from, tag)
-        : sending(request, step.send, step.to, tag);
-    const stray = transfer.direction === "recv" ? "to" : "from";
-    if (step[stray] !== undefined)
-      request.warnings.ignored(`a batch's ${transfer.direction}`, stray);
-    return transfer;
-  });
-  const views = { send: [] as View[], recv: [] as View[] };
-  for (const { direction, view } of transfers) {
-    checkSameDevice(transfers[0]!.view, view);
-    views[direction].push(view);
-  }
-  checkDisjoint(views.recv, views.send);
-  return pointToPoint(request, transfers[0]?.view.device ?? "cpu", transfers);
-}
-
-export const senderOf = (operation: PointToPoint): number => operation.transfers[0]!.peer;
+    checkDisjoint(views.recv, views.send);
+    return operationOf(request, transfers[0]?.view.device ?? "cpu", transfers);
+  },
+);

@@ -1,15 +1,14 @@
-// A call on its way to becoming an operation, and the argument checks that its kinds share.
+// What a method's row gets and gives, and the argument checks that the rows share.
 //
-// The checks of a small call throw through functions of their own, which keeps them short enough for
-// V8 to inline.
-import type { Method } from "../backend/operation.js";
+// Each check throws through a separate function, which keeps it short enough for V8 to inline.
+import type { Method, Operation } from "../backend/operation.js";
 import { invalidArgument } from "../errors.js";
 import { show } from "../show.js";
 import { isResizable } from "../tensor/buffer.js";
 import type { TypedArray } from "../tensor/dtype.js";
 import { viewOf } from "../tensor/view.js";
 import type { View } from "../tensor/view.js";
-import type { Settings } from "./options.js";
+import type { OwnOption, Settings } from "./options.js";
 
 /** All that is known of a call before its arguments are read. */
 export interface Request<M extends Method> extends Settings {
@@ -18,6 +17,32 @@ export interface Request<M extends Method> extends Settings {
   readonly rank: number;
   readonly size: number;
 }
+
+/** All that the dispatcher needs to know of one method. */
+export interface MethodRow<M extends Method = Method, O extends Operation = Operation> {
+  readonly name: M;
+  /** Whether a call takes a number in its group's sequence. */
+  readonly isCollective: boolean;
+  /** The options that the method takes, besides those that every call does. */
+  readonly options: readonly OwnOption[];
+  /** Checks the caller's arguments, which may be anything, and builds the backend's operation. */
+  describe(this: void, request: Request<M>, a?: unknown, b?: unknown, c?: unknown): O;
+  /** What the call returns, once the operation is complete. */
+  result?(this: void, operation: O): unknown;
+}
+
+/** Every row has the same fields in the same order, which keeps the dispatcher's reads quick. */
+const rowOf =
+  (isCollective: boolean) =>
+  <M extends Method, O extends Operation>(
+    name: M,
+    { options = [], result }: Partial<Pick<MethodRow<M, O>, "options" | "result">>,
+    describe: (request: Request<M>, ...args: never[]) => O,
+  ): MethodRow<M> =>
+    ({ name, isCollective, options, describe, result }) as MethodRow<M>;
+
+export const collective = rowOf(true);
+export const pointToPoint = rowOf(false);
 
 function refuseRank(size: number, rank: unknown, name: string): never {
   throw invalidArgument(
@@ -40,7 +65,7 @@ export function checkOnePerRank(size: number, list: unknown, name: string): unkn
   return list;
 }
 
-/** Nothing can stop JavaScript from shrinking such a buffer under a background thread. */
+/** JavaScript could shrink a resizable buffer while a background thread is using it. */
 function refuseResizable(name: string): never {
   throw invalidArgument(
     `${name} is on a resizable ArrayBuffer, which only Sync calls accept: pass a copy`,

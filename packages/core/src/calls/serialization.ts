@@ -22,7 +22,7 @@ const TOO_DEEP =
 const TOO_LARGE =
   "it is over the limit of 4 GiB. Send it in parts, or send its arrays as tensors, which may be larger";
 
-/** Node tells these failures apart only by their words. */
+/** Node gives these failures no codes, so they are matched by their messages. */
 function explain(error: unknown): string {
   const message = textOf(error);
   if (message.startsWith("Maximum call stack size exceeded")) return TOO_DEEP;
@@ -71,7 +71,7 @@ export function encode(value: unknown): Uint8Array {
   }
 }
 
-/** Its error is no refusal, since the exchange has taken place and the other ranks have gone on. */
+/** Throws UNREADABLE and not a refusal, since the other ranks have completed the call and gone on. */
 export function decode(bytes: Uint8Array): unknown {
   try {
     return deserialize(bytes);

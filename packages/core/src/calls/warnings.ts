@@ -3,7 +3,7 @@
 export class OptionWarnings {
   readonly #given = new Set<string>();
 
-  /** Each is printed once, however often the call is made. */
+  /** Prints each warning once, however often the call is made. */
   ignored(owner: string, option: string): void {
     const warning = `rankwise: ${owner} has no option ${JSON.stringify(option)}, and ignores it`;
     if (this.#given.has(warning)) return;

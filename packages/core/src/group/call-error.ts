@@ -1,6 +1,6 @@
 // Turns a refusal or a group's failure into the error that one call reports.
 import { DistError } from "../errors.js";
-import type { Membership } from "./membership.js";
+import type { GroupState } from "./group-state.js";
 
 /** Holds the stack of a call that went to the background. */
 export interface CallSite {
@@ -13,7 +13,7 @@ export interface CallName {
   readonly label?: string;
 }
 
-function place({ ranks, rank, name, world }: Membership): string {
+function describeRank({ ranks, rank, name, world }: GroupState): string {
   if (ranks.length === world.members.length && ranks.every((member, index) => member === index)) {
     return name;
   }
@@ -22,17 +22,15 @@ function place({ ranks, rank, name, world }: Membership): string {
 }
 
 export function callError(
-  membership: Membership,
+  group: GroupState,
   { method, sequence, label }: CallName,
   cause: DistError,
   site: CallSite,
 ): DistError {
   const call = [method, sequence && `#${sequence}`, label && JSON.stringify(label)].filter(Boolean);
   const { code, worldRanks } = cause;
-  const message = `${call.join(" ")} on ${place(membership)}: ${cause.message}`;
-  const ranks = worldRanks
-    .map((rank) => membership.ranks.indexOf(rank))
-    .filter((rank) => rank >= 0);
+  const message = `${call.join(" ")} on ${describeRank(group)}: ${cause.message}`;
+  const ranks = worldRanks.map((rank) => group.ranks.indexOf(rank)).filter((rank) => rank >= 0);
   const error = new DistError(code, message, { ranks, worldRanks, cause });
   const frames = site.stack?.indexOf("\n") ?? -1;
   if (frames >= 0) error.stack = `${error.name}: ${message}${site.stack!.slice(frames)}`;

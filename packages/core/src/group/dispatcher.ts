@@ -1,41 +1,40 @@
 // The path that every call takes: number it, check it, hand it to a backend, report how it ended.
 import type { Communicator, Pending } from "../backend/backend.js";
 import type { Method, Operation } from "../backend/operation.js";
-import type { MethodRow } from "../calls/methods.js";
 import { applyOptions } from "../calls/options.js";
 import type { AnyOptions } from "../calls/options.js";
-import type { Request } from "../calls/request.js";
+import type { MethodRow, Request } from "../calls/request.js";
 import { DistError, invalidArgument } from "../errors.js";
 import type { Entry } from "../recorder/entry.js";
 import { Recorder } from "../recorder/recorder.js";
 import { captureSite } from "./call-error.js";
 import type { CallSite } from "./call-error.js";
-import { communicatorFor, soleCpuCommunicator } from "./lanes.js";
-import type { Membership } from "./membership.js";
+import { communicatorFor, soleCpuCommunicator } from "./backends.js";
+import type { GroupState } from "./group-state.js";
 import { Outcomes } from "./outcomes.js";
 import { PendingCall } from "./pending-call.js";
 import { Work, succeeded } from "./work.js";
 
-/** A stack takes more memory than all the rest of a pending call, so only this many keep theirs. */
+/** Only this many pending calls keep a stack trace, which takes more memory than the rest of a call. */
 const MOST_SITES = 1024;
 const NO_SITE: CallSite = {};
 
 /* oxlint-disable typescript/unbound-method -- methods are only named, as the ends of stack traces */
 export class Dispatcher {
   readonly recorder: Recorder;
-  readonly #membership: Membership;
+  readonly #group: GroupState;
   readonly #outcomes: Outcomes;
-  /** Where every call on host tensors goes, if that takes no choosing, checking or telling others. */
+  /** The fast path: the communicator for host tensors, if it is the only one and supports every call. */
   readonly #sole: Communicator | undefined;
   readonly #size: number;
   #sequence = 0;
 
-  constructor(membership: Membership) {
-    const { id, rank, ranks, world } = membership;
+  constructor(group: GroupState) {
+    const { id, rank, ranks, world } = group;
     this.recorder = new Recorder(Object.freeze({ id: id.toString(16), rank, ranks }), world.trace);
-    this.#membership = membership;
-    this.#outcomes = new Outcomes(membership, this.recorder);
-    this.#sole = soleCpuCommunicator(membership.lanes);
+    this.#group = group;
+    this.#outcomes = new Outcomes(group, this.recorder);
+    this.#sole = soleCpuCommunicator(group.backends);
     this.#size = ranks.length;
   }
 
@@ -49,7 +48,7 @@ export class Dispatcher {
     return Math.min(this.#sequence, this.#outcomes.firstFailed - 1);
   }
 
-  /** `a`, `b` and `c` are the caller's arguments: a list or a closure would be an allocation. */
+  /** Makes a blocking call. `a`, `b` and `c` are its arguments: a list or a closure would allocate. */
   run<T = void>(row: MethodRow, options?: AnyOptions, a?: unknown, b?: unknown, c?: unknown): T {
     const { recorder } = this;
     const sequence = row.isCollective ? ++this.#sequence : 0;
@@ -87,16 +86,16 @@ export class Dispatcher {
       const request = this.#request(row, sequence, options, false);
       operation = row.describe(request, a, b, c);
       const { signal } = request;
-      if (signal?.aborted) throw this.#membership.abortion(signal.reason);
+      if (signal?.aborted) throw this.#group.abortError(signal.reason);
       const communicator = this.#communicatorFor(operation);
       clock = communicator.callClock;
       entry = recorder.beginUnlessInBurst(operation, false, clock);
-      // A subscriber may have just aborted it.
-      if (signal?.aborted) throw this.#membership.abortion(signal.reason);
+      // A subscriber to `rankwise:call:start` may have just aborted the signal.
+      if (signal?.aborted) throw this.#group.abortError(signal.reason);
       const pending = communicator.start(operation);
       if (pending) {
         entry ??= recorder.beginLate(row.name, sequence, false, operation, clock);
-        return this.#follow(pending, entry, operation, signal) as Promise<T>;
+        return this.#follow(row, pending, entry, operation, signal) as Promise<T>;
       }
       const value = row.result?.(operation) as T;
       recorder.completeAtOnce(entry, operation, false);
@@ -107,7 +106,7 @@ export class Dispatcher {
     }
   }
 
-  /** Runs a step that is no single operation, such as making a group, with a call's manners. */
+  /** Runs a method that is no single operation, such as `split`, and reports errors as a call does. */
   compose<T>(method: string, step: () => Promise<T>): Promise<T> {
     const site = captureSite(this.compose);
     const work = new Work<T>({
@@ -118,7 +117,7 @@ export class Dispatcher {
     step().then(
       (value) => work.succeed(value),
       (thrown: unknown) => {
-        const cause = thrown instanceof DistError ? thrown : this.#membership.fail(thrown);
+        const cause = thrown instanceof DistError ? thrown : this.#group.fail(thrown);
         // The error of a call made within the step is reported under the step's name.
         const root = cause.cause instanceof DistError ? cause.cause : cause;
         void this.#outcomes.report(work, { method }, root, site);
@@ -133,8 +132,8 @@ export class Dispatcher {
     options: AnyOptions | undefined,
     blocking: boolean,
   ): Request<Method> {
-    const { obstacle, rank, timeoutMs, world } = this.#membership;
-    if (obstacle) throw obstacle;
+    const { terminalError, rank, timeoutMs, world } = this.#group;
+    if (terminalError) throw terminalError;
     const request: Request<Method> = {
       method: row.name,
       sequence,
@@ -145,6 +144,7 @@ export class Dispatcher {
       label: "",
       timeoutMs,
       signal: undefined,
+      op: undefined,
       options: undefined,
     };
     if (options !== undefined) applyOptions(request, options, row.options);
@@ -153,21 +153,22 @@ export class Dispatcher {
 
   #communicatorFor(operation: Operation): Communicator {
     if (this.#sole !== undefined && operation.device === "cpu") return this.#sole;
-    return communicatorFor(this.#membership.lanes, operation);
+    return communicatorFor(this.#group.backends, operation);
   }
 
   #follow(
+    row: MethodRow,
     pending: Pending,
     { index }: Entry,
     operation: Operation,
     signal: AbortSignal | undefined,
   ): Promise<unknown> {
-    const site = this.#membership.pending.size < MOST_SITES ? captureSite(this.start) : NO_SITE;
-    return new PendingCall(this.#outcomes, pending, index, operation, signal, site).work;
+    const site = this.#group.pending.size < MOST_SITES ? captureSite(this.start) : NO_SITE;
+    return new PendingCall(this.#outcomes, row, pending, index, operation, signal, site).work;
   }
 
   #resolve<T>(value: T): Promise<T> {
-    if (this.#membership.world.eventLoop.isTurnDue()) return resolveAfterTurn(value);
+    if (this.#group.world.eventLoop.isTurnDue()) return resolveAfterTurn(value);
     return succeeded(value);
   }
 }

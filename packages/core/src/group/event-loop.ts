@@ -1,7 +1,7 @@
 // Keeps timers and I/O running during a loop of awaited calls that all succeed at once.
 
 const TURN_EVERY_MS = 2;
-// Reading the clock costs a tenth of a small call, so quick calls share one reading.
+// Reading the clock is a noticeable part of a small call, so quick calls share one reading.
 const MAX_CALLS_PER_READING = 16;
 
 export class EventLoopGuard {

@@ -3,7 +3,7 @@ import { DistError, isRefusal } from "../errors.js";
 import type { Recorder } from "../recorder/recorder.js";
 import { callError } from "./call-error.js";
 import type { CallName, CallSite } from "./call-error.js";
-import type { Membership } from "./membership.js";
+import type { GroupState } from "./group-state.js";
 import type { Work } from "./work.js";
 
 /** A call that the recorder knows, under its `index`. */
@@ -11,28 +11,28 @@ export interface RecordedCall extends Required<CallName> {
   readonly index: number;
 }
 
-/** Whether the error is one call's alone, and leaves its group usable. */
+/** Whether the error fails only its own call, and leaves the group usable. */
 const isCallsOwn = (error: unknown): error is DistError =>
   isRefusal(error) || (error instanceof DistError && error.code === "ERR_DIST_UNREADABLE");
 
 export class Outcomes {
-  readonly membership: Membership;
+  readonly group: GroupState;
   readonly recorder: Recorder;
   /** The number of the first collective that failed. */
   firstFailed = Infinity;
 
-  constructor(membership: Membership, recorder: Recorder) {
-    this.membership = membership;
+  constructor(group: GroupState, recorder: Recorder) {
+    this.group = group;
     this.recorder = recorder;
   }
 
   reject<T>(work: Work<T>, call: RecordedCall, thrown: unknown, site: CallSite): Work<T> {
-    const { membership } = this;
-    const isKnown = isCallsOwn(thrown) || thrown === membership.obstacle;
-    const cause = isKnown ? (thrown as DistError) : membership.fail(thrown);
+    const { group } = this;
+    const isKnown = isCallsOwn(thrown) || thrown === group.terminalError;
+    const cause = isKnown ? (thrown as DistError) : group.fail(thrown);
     if (call.sequence > 0 && isRefusal(cause)) {
       const reason = `${call.method}, refused: ${cause.message}`;
-      for (const { communicator } of membership.lanes) communicator.skip(call.sequence, reason);
+      for (const { communicator } of group.backends) communicator.skip(call.sequence, reason);
     } else if (call.sequence > 0 && !isCallsOwn(cause)) {
       this.firstFailed = Math.min(this.firstFailed, call.sequence);
     }
@@ -42,11 +42,11 @@ export class Outcomes {
   }
 
   report<T>(work: Work<T>, call: CallName, cause: DistError, site: CallSite): Work<T> {
-    const { world, closure } = this.membership;
-    const error = callError(this.membership, call, cause, site);
-    if (!isCallsOwn(cause) && cause !== closure)
-      return work.fail(error, () => world.seen(cause, true));
-    world.raise(error);
-    return work.fail(error, () => world.seen(error, false));
+    const { world, closeError } = this.group;
+    const error = callError(this.group, call, cause, site);
+    if (!isCallsOwn(cause) && cause !== closeError)
+      return work.fail(error, () => world.markSeen(cause, true));
+    world.addUnseen(error);
+    return work.fail(error, () => world.markSeen(error, false));
   }
 }

@@ -1,8 +1,8 @@
-// A call that its backend has yet to finish. There may be millions, so it keeps little.
+// A call that its backend has yet to finish. There may be millions, so each holds little.
 import type { Pending, SettleListener } from "../backend/backend.js";
 import { ANY_RANK } from "../backend/operation.js";
 import type { Method, Operation } from "../backend/operation.js";
-import { METHODS } from "../calls/methods.js";
+import type { MethodRow } from "../calls/request.js";
 import { callEnds } from "../recorder/call-record.js";
 import { unwatchSignal, watchSignal } from "./abort-signals.js";
 import type { Abortable } from "./abort-signals.js";
@@ -20,19 +20,20 @@ function isOpen(operation: Operation): boolean {
 export class PendingCall implements RecordedCall, Waiter, SettleListener, Abortable {
   readonly work = new Work<unknown>(this);
   readonly index: number;
-  readonly method: Method;
   readonly sequence: number;
   readonly label: string;
+  readonly #row: MethodRow;
   readonly #outcomes: Outcomes;
   readonly #site: CallSite;
   readonly #signal: AbortSignal | undefined;
-  /** Let go of at the end, so that a Promise that the program keeps holds no tensors. */
+  /** Cleared when the call settles, so that a Promise that the program keeps holds no tensors. */
   #pending: Pending | undefined;
   #operation: Operation | undefined;
   readonly #value: unknown;
 
   constructor(
     outcomes: Outcomes,
+    row: MethodRow,
     pending: Pending,
     index: number,
     operation: Operation,
@@ -40,19 +41,24 @@ export class PendingCall implements RecordedCall, Waiter, SettleListener, Aborta
     site: CallSite,
   ) {
     this.index = index;
-    ({ method: this.method, sequence: this.sequence, label: this.label } = operation);
+    ({ sequence: this.sequence, label: this.label } = operation);
+    this.#row = row;
     this.#outcomes = outcomes;
     this.#site = site;
     this.#signal = signal;
     this.#pending = pending;
     if (isOpen(operation)) this.#operation = operation;
-    else this.#value = METHODS[this.method].result?.(operation);
+    else this.#value = row.result?.(operation);
 
-    outcomes.membership.pending.add();
+    outcomes.group.pending.add();
     if (signal) watchSignal(signal, this);
-    // A Promise brings the caller's async context along, which a subscriber may look at.
+    // With a subscriber to call ends, use the Promise: it carries the caller's async context.
     if (pending.listen && !callEnds.hasSubscribers) pending.listen(this);
     else pending.done.then(this.onSettled.bind(this), this.onSettled.bind(this));
+  }
+
+  get method(): Method {
+    return this.#row.name;
   }
 
   onAwaited(): void {
@@ -60,15 +66,15 @@ export class PendingCall implements RecordedCall, Waiter, SettleListener, Aborta
   }
 
   onAbort(reason: unknown): void {
-    const { membership } = this.#outcomes;
-    membership.fail(membership.abortion(reason));
+    const { group } = this.#outcomes;
+    group.fail(group.abortError(reason));
   }
 
   block(): void {
     try {
       this.#pending?.waitSync();
     } catch {
-      // `onSettled` asks again, and reports it.
+      // `onSettled` calls `waitSync` again, and reports the error.
     }
     this.onSettled();
   }
@@ -79,11 +85,11 @@ export class PendingCall implements RecordedCall, Waiter, SettleListener, Aborta
     if (!pending) return;
     this.#pending = this.#operation = undefined;
     const outcomes = this.#outcomes;
-    outcomes.membership.pending.remove();
+    outcomes.group.pending.remove();
     if (this.#signal) unwatchSignal(this.#signal, this);
     try {
       pending.waitSync();
-      void this.work.succeed(operation ? METHODS[this.method].result?.(operation) : this.#value);
+      void this.work.succeed(operation ? this.#row.result?.(operation) : this.#value);
       outcomes.recorder.complete(this.index, operation);
     } catch (thrown) {
       void outcomes.reject(this.work, this, thrown, this.#site);

@@ -1,24 +1,23 @@
 // Makes a group's children.
-import { allGatherSingle } from "../calls/collectives.js";
-import { METHODS } from "../calls/methods.js";
-import type { MethodRow } from "../calls/methods.js";
+import { allGatherSingle, barrier } from "../calls/collectives.js";
+import type { MethodRow } from "../calls/request.js";
 import type { Dispatcher } from "./dispatcher.js";
-import type { Membership } from "./membership.js";
+import type { GroupState } from "./group-state.js";
 import { checkMembers, childId, meshMembers, splitChoice, splitMembers } from "./partition.js";
 import type { SplitOptions } from "./partition.js";
 
 export class Subgroups {
-  readonly #parent: Membership;
+  readonly #parent: GroupState;
   readonly #calls: Dispatcher;
-  /** Members count alike how often they have made a group of the same ranks, with no message. */
+  /** How often each list of ranks has been made a group. Members count alike, so ids need no message. */
   readonly #timesMade = new Map<string, number>();
 
-  constructor(parent: Membership, calls: Dispatcher) {
+  constructor(parent: GroupState, calls: Dispatcher) {
     this.#parent = parent;
     this.#calls = calls;
   }
 
-  of(ranks: readonly number[]): Membership | null {
+  of(ranks: readonly number[]): GroupState | null {
     checkMembers(this.#parent.ranks.length, ranks);
     if (!ranks.includes(this.#parent.rank)) return null;
     const key = ranks.join();
@@ -27,14 +26,14 @@ export class Subgroups {
     return this.#child(`time ${times}`, ranks);
   }
 
-  async split(options: SplitOptions): Promise<Membership | null> {
+  async split(options: SplitOptions): Promise<GroupState | null> {
     const { ranks: members, world } = this.#parent;
     const choices = new Float64Array(2 * members.length);
-    // As part of the call, so that a refusal still takes its place in the group's order.
+    // The options are checked inside the call, so that a refusal still takes a sequence number.
     const row: MethodRow<"allGatherSingle"> = {
-      ...METHODS.allGatherSingle,
+      ...allGatherSingle,
       describe: (request) =>
-        allGatherSingle(request, choices, splitChoice(options, world.warnings)),
+        allGatherSingle.describe(request, choices, splitChoice(options, world.warnings)),
     };
     const gathered = this.#calls.start(row, { label: "split" });
     const { sequence } = this.#calls;
@@ -43,11 +42,11 @@ export class Subgroups {
     return ranks.length > 0 ? this.#child(`call ${sequence}`, ranks) : null;
   }
 
-  async mesh(axes: Readonly<Record<string, number>>): Promise<[axis: string, Membership][]> {
+  async mesh(axes: Readonly<Record<string, number>>): Promise<[axis: string, GroupState][]> {
     const lines = meshMembers(this.#parent.ranks.length, this.#parent.rank, axes);
     // Ranks with different meshes get a mismatch here, and not a timeout later.
     const label = `mesh ${Object.values(axes).join("x")}`;
-    const agreed = this.#calls.start(METHODS.barrier, { label });
+    const agreed = this.#calls.start(barrier, { label });
     const { sequence } = this.#calls;
     await agreed;
     return lines.map(([axis, ranks], index) => [
@@ -56,9 +55,9 @@ export class Subgroups {
     ]);
   }
 
-  #child(occasion: string, ranks: readonly number[]): Membership {
+  #child(occasion: string, ranks: readonly number[]): GroupState {
     const parent = this.#parent;
-    if (parent.obstacle) throw parent.obstacle;
+    if (parent.terminalError) throw parent.terminalError;
     const id = childId(parent.id, `${occasion}: ${ranks.join()}`);
     return parent.adopt(
       parent.derive(

@@ -3,19 +3,25 @@ import type { Backend } from "../backend/backend.js";
 import { FIRST_CAPABILITIES } from "../backend/capabilities.js";
 import { viewsOf } from "../backend/operation.js";
 import type { Method, Operation } from "../backend/operation.js";
-import { METHODS } from "../calls/methods.js";
+import * as collectives from "../calls/collectives.js";
+import * as objects from "../calls/objects.js";
+import * as pointToPoint from "../calls/point-to-point.js";
+import type { MethodRow } from "../calls/request.js";
 import { DistError } from "../errors.js";
 import { REDUCE_OP_NAMES } from "../reduce-op.js";
 import { DTYPE_BYTES } from "../tensor/dtype.js";
 
 export type SupportCheck = (operation: Operation) => void;
 
+/** A method that has no row does not compile. */
+const METHODS: { [M in Method]: MethodRow<M> } = { ...collectives, ...objects, ...pointToPoint };
+
 const lacking = (known: readonly string[], offered: readonly string[]): Set<string> =>
   new Set(known.filter((name) => !offered.includes(name)));
 
 const reduces = (method: Method): boolean => METHODS[method].options.includes("op");
 
-/** Gives nothing for a backend that has it all, so that its calls pay nothing. */
+/** Gives no check for a backend that supports everything, so that its calls skip it. */
 export function supportCheckOf({ name, capabilities }: Backend): SupportCheck | undefined {
   const methods = lacking(
     Object.keys(METHODS),

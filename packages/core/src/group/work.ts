@@ -3,7 +3,7 @@ import { invalidArgument } from "../errors.js";
 
 type Outcome<T> = { value: T } | { error: unknown; onSeen: () => void };
 
-/** What stands behind a `Work` until it settles. */
+/** Lets a `Work` block on its call until that settles. */
 export interface Waiter {
   /** Returns only after the work has been settled. */
   block(): void;
@@ -16,7 +16,7 @@ export class Work<T> extends Promise<T> {
     return Promise;
   }
 
-  /** It rejects too, by adopting a rejection: a second function would cost each pending call more. */
+  /** Also rejects, given a rejected Promise: keeping `reject` too would enlarge each pending call. */
   readonly #resolve: (value: T | Promise<T>) => void;
   #waiter: Waiter | undefined;
   #outcome: Outcome<T> | undefined;

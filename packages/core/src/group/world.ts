@@ -1,21 +1,21 @@
-// What the groups that descend from one `initProcessGroup` share, and their duties at exit.
+// What the groups that descend from one `initProcessGroup` share, and what is done for them at exit.
 import { OptionWarnings } from "../calls/warnings.js";
 import type { DistError } from "../errors.js";
 import type { TraceFile } from "../recorder/trace-file.js";
 import type { Member } from "../rendezvous/types.js";
 import { EventLoopGuard } from "./event-loop.js";
-import { Incidents } from "./incidents.js";
+import { RootCauseTracker } from "./root-causes.js";
 
 interface OpenGroup {
-  /** Delivers what was sent, if that cannot wait on the other ranks' calls. */
+  /** Flushes what was sent, unless a call is pending, which could block the exit on other ranks. */
   closeAtExit(): void;
 }
 
 // One listener serves all worlds: one each would trip Node's warning about leaks.
-const worldsWithDuties = new Set<World>();
+const worldsAtExit = new Set<World>();
 
 function onExit(code: number): void {
-  for (const world of worldsWithDuties) world.exit(code);
+  for (const world of worldsAtExit) world.exit(code);
 }
 
 export class World {
@@ -24,7 +24,7 @@ export class World {
   readonly backends: readonly string[];
   readonly trace: TraceFile | undefined;
   readonly eventLoop = new EventLoopGuard();
-  readonly incidents = new Incidents();
+  readonly rootCauses = new RootCauseTracker();
   readonly warnings = new OptionWarnings();
   readonly #open = new Set<OpenGroup>();
   // By cause, since a lost rank fails many groups, and seeing that once is enough.
@@ -39,33 +39,33 @@ export class World {
 
   opened(group: OpenGroup): void {
     this.#open.add(group);
-    this.#updateDuties();
+    this.#updateExitHook();
   }
 
   closed(group: OpenGroup): void {
     this.#open.delete(group);
     if (this.#open.size === 0) this.trace?.close();
-    this.#updateDuties();
+    this.#updateExitHook();
   }
 
   /** Keeps `error` to print at exit, until the program sees it. */
-  raise(error: DistError): void {
-    const cause = this.incidents.causeOf(error);
+  addUnseen(error: DistError): void {
+    const cause = this.rootCauses.causeOf(error);
     if (this.#seenCauses.has(cause)) return;
     this.#unseen.set(cause, error);
-    this.#updateDuties();
+    this.#updateExitHook();
   }
 
   isUnseen(error: DistError): boolean {
-    return this.#unseen.has(this.incidents.causeOf(error));
+    return this.#unseen.has(this.rootCauses.causeOf(error));
   }
 
-  /** `forGood` covers other groups that fail for the same reason later. */
-  seen(error: DistError, forGood: boolean): void {
-    const cause = this.incidents.causeOf(error);
+  /** The program has seen `error`. With `forGood`, later failures of the same cause count as seen. */
+  markSeen(error: DistError, forGood: boolean): void {
+    const cause = this.rootCauses.causeOf(error);
     if (forGood) this.#seenCauses.add(cause);
     this.#unseen.delete(cause);
-    this.#updateDuties();
+    this.#updateExitHook();
   }
 
   exit(code: number): void {
@@ -77,11 +77,11 @@ export class World {
     }
   }
 
-  #updateDuties(): void {
-    const listening = worldsWithDuties.size > 0;
-    if (this.#open.size + this.#unseen.size > 0) worldsWithDuties.add(this);
-    else worldsWithDuties.delete(this);
-    if (worldsWithDuties.size === 0) process.off("exit", onExit);
+  #updateExitHook(): void {
+    const listening = worldsAtExit.size > 0;
+    if (this.#open.size + this.#unseen.size > 0) worldsAtExit.add(this);
+    else worldsAtExit.delete(this);
+    if (worldsAtExit.size === 0) process.off("exit", onExit);
     else if (!listening) process.on("exit", onExit);
   }
 }

@@ -7,7 +7,7 @@ import type { DType } from "../tensor/dtype.js";
 import type { View } from "../tensor/view.js";
 import type { CallRecord, CallState } from "./call-record.js";
 
-// `process` is slow to look into.
+// Read once, because property lookups on `process` are slow.
 const { hrtime } = process;
 
 /** Quicker to read than `performance.now()`. */

@@ -8,20 +8,20 @@ import type { TraceFile } from "./trace-file.js";
 
 const CAPACITY = 256;
 
-// Reading the clock costs a fifth of a small call. So in a burst, which is a run of readings that are
+// Reading the clock is a large part of a small call. So in a burst, which is a run of readings that are
 // close together, calls share a reading for their starts and take none for their ends. That needs a
 // backend with a coarse clock of its own, or a pause would pass unseen.
 const BURST_GAP_MS = 0.04;
 const BURST_READINGS = 16;
 const CALLS_PER_READING = 32;
-/** More than a step of a backend's clock. */
+/** A gap that counts as a pause. It exceeds the resolution of a backend's clock. */
 const PAUSE_MS = 10;
 
 export class Recorder {
   readonly #group: CallEvent["group"];
   readonly #trace: TraceFile | undefined;
   readonly #ring: Entry[] = [];
-  /** Calls that have outlived their place in the ring, kept only while their ends have an audience. */
+  /** Pending calls that the ring has overwritten. They are kept only for a trace or a subscriber. */
   readonly #overrun = new Map<number, Entry>();
   #count = 0;
   #lastReading = NaN;
@@ -80,7 +80,7 @@ export class Recorder {
     if (this.#sharesLeft < 0) this.#end(entry);
   }
 
-  /** With the `operation`, if only now its sender or the size of what it received is known. */
+  /** Records a success. Pass `operation` if its sender or received size has only now become known. */
   complete(index: number, operation: Operation | undefined): void {
     const entry = this.#takeEntry(index);
     if (!entry) return;
@@ -155,12 +155,12 @@ export class Recorder {
     this.#sharesLeft = this.#untilBurst === 0 ? CALLS_PER_READING - 1 : 0;
     this.#lastReading = time;
     this.#clock = clock;
-    // That of the call before, which in a burst is as good.
+    // This is the previous call's time, which within a burst is close enough.
     this.#clockAtReading = clock?.[0] ?? NaN;
     return time;
   }
 
-  /** Once the backend has looked at its clock. A pause ends the burst. */
+  /** A call's start time, once the backend has updated its clock. A pause in that ends the burst. */
   #startInBurst(): number {
     const since = this.#clock![0]! - this.#clockAtReading;
     if (since <= PAUSE_MS) return this.#lastReading;

@@ -2,7 +2,7 @@
 import { createHash } from "node:crypto";
 import { closeSync, mkdirSync, openSync, rmSync, writeSync } from "node:fs";
 import { join } from "node:path";
-import type { Meeting } from "../rendezvous/types.js";
+import type { RendezvousInfo } from "../rendezvous/types.js";
 import type { CallEvent } from "./call-record.js";
 
 const FORMAT = { format: "rankwise-trace", version: 1 };
@@ -14,19 +14,19 @@ const PART_BYTES = 8 << 20;
 export class TraceFile {
   readonly #dir: string;
   readonly #header: { job: string; rank: number; size: number; host: string; pid: number };
-  /** Those that the open part has described. */
+  /** The ids of the groups that the current part has described. */
   readonly #groups = new Set<string>();
   #descriptor: number | undefined;
   #part = 0;
   #bytes = 0;
   #isBroken = false;
 
-  static ifWanted(meeting: Meeting): TraceFile | undefined {
+  static ifWanted(info: RendezvousInfo): TraceFile | undefined {
     const dir = process.env["RANKWISE_TRACE_DIR"];
-    return dir ? new TraceFile(dir, meeting) : undefined;
+    return dir ? new TraceFile(dir, info) : undefined;
   }
 
-  private constructor(dir: string, { rank, size, members, secret }: Meeting) {
+  private constructor(dir: string, { rank, size, members, secret }: RendezvousInfo) {
     const job = createHash("sha256").update("trace").update(secret).digest("hex").slice(0, 12);
     const { host, pid } = members[rank]!;
     this.#dir = dir;
@@ -44,7 +44,7 @@ export class TraceFile {
     });
   }
 
-  /** A later `write` opens it again. */
+  /** Closes the file. A later `write` opens it again. */
   close(): void {
     if (this.#descriptor !== undefined) closeSync(this.#descriptor);
     this.#descriptor = undefined;

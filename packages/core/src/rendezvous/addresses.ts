@@ -79,7 +79,7 @@ export function reachableAddress(self: Position, everyone: readonly Position[]):
   return externalAddress(everyone.flatMap((other) => other.route ?? [])) ?? route;
 }
 
-/** What every rank on the store's own `host` calls it by, in a job that may span hosts. */
+/** Replaces a `host` that resolves to loopback only here with an address that other hosts can reach. */
 export async function avoidLoopbackAlias(host: string): Promise<string> {
   // A name may not resolve until its host is up. Connecting keeps trying, and listening reports it.
   const resolved = await lookup(host).catch(() => undefined);

@@ -11,7 +11,7 @@ import {
   settleWithin,
 } from "./failure.js";
 import type { Hello } from "./hello.js";
-import { firstOf, getJson } from "./lobby.js";
+import { firstOf, getJson } from "./round.js";
 
 const keysOf = (store: Store, leader: Hello) =>
   new PrefixStore(`rankwise/attempt/${leader.nonce}`, store);
@@ -44,7 +44,7 @@ export class Attempt {
     const { signal } = this.#watching;
     const timeoutMs = this.deadline.remainingMs;
     const failure = await getJson<Failure>(this.store, "failure", { timeoutMs, signal }).catch(
-      // At the deadline it is for the wait in progress to say who is late.
+      // A timeout here is ignored: the wait in progress reports it, and names the late ranks.
       (error: unknown) => (isTimeout(error) ? new Promise<never>(() => {}) : Promise.reject(error)),
     );
     throw rendezvousError(failure);
@@ -64,7 +64,7 @@ export class Attempt {
     return rendezvousError(first ?? failure);
   }
 
-  /** Waits until the attempt fails at the latest. At the deadline, it fails with `whoIsLate`. */
+  /** Runs `wait`, but rejects if the attempt fails. At the deadline, fails it with `whoIsLate()`. */
   async until<T>(
     wait: (options: WaitOptions) => Promise<T>,
     whoIsLate: () => Promise<Failure>,

@@ -4,41 +4,41 @@ import type { Deadline } from "@rankwise/store/runtime";
 import { Attempt } from "./attempt.js";
 import { ranksNotIn, warnIfSlow } from "./failure.js";
 import { type Hello, nameOf } from "./hello.js";
-import { Lobby, firstOf, getJson } from "./lobby.js";
-import { type Role, departureKey } from "./role.js";
+import { RendezvousRound, firstOf, getJson } from "./round.js";
+import { type Role, leftKey } from "./role.js";
 
 export class Follower implements Role {
   readonly self: Hello;
   readonly attempt: Attempt;
-  readonly #lobby: Lobby;
+  readonly #round: RendezvousRound;
 
-  private constructor(self: Hello, lobby: Lobby, attempt: Attempt) {
+  private constructor(self: Hello, round: RendezvousRound, attempt: Attempt) {
     this.self = self;
     this.attempt = attempt;
-    this.#lobby = lobby;
+    this.#round = round;
   }
 
   static async start(store: Store, self: Hello, deadline: Deadline): Promise<Follower> {
     for (;;) {
-      const lobby = await Lobby.latest(store);
-      await lobby.sayHello(self);
+      const round = await RendezvousRound.latest(store);
+      await round.sayHello(self);
       const leader = await firstOf<Hello | undefined>(
         deadline,
-        (wait) => lobby.welcomer(self, wait),
+        (wait) => round.awaitWelcome(self, wait),
         async (wait) => {
-          await lobby.nextLeader(wait);
+          await round.nextLeader(wait);
           // A quick rank 0 may have welcomed this rank and already begun its next group.
-          return (await lobby.hasWelcomed(self)) ? lobby.welcomer(self) : undefined;
+          return (await round.hasWelcomed(self)) ? round.awaitWelcome(self) : undefined;
         },
       );
-      if (leader) return new Follower(self, lobby, new Attempt(store, leader, deadline));
+      if (leader) return new Follower(self, round, new Attempt(store, leader, deadline));
     }
   }
 
   roster(): Promise<Hello[]> {
     const { attempt, self } = this;
     const whoIsLate = async () => {
-      const present = new Set(await this.#lobby.ranksPresent());
+      const present = new Set(await this.#round.ranksPresent());
       return attempt.neverJoined(ranksNotIn(present, self.size));
     };
     return warnIfSlow(
@@ -49,8 +49,8 @@ export class Follower implements Role {
   }
 
   async leave(): Promise<void> {
-    // The last departure lets rank 0 close the store, perhaps before the store has confirmed it.
-    await this.attempt.store.set(departureKey(this.self), "1").catch(() => {});
+    // Errors are ignored: once the last rank sets this key, rank 0 may close the store before replying.
+    await this.attempt.store.set(leftKey(this.self), "1").catch(() => {});
   }
 
   leaveAfterFailure(): Promise<void> {

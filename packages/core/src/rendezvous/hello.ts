@@ -6,7 +6,7 @@ import type { Failure } from "./failure.js";
 import type { Member } from "./types.js";
 import { variable } from "./variables.js";
 
-/** Raise it when ranks of two releases can no longer meet. The way to say hello must never change. */
+/** Raise it when ranks of two releases can no longer meet. The hello's key and `version` must never change. */
 const VERSION = 1;
 
 export interface Hello extends Member, Position {
@@ -27,11 +27,11 @@ const sign = (purpose: string, text: string) =>
 
 const proofFor = (nonce: string) => sign("hello", nonce).toString("hex");
 
-/** Each rank's own nonce goes in, so none can be talked into an earlier job's secret. */
+/** Each rank's own nonce goes in, so replayed keys cannot yield an earlier job's secret. */
 export const deriveSecret = (roster: readonly Hello[]) =>
   sign("secret", roster.map(({ nonce }) => nonce).join(" "));
 
-export function introduce(self: Pick<Hello, "rank" | "size" | "backends" | "route">): Hello {
+export function makeHello(self: Pick<Hello, "rank" | "size" | "backends" | "route">): Hello {
   const nonce = randomBytes(16).toString("hex");
   return {
     ...self,

@@ -3,12 +3,12 @@ import { PrefixStore } from "@rankwise/store";
 import { Deadline } from "@rankwise/store/runtime";
 import { DistError } from "../errors.js";
 import { configuredAddress, reachableAddress } from "./addresses.js";
-import { arrive } from "./arrive.js";
+import { joinAttempt } from "./join.js";
 import { GRACE_MS, messageOf, settleWithin } from "./failure.js";
 import { deriveSecret, nameOf } from "./hello.js";
 import { readSettings } from "./settings.js";
 import type { Rendezvous, RendezvousOptions } from "./types.js";
-import { findVenue, storeFailure } from "./venue.js";
+import { findEndpoint, storeFailure } from "./store-endpoint.js";
 
 export async function rendezvous(
   options: RendezvousOptions & { timeoutMs: number; backends: readonly string[] },
@@ -17,20 +17,20 @@ export async function rendezvous(
   const settings = readSettings(options);
   const configured = await configuredAddress();
   const { rank, size } = settings;
-  const venue = await findVenue(settings);
+  const endpoint = await findEndpoint(settings);
   const rethrow = (error: unknown): never => {
-    throw error instanceof DistError ? error : storeFailure(venue, rank, error);
+    throw error instanceof DistError ? error : storeFailure(endpoint, rank, error);
   };
 
   const claim = { rank, size, backends: options.backends };
-  const { role, visit } = await arrive(venue, claim, deadline).catch(rethrow);
+  const { role, connection } = await joinAttempt(endpoint, claim, deadline).catch(rethrow);
   const { attempt, self } = role;
 
   let released = false;
   async function release() {
     released = true;
     attempt.stopWatching();
-    await visit.close().catch(() => {});
+    await connection.close().catch(() => {});
   }
   async function abandon(reason: unknown) {
     if (released) return;

@@ -4,35 +4,40 @@ import { Deadline } from "@rankwise/store/runtime";
 import { Attempt, announce } from "./attempt.js";
 import { GRACE_MS, listRanks, ranksNotIn, warnIfSlow } from "./failure.js";
 import { type Hello, claimedTwice, findDisagreement } from "./hello.js";
-import { Lobby, firstOf } from "./lobby.js";
-import { type Role, departureKey } from "./role.js";
-import type { Venue } from "./venue.js";
+import { RendezvousRound, firstOf } from "./round.js";
+import { type Role, leftKey } from "./role.js";
+import type { StoreEndpoint } from "./store-endpoint.js";
 
 export class Leader implements Role {
   readonly attempt: Attempt;
   readonly self: Hello;
   readonly #store: Store;
-  readonly #venue: Venue;
-  readonly #lobby: Lobby;
-  /** Everyone who was welcomed, rightful member or not. */
-  readonly #guests: Hello[] = [];
+  readonly #endpoint: StoreEndpoint;
+  readonly #round: RendezvousRound;
+  /** Every process that was welcomed, including duplicates and those with other settings. */
+  readonly #welcomed: Hello[] = [];
   readonly #byRank = new Map<number, Hello>();
   #hellosRead = 0;
-  /** Whether newcomers now go to another lobby. */
+  /** Whether a later round has opened, to which new processes now go. */
   #superseded = false;
 
-  private constructor(store: Store, venue: Venue, lobby: Lobby, attempt: Attempt) {
+  private constructor(
+    store: Store,
+    endpoint: StoreEndpoint,
+    round: RendezvousRound,
+    attempt: Attempt,
+  ) {
     this.attempt = attempt;
     this.self = attempt.leader;
     this.#store = store;
-    this.#venue = venue;
-    this.#lobby = lobby;
+    this.#endpoint = endpoint;
+    this.#round = round;
     this.#byRank.set(0, this.self);
   }
 
-  static async start(store: Store, venue: Venue, self: Hello, deadline: Deadline) {
-    const lobby = await Lobby.open(store, self);
-    return new Leader(store, venue, lobby, new Attempt(store, self, deadline));
+  static async start(store: Store, endpoint: StoreEndpoint, self: Hello, deadline: Deadline) {
+    const round = await RendezvousRound.open(store, self);
+    return new Leader(store, endpoint, round, new Attempt(store, self, deadline));
   }
 
   async roster(): Promise<Hello[]> {
@@ -40,7 +45,7 @@ export class Leader implements Role {
     await warnIfSlow(
       attempt.deadline,
       this.#gather(),
-      () => `rank 0 is waiting in ${this.#venue.name} for ${listRanks(this.#missing())}`,
+      () => `rank 0 is waiting in ${this.#endpoint.name} for ${listRanks(this.#missing())}`,
     );
     const roster = [...this.#byRank.values()].toSorted((a, b) => a.rank - b.rank);
     await attempt.store.set("roster", JSON.stringify(roster));
@@ -49,21 +54,21 @@ export class Leader implements Role {
 
   async #gather(): Promise<void> {
     const { attempt, self } = this;
-    const lobby = this.#lobby;
-    const watchingForRival = new AbortController();
+    const round = this.#round;
+    const watching = new AbortController();
     // A store that is lost fails the other waits too, so this one need not report it.
-    this.#watchForRival(watchingForRival.signal).catch(() => {});
+    this.#watchForDuplicate(watching.signal).catch(() => {});
     try {
       // Hellos beyond a full group are duplicates, and must not go unnoticed.
-      while (this.#byRank.size < self.size || this.#hellosRead < (await lobby.countHellos())) {
+      while (this.#byRank.size < self.size || this.#hellosRead < (await round.countHellos())) {
         const hello = await attempt.until(
-          (wait) => lobby.hello(this.#hellosRead + 1, wait),
+          (wait) => round.hello(this.#hellosRead + 1, wait),
           async () => attempt.neverJoined(this.#missing()),
         );
         await this.#admit(hello);
       }
     } finally {
-      watchingForRival.abort();
+      watching.abort();
     }
   }
 
@@ -76,19 +81,19 @@ export class Leader implements Role {
 
     const failure = findDisagreement(this.self, hello) ?? (holder && claimedTwice(holder, hello));
     const error = failure && (await this.attempt.fail(failure));
-    this.#guests.push(hello);
+    this.#welcomed.push(hello);
     this.#byRank.set(hello.rank, holder ?? hello);
-    await this.#lobby.welcome(hello, this.self);
+    await this.#round.welcome(hello, this.self);
     if (error) throw error;
   }
 
-  /** Only a second rank 0 opens a lobby while this one is in use. Both attempts must fail. */
-  async #watchForRival(signal: AbortSignal): Promise<void> {
+  /** Only a second rank 0 opens a round while this one is in use. Both attempts must fail. */
+  async #watchForDuplicate(signal: AbortSignal): Promise<void> {
     const timeoutMs = this.attempt.deadline.remainingMs;
-    const rival = await this.#lobby.nextLeader({ timeoutMs, signal });
+    const duplicate = await this.#round.nextLeader({ timeoutMs, signal });
     this.#superseded = true;
-    const failure = claimedTwice(this.self, rival);
-    await announce(this.#store, rival, failure);
+    const failure = claimedTwice(this.self, duplicate);
+    await announce(this.#store, duplicate, failure);
     await this.attempt.fail(failure);
   }
 
@@ -97,9 +102,9 @@ export class Leader implements Role {
   }
 
   async leave(): Promise<void> {
-    if (!this.#venue.hostedByRankZero) return;
+    if (!this.#endpoint.hostedByRankZero) return;
     const { attempt } = this;
-    const keys = [this.self, ...this.#guests.toSorted((a, b) => a.rank - b.rank)].map(departureKey);
+    const keys = [this.self, ...this.#welcomed.toSorted((a, b) => a.rank - b.rank)].map(leftKey);
     await attempt.store.set(keys[0]!, "1");
     await attempt.until(
       (wait) => attempt.store.wait(keys, wait),
@@ -108,19 +113,19 @@ export class Leader implements Role {
   }
 
   async leaveAfterFailure(): Promise<void> {
-    // Running out of time is the usual way for this to end.
+    // Admitting late ranks usually ends in a timeout, which is no error.
     if (!this.#superseded) await this.#admitLatecomers().catch(() => {});
-    if (!this.#venue.hostedByRankZero) return;
-    await this.attempt.store.wait(this.#guests.map(departureKey), { timeoutMs: GRACE_MS });
+    if (!this.#endpoint.hostedByRankZero) return;
+    await this.attempt.store.wait(this.#welcomed.map(leftKey), { timeoutMs: GRACE_MS });
   }
 
   /** Ranks that start a moment after the failure would otherwise wait out their whole timeout. */
   async #admitLatecomers(): Promise<void> {
     const grace = new Deadline(Math.min(GRACE_MS, this.attempt.deadline.remainingMs));
     const largestSize = () =>
-      this.#guests.reduce((n, { size }) => Math.max(n, size), this.self.size);
+      this.#welcomed.reduce((n, { size }) => Math.max(n, size), this.self.size);
     while (this.#byRank.size < largestSize()) {
-      const hello = await firstOf(grace, (wait) => this.#lobby.hello(this.#hellosRead + 1, wait));
+      const hello = await firstOf(grace, (wait) => this.#round.hello(this.#hellosRead + 1, wait));
       await this.#admit(hello).catch(() => {});
     }
   }

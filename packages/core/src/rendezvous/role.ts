@@ -7,10 +7,10 @@ export interface Role {
   readonly attempt: Attempt;
   /** Waits until the group is complete, and gives its members by rank. */
   roster(): Promise<Hello[]>;
-  /** After either of these, the store may be closed. */
+  /** Ends this rank's part in the attempt. After this or `leaveAfterFailure`, the store may close. */
   leave(): Promise<void>;
   leaveAfterFailure(): Promise<void>;
 }
 
 /** The key that a process sets to say that it needs the store no longer. */
-export const departureKey = ({ nonce }: Hello) => `left/${nonce}`;
+export const leftKey = ({ nonce }: Hello) => `left/${nonce}`;

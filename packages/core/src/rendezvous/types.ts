@@ -10,12 +10,14 @@ export interface RendezvousOptions {
   worldSize?: number | undefined;
 }
 
+/** A rank's process. */
 export interface Member {
   readonly host: string;
   readonly pid: number;
 }
 
-export interface Meeting {
+/** What a rank knows once the rendezvous is complete. */
+export interface RendezvousInfo {
   readonly rank: number;
   readonly size: number;
   /** This rank's number among those on its host: `LOCAL_RANK`, where a launcher set it. */
@@ -38,7 +40,10 @@ export interface Meeting {
   readonly exchange: (key: string, value: string) => Promise<string[]>;
 }
 
-export interface Rendezvous extends Meeting {
+/** @deprecated Use `RendezvousInfo`. */
+export type Meeting = RendezvousInfo;
+
+export interface Rendezvous extends RendezvousInfo {
   /** Lets go of the store. A rank that hosts it first waits until the others have let go too. */
   finish(): Promise<void>;
   /** Tells the other ranks why this one gives up, and lets go of the store. Never rejects. */

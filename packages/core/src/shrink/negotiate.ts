@@ -38,7 +38,7 @@ export async function negotiate(negotiation: Negotiation): Promise<Step["outcome
     agreement.timeOut();
     wake();
   };
-  // If this rank was the busy one, what arrived meanwhile is read before anyone is blamed.
+  // The immediate lets queued messages be read first, in case this rank's own event loop was blocked.
   const timeouts = setInterval(() => setImmediate(timeOut), timerDelay(timeoutMs));
   const longWaitMs = Math.min(timeoutMs / 2, LONG_WAIT_MS);
   const warning = setTimeout(
@@ -48,7 +48,7 @@ export async function negotiate(negotiation: Negotiation): Promise<Step["outcome
   signal.addEventListener("abort", () => wake());
   try {
     for (;;) {
-      // A turn of the event loop lets a burst of news, such as the replay, make a single step.
+      // A turn of the event loop lets a burst of messages, such as replayed ones, make a single step.
       await new Promise(setImmediate);
       const news = new Promise<void>((resolve) => (wake = resolve));
       const { message, outcome } = signal.aborted ? agreement.withdraw() : agreement.step();

@@ -2,8 +2,8 @@
 import { applyOptions } from "../calls/options.js";
 import type { CallOptions, Settings } from "../calls/options.js";
 import { DistError } from "../errors.js";
-import type { Lane } from "../group/lanes.js";
-import type { Membership } from "../group/membership.js";
+import type { GroupBackend } from "../group/backends.js";
+import type { GroupState } from "../group/group-state.js";
 import { childId } from "../group/partition.js";
 import type { Minority } from "./agreement.js";
 import { negotiate } from "./negotiate.js";
@@ -24,19 +24,20 @@ export interface Recovery {
 }
 
 export interface Successor {
-  readonly membership: Membership;
+  readonly group: GroupState;
   readonly recovery: Recovery;
 }
 
-const canTalk = ({ communicator }: Lane): boolean => communicator.survivors !== undefined;
+const hasSurvivorChannel = ({ communicator }: GroupBackend): boolean =>
+  communicator.survivors !== undefined;
 
-const inWorld = (group: Membership, set: RankSet): number[] =>
+const inWorld = (group: GroupState, set: RankSet): number[] =>
   ranksOf(set).map((rank) => group.ranks[rank]!);
 
 const named = (ranks: readonly number[]): string =>
   `${ranks.length === 1 ? "rank" : "ranks"} ${ranks.join(", ")}`;
 
-function noQuorum(group: Membership, { view, dead, estranged }: Minority): DistError {
+function noQuorum(group: GroupState, { view, dead, estranged }: Minority): DistError {
   const alive = allOf(group.ranks.length) & ~dead;
   const unheard = inWorld(group, alive & ~view & ~estranged);
   const reasons = [
@@ -52,7 +53,7 @@ function noQuorum(group: Membership, { view, dead, estranged }: Minority): DistE
   );
 }
 
-function leftOut(group: Membership, members: RankSet): DistError {
+function leftOut(group: GroupState, members: RankSet): DistError {
   return new DistError(
     "ERR_DIST_NO_QUORUM",
     `${named(inWorld(group, members))} went on without this rank, which was out of reach or did ` +
@@ -62,7 +63,7 @@ function leftOut(group: Membership, members: RankSet): DistError {
 }
 
 /** Throws, and leaves the group as it was, if `shrink` cannot be tried. */
-export function checkShrink(group: Membership, options: ShrinkOptions): void {
+export function checkShrink(group: GroupState, options: ShrinkOptions): void {
   const { warnings } = group.world;
   const settings: Settings = {
     method: "shrink",
@@ -73,9 +74,9 @@ export function checkShrink(group: Membership, options: ShrinkOptions): void {
   };
   applyOptions(settings, options, []);
   if (settings.label !== "") warnings.ignored("shrink", "label");
-  if (group.closure) throw group.closure;
-  if (group.lanes.some(canTalk)) return;
-  const names = group.lanes.map(({ backend }) => backend.name).join(", ");
+  if (group.closeError) throw group.closeError;
+  if (group.backends.some(hasSurvivorChannel)) return;
+  const names = group.backends.map(({ backend }) => backend.name).join(", ");
   throw new DistError(
     "ERR_DIST_UNSUPPORTED",
     `no backend of this group (${names}) lets the survivors of a failure talk. ` +
@@ -84,19 +85,19 @@ export function checkShrink(group: Membership, options: ShrinkOptions): void {
 }
 
 export async function shrink(
-  group: Membership,
+  group: GroupState,
   options: ShrinkOptions,
   /** The last collective that this rank completed, once none is pending. */
   completed: () => number,
 ): Promise<Successor> {
-  // Members that wait in a call for this rank must come out of it to ask too.
-  group.world.seen(group.fail(group.abortion("it called shrink()")), true);
-  // The new group tells who is lost, and closing the old ones must not interrupt the recovery.
-  for (const member of group.family()) member.expectLosses();
+  // Fail the group, so that members that are blocked in a call with this rank can call shrink() too.
+  group.world.markSeen(group.fail(group.abortError("it called shrink()")), true);
+  // `recovery` reports the lost ranks, so closing the old groups must not throw for them too.
+  for (const member of group.subtree()) member.expectLosses();
   await group.pending.drained();
 
   const signal = AbortSignal.any([group.aborted, options.signal ?? group.aborted]);
-  const { communicator } = group.lanes.find(canTalk)!;
+  const { communicator } = group.backends.find(hasSurvivorChannel)!;
   const size = group.ranks.length;
   const outcome = await negotiate({
     rank: group.rank,
@@ -111,19 +112,19 @@ export async function shrink(
       console.error(`rankwise: shrink on ${group.name} has waited ${waitedMs} ms for ${ranks}`);
     },
   });
-  if (!outcome) throw group.closure ?? group.abortion(signal.reason);
+  if (!outcome) throw group.closeError ?? group.abortError(signal.reason);
   if ("minority" in outcome || !has(outcome.verdict.members, group.rank)) {
     const error =
       "minority" in outcome
         ? noQuorum(group, outcome.minority)
         : leftOut(group, outcome.verdict.members);
-    group.world.raise(error);
+    group.world.addUnseen(error);
     throw error;
   }
   const { members, lastCompleted } = outcome.verdict;
   const lostRanks = Object.freeze(ranksOf(allOf(size) & ~members));
   return {
-    membership: group.derive(childId(group.id, `shrink: ${members}`), inWorld(group, members)),
+    group: group.derive(childId(group.id, `shrink: ${members}`), inWorld(group, members)),
     recovery: Object.freeze({ lastCompleted, lostRanks }),
   };
 }

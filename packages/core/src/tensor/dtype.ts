@@ -57,7 +57,7 @@ const getLength = getterOf("length") as (this: TypedArray) => number;
 
 export const lengthOf = (array: TypedArray): number => getLength.call(array);
 
-/** Nothing unless it is a TypedArray. By tag, so that subclasses and other realms' count too. */
+/** The dtype of a TypedArray, or else nothing. It goes by tag, so other realms' arrays count too. */
 export function dtypeOfArray(value: unknown): DType | undefined {
   switch (getTag.call(value)) {
     case "Float32Array":

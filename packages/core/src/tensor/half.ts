@@ -22,7 +22,7 @@ const powerOfTwo = (exponent: number): number => POWERS[exponent + POWER_BIAS]!;
 // Adding and removing this leaves no room for a fraction, so the hardware rounds to even.
 const ROUNDER = Number.MAX_SAFE_INTEGER / 2 + 0.5;
 
-// Straight from the double: going through float32 would round twice.
+// Converts straight from the double: going through float32 would round twice.
 function encode(value: number, { fractionBits, bias }: Format): number {
   const infinity = (2 * bias + 1) << fractionBits;
   if (Number.isNaN(value)) return infinity | (1 << (fractionBits - 1));

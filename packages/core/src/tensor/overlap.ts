@@ -57,7 +57,7 @@ function elementsCollide(spans: readonly Span[]): boolean {
   return collided;
 }
 
-/** More elements than places. A zero stride can make them far too many to visit. */
+/** Whether a view has more elements than its range holds. A zero stride can give too many to visit. */
 const isOverfull = ({ view, low, end }: Span): boolean =>
   view.count * DTYPE_BYTES[view.dtype] > end - low;
 
@@ -84,7 +84,7 @@ function spaceConflicts(spans: Span[]): boolean {
   return clusterConflicts(cluster);
 }
 
-/** The usual case, told quickly: a contiguous output, in other memory than the input. */
+/** A quick test for the usual case: a contiguous output in another buffer than the input's. */
 export function arePlainlyApart(output: View, input: View): boolean {
   return !output.layout && spaceOf(output) !== spaceOf(input);
 }

@@ -1,8 +1,8 @@
 // The handshake itself, between ranks that share one store in this process.
 import { HashStore } from "@rankwise/store";
 import { afterEach, expect, test, vi } from "vitest";
-import { introduce } from "../../dist/rendezvous/hello.js";
-import { Lobby } from "../../dist/rendezvous/lobby.js";
+import { makeHello } from "../../dist/rendezvous/hello.js";
+import { RendezvousRound } from "../../dist/rendezvous/round.js";
 import { errorOf, expectFailure, meet, range, ranksOf } from "./harness.js";
 
 // The hints of slow ranks are tested with real processes.
@@ -103,8 +103,10 @@ test("another version is named, whatever else its hello holds", async () => {
   const store = new HashStore();
   const failed = errorOf(meet({ store, rank: 0, worldSize: 2 }));
   await turn();
-  const { nonce, host, pid } = introduce({ rank: 1, size: 2, backends: [] });
-  await (await Lobby.latest(store)).sayHello({ version: 99, nonce, rank: 1, size: 2, host, pid });
+  const { nonce, host, pid } = makeHello({ rank: 1, size: 2, backends: [] });
+  await (
+    await RendezvousRound.latest(store)
+  ).sayHello({ version: 99, nonce, rank: 1, size: 2, host, pid });
   expectFailure([await failed], [1], "versions differ", "has 99");
 });
 

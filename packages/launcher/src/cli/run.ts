@@ -7,8 +7,8 @@ import { say } from "../output/console.js";
 const ENDING_SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT"] as const;
 const PASSING_SIGNALS = ["SIGUSR1", "SIGUSR2"] as const;
 
-/** Under `npm run` one Ctrl-C arrives twice, from the terminal and from npm. */
-const ECHO_WINDOW_MS = 1_000;
+/** Under `npm run`, one Ctrl-C arrives twice, from the terminal and from npm. */
+const DUPLICATE_WINDOW_MS = 1_000;
 
 /** Gives the exit status. */
 export async function run(config: JobConfig): Promise<number> {
@@ -16,8 +16,9 @@ export async function run(config: JobConfig): Promise<number> {
   let interruptedAt: number | undefined;
   const interrupt = (signal: NodeJS.Signals) => {
     interruptedAt ??= performance.now();
-    const isImpatient = signal === "SIGINT" && performance.now() - interruptedAt > ECHO_WINDOW_MS;
-    agent.interrupt(isImpatient ? "SIGKILL" : signal);
+    const isRepeated =
+      signal === "SIGINT" && performance.now() - interruptedAt > DUPLICATE_WINDOW_MS;
+    agent.interrupt(isRepeated ? "SIGKILL" : signal);
   };
   for (const signal of ENDING_SIGNALS) process.on(signal, interrupt);
   for (const signal of PASSING_SIGNALS) process.on(signal, () => agent.forward(signal));

@@ -9,7 +9,7 @@ import { say } from "../output/console.js";
 
 const LOOKUP_RETRY_MS = 500;
 
-interface Patience {
+interface RetryOptions {
   readonly timeoutMs: number;
   readonly signal: AbortSignal;
 }
@@ -21,10 +21,10 @@ interface Patience {
 export async function reachableHost(
   host: string,
   localAddr: string | undefined,
-  patience: Patience,
+  retry: RetryOptions,
 ): Promise<string> {
   if (isIP(host) || /(^|[.-])localhost\b/.test(host)) return host;
-  if (!/^(127\.|::1$)/.test(await resolvePatiently(host, patience))) return host;
+  if (!/^(127\.|::1$)/.test(await resolveWithRetries(host, retry))) return host;
   const outward = Object.values(networkInterfaces())
     .flat()
     .find((entry) => entry?.family === "IPv4" && !entry.internal);
@@ -34,7 +34,10 @@ export async function reachableHost(
 }
 
 /** Kubernetes publishes a pod's name some time after it starts the pod. */
-async function resolvePatiently(host: string, { timeoutMs, signal }: Patience): Promise<string> {
+async function resolveWithRetries(
+  host: string,
+  { timeoutMs, signal }: RetryOptions,
+): Promise<string> {
   const deadline = new Deadline(timeoutMs);
   for (let attempt = 0; ; attempt++) {
     try {

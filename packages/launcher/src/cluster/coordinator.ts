@@ -4,9 +4,9 @@ import { messageOf } from "../errors.js";
 import { isElastic, type JobConfig } from "../job/config.js";
 import { describeFailure, nodeFailure, rootCause, survivorsFailure } from "../job/failure.js";
 import type { Failure } from "../job/failure.js";
-import { countWorkers, type LastOrder, type Member, type Report } from "./protocol.js";
+import { countWorkers, type FinalInstruction, type NodeHandle, type Report } from "./protocol.js";
 
-/** How long the others get, after a failure, to notice it and end in their own way. */
+/** How long the other workers get, after one fails, to notice and exit before they are stopped. */
 const REACTION_WAIT_MS = 250;
 /** How long a rank that its peers have lost gets to end with an error of its own. */
 const ROOT_CAUSE_WAIT_MS = 2_000;
@@ -14,9 +14,9 @@ const ROOT_CAUSE_WAIT_MS = 2_000;
 const DEADLINES = ["join", "lastCall", "reaction", "rootCause"] as const;
 
 /** One generation, from its start until the last of its workers has ended. */
-interface Round {
-  readonly members: readonly Member[];
-  readonly running: Set<Member>;
+interface GenerationState {
+  readonly handles: readonly NodeHandle[];
+  readonly running: Set<NodeHandle>;
   readonly failures: Failure[];
   stoppedFor?: "failure" | "growth";
 }
@@ -25,11 +25,11 @@ export class Coordinator {
   readonly #config: JobConfig;
   readonly #openStore: () => Promise<number>;
   /** In order of arrival, so the first is the coordinator's own node. */
-  readonly #members: Member[] = [];
+  readonly #handles: NodeHandle[] = [];
   readonly #deadlines: Partial<Record<(typeof DEADLINES)[number], Deadline>> = {};
-  #round: Round | undefined;
+  #current: GenerationState | undefined;
   #restarts = 0;
-  #finish: LastOrder | undefined;
+  #finish: FinalInstruction | undefined;
 
   /** `openStore` readies an empty store for a generation's workers and gives its port. */
   constructor(config: JobConfig, openStore: () => Promise<number>) {
@@ -37,57 +37,57 @@ export class Coordinator {
     this.#openStore = openStore;
   }
 
-  join(member: Member): void {
-    if (this.#finish) return member.send(this.#finish);
-    this.#members.push(member);
+  join(handle: NodeHandle): void {
+    if (this.#finish) return handle.send(this.#finish);
+    this.#handles.push(handle);
     const { minNodes, maxNodes, lastCallMs } = this.#config.rendezvous;
-    const count = this.#members.length;
+    const count = this.#handles.length;
     if (count >= minNodes) this.#cancel("join");
     const lastCall = () => {
       this.#cancel("lastCall");
       this.#admit();
     };
     if (count > maxNodes) {
-      member.send({ type: "notice", text: `the job has its ${maxNodes} nodes; standing by` });
+      handle.send({ type: "notice", text: `the job has its ${maxNodes} nodes; standing by` });
     } else if (count === maxNodes) this.#admit();
     else if (count >= minNodes) this.#deadlines.lastCall ??= new Deadline(lastCallMs, lastCall);
     else this.#admit();
   }
 
-  has(member: Member): boolean {
-    return this.#members.includes(member);
+  has(handle: NodeHandle): boolean {
+    return this.#handles.includes(handle);
   }
 
-  receive(member: Member, report: Report): void {
-    if (this.#finish || !this.has(member)) return;
-    if (report.type === "leave") return this.#remove(member, report.reason);
-    const round = this.#round;
-    if (!round?.running.has(member)) return;
-    if (report.type === "failure") return this.#record(round, report.failure);
-    round.running.delete(member);
-    this.#concludeIfIdle(round);
+  receive(handle: NodeHandle, report: Report): void {
+    if (this.#finish || !this.has(handle)) return;
+    if (report.type === "leave") return this.#remove(handle, report.reason);
+    const current = this.#current;
+    if (!current?.running.has(handle)) return;
+    if (report.type === "failure") return this.#record(current, report.failure);
+    current.running.delete(handle);
+    this.#concludeIfIdle(current);
   }
 
-  /** Starts a generation with whoever is here, or makes way for one. */
+  /** Starts a generation with the nodes that have joined, or stops the current one to add them. */
   #admit(): void {
     const { rendezvous, onFailure } = this.#config;
-    const round = this.#round;
-    if (!round && this.#members.length < rendezvous.minNodes) return this.#awaitNodes();
-    if (!round) return this.#start();
-    const newcomers = this.#members.filter((member) => !round.members.includes(member));
-    const nobodyIsDone = round.members.every(
-      (member) => round.running.has(member) || !this.has(member),
+    const current = this.#current;
+    if (!current && this.#handles.length < rendezvous.minNodes) return this.#awaitNodes();
+    if (!current) return this.#start();
+    const newcomers = this.#handles.filter((handle) => !current.handles.includes(handle));
+    const nobodyIsDone = current.handles.every(
+      (handle) => current.running.has(handle) || !this.has(handle),
     );
-    const isEnding = round.stoppedFor || (onFailure === "stop" && round.failures.length > 0);
+    const isEnding = current.stoppedFor || (onFailure === "stop" && current.failures.length > 0);
     if (newcomers.length === 0 || isEnding || !nobodyIsDone || !isElastic(rendezvous)) return;
     this.#tell(`${newcomers.map(({ node }) => node.host).join(", ")} joined; restarting`);
-    this.#stop(round, "growth");
+    this.#stop(current, "growth");
   }
 
   #awaitNodes(): void {
     const { minNodes, joinTimeoutMs } = this.#config.rendezvous;
     const present = () => {
-      const names = this.#members.map(({ node: { host, nodeRank } }) =>
+      const names = this.#handles.map(({ node: { host, nodeRank } }) =>
         nodeRank === undefined ? host : `${host} as node ${nodeRank}`,
       );
       return `${names.length} of ${minNodes} nodes (${names.join(", ")})`;
@@ -100,71 +100,71 @@ export class Coordinator {
 
   #start(): void {
     this.#cancel();
-    const members = this.#members
+    const handles = this.#handles
       .slice(0, this.#config.rendezvous.maxNodes)
       .sort((a, b) => (a.node.nodeRank ?? 0) - (b.node.nodeRank ?? 0));
-    const round: Round = { members, running: new Set(members), failures: [] };
-    this.#round = round;
+    const current: GenerationState = { handles, running: new Set(handles), failures: [] };
+    this.#current = current;
     this.#openStore().then(
       (storePort) => {
         if (this.#finish) return;
-        if (round.stoppedFor) {
-          round.running.clear();
-          return this.#concludeIfIdle(round);
+        if (current.stoppedFor) {
+          current.running.clear();
+          return this.#concludeIfIdle(current);
         }
-        const nodes = members.map(({ node: { nprocs, role } }) => ({ nprocs, role }));
-        for (const [groupRank, member] of members.entries()) {
+        const nodes = handles.map(({ node: { nprocs, role } }) => ({ nprocs, role }));
+        for (const [groupRank, handle] of handles.entries()) {
           const generation = { restarts: this.#restarts, nodes, groupRank, storePort };
-          member.send({ type: "start", generation });
+          handle.send({ type: "start", generation });
         }
       },
       (error: unknown) => this.#end(nodeFailure(messageOf(error))),
     );
   }
 
-  #remove(member: Member, reason: string): void {
-    const failure = nodeFailure(`the node on ${member.node.host} ${reason}`);
-    const [own] = this.#members;
-    this.#members.splice(this.#members.indexOf(member), 1);
-    if (member === own) {
+  #remove(handle: NodeHandle, reason: string): void {
+    const failure = nodeFailure(`the node on ${handle.node.host} ${reason}`);
+    const [own] = this.#handles;
+    this.#handles.splice(this.#handles.indexOf(handle), 1);
+    if (handle === own) {
       if (this.#config.onFailure === "stop") return this.#end(failure);
       return this.#close({ type: "dropped", reason: failure.summary });
     }
-    const round = this.#round;
-    if (!round) return this.#admit();
-    if (!round.running.delete(member)) return;
-    this.#record(round, failure);
-    this.#concludeIfIdle(round);
+    const current = this.#current;
+    if (!current) return this.#admit();
+    if (!current.running.delete(handle)) return;
+    this.#record(current, failure);
+    this.#concludeIfIdle(current);
   }
 
-  #record(round: Round, failure: Failure): void {
+  #record(current: GenerationState, failure: Failure): void {
     // Workers that see their peers being stopped for a newcomer have not failed.
-    if (round.stoppedFor === "growth") return;
-    round.failures.push(failure);
-    const stop = () => this.#stop(round, "failure");
+    if (current.stoppedFor === "growth") return;
+    current.failures.push(failure);
+    const stop = () => this.#stop(current, "failure");
     if (this.#config.onFailure === "continue") this.#tell(`lost: ${failure.summary}`);
     else if (failure.worker?.bystander)
       this.#deadlines.rootCause ??= new Deadline(ROOT_CAUSE_WAIT_MS, stop);
     else this.#deadlines.reaction ??= new Deadline(REACTION_WAIT_MS, stop);
   }
 
-  #stop(round: Round, reason: "failure" | "growth"): void {
-    if (round.stoppedFor) return;
-    round.stoppedFor = reason;
-    for (const member of round.running) member.send({ type: "stop" });
+  #stop(current: GenerationState, reason: "failure" | "growth"): void {
+    if (current.stoppedFor) return;
+    current.stoppedFor = reason;
+    for (const handle of current.running) handle.send({ type: "stop" });
   }
 
-  #concludeIfIdle({ members, running, failures, stoppedFor }: Round): void {
+  #concludeIfIdle({ handles, running, failures, stoppedFor }: GenerationState): void {
     if (running.size > 0) return;
     this.#cancel();
-    this.#round = undefined;
+    this.#current = undefined;
     if (stoppedFor === "growth") return this.#admit();
 
     const { onFailure, maxRestarts, rendezvous } = this.#config;
     const failure =
       onFailure === "stop"
         ? rootCause(failures)
-        : survivorsFailure(failures, countWorkers(members.map(({ node }) => node)));
+        : survivorsFailure(failures, countWorkers(handles.map(({ node }) => node)));
     if (!failure) {
       if (failures.length > 0) this.#tell("the survivors have finished");
       return this.#end();
@@ -182,10 +182,10 @@ export class Coordinator {
     this.#close({ type: "finish", failure });
   }
 
-  #close(lastOrder: LastOrder): void {
+  #close(instruction: FinalInstruction): void {
     this.#cancel();
-    this.#finish = lastOrder;
-    for (const member of this.#members) member.send(lastOrder);
+    this.#finish = instruction;
+    for (const handle of this.#handles) handle.send(instruction);
   }
 
   /** Cancels one deadline, or all of them. */
@@ -197,6 +197,6 @@ export class Coordinator {
   }
 
   #tell(text: string): void {
-    for (const member of this.#members) member.send({ type: "notice", text });
+    for (const handle of this.#handles) handle.send({ type: "notice", text });
   }
 }

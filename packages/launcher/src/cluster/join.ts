@@ -1,13 +1,13 @@
-// Brings a launcher into its job: as the coordinator if the endpoint is its own, or else as a guest.
+// Brings a launcher into its job: as the coordinator if it can host the endpoint, or else as a client.
 import { StoreError, TcpStore } from "@rankwise/store";
 import { Deadline } from "@rankwise/store/runtime";
 import { LaunchError, messageOf } from "../errors.js";
 import { silenceLimitMs, userToken, type JobConfig, type RendezvousConfig } from "../job/config.js";
 import { say } from "../output/console.js";
 import { reachableHost } from "./address.js";
-import { guestLink } from "./guest-link.js";
-import { hostLink } from "./host-link.js";
-import type { Link, Member } from "./protocol.js";
+import { remoteLink } from "./remote-link.js";
+import { localLink } from "./local-link.js";
+import type { CoordinatorLink, NodeHandle } from "./protocol.js";
 
 export interface JoinOptions {
   readonly workerToken: string | undefined;
@@ -17,21 +17,21 @@ export interface JoinOptions {
 
 export async function joinJob(
   config: JobConfig,
-  self: Member,
+  self: NodeHandle,
   options: JoinOptions,
-): Promise<Link> {
+): Promise<CoordinatorLink> {
   const { rendezvous, localAddr } = config;
   const { workerToken } = options;
-  if (rendezvous.maxNodes === 1) return hostLink(undefined, self, config, workerToken);
+  if (rendezvous.maxNodes === 1) return localLink(undefined, self, config, workerToken);
 
   const host = await reachableHost(rendezvous.host, localAddr, options);
-  const meeting = await listenIfHost(host, config);
-  if (meeting) return hostLink(meeting, self, config, workerToken);
+  const rendezvousStore = await listenIfHost(host, config);
+  if (rendezvousStore) return localLink(rendezvousStore, self, config, workerToken);
 
-  return guestLink(await connect(host, rendezvous, options), self, rendezvous);
+  return remoteLink(await connect(host, rendezvous, options), self, rendezvous);
 }
 
-/** A store's one timeout also bounds its later calls, so it is kept short and the attempt repeated. */
+/** Retries with a short timeout, because a store's `timeoutMs` also bounds all its later calls. */
 async function connect(
   host: string,
   config: RendezvousConfig,

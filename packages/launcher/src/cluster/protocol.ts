@@ -26,25 +26,25 @@ export type Report =
   | { readonly type: "ended" }
   | { readonly type: "leave"; readonly reason: string };
 
-export type Order =
+export type Instruction =
   | { readonly type: "start"; readonly generation: Generation }
   | { readonly type: "stop" }
   | { readonly type: "notice"; readonly text: string }
-  | LastOrder;
+  | FinalInstruction;
 
-export type LastOrder =
+export type FinalInstruction =
   /** The node is no longer in the job, which may be going on without it. */
   | { readonly type: "dropped"; readonly reason: string }
   | { readonly type: "finish"; readonly failure?: Failure | undefined };
 
-/** The coordinator's end of its conversation with a node. */
-export interface Member {
+/** The coordinator's handle on one node, local or remote. */
+export interface NodeHandle {
   readonly node: NodeInfo;
-  send(order: Order): void;
+  send(instruction: Instruction): void;
 }
 
-/** A node's end of its conversation with the coordinator. */
-export interface Link {
+/** A node's connection to the coordinator. */
+export interface CoordinatorLink {
   /** The address at which this node's workers reach the coordinator's host. */
   readonly masterAddr: string;
   report(report: Report): void;

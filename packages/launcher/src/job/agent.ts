@@ -1,11 +1,17 @@
-// One node's part in a job: it runs its workers as the coordinator orders, and reports how they end.
+// One node's part in a job: it runs its workers as the coordinator instructs, and reports how they end.
 import { randomBytes, randomUUID } from "node:crypto";
 import { EventEmitter, on } from "node:events";
 import { rmSync } from "node:fs";
 import { hostname } from "node:os";
 import { join } from "node:path";
 import { joinJob } from "../cluster/join.js";
-import type { Generation, LastOrder, Link, NodeInfo, Order } from "../cluster/protocol.js";
+import type {
+  Generation,
+  FinalInstruction,
+  CoordinatorLink,
+  NodeInfo,
+  Instruction,
+} from "../cluster/protocol.js";
 import { messageOf } from "../errors.js";
 import { say } from "../output/console.js";
 import { exitCodeForSignal } from "../workers/diagnosis.js";
@@ -26,7 +32,7 @@ export class Agent {
   readonly #interruption = new AbortController();
   #workers: Worker[] = [];
   /** Whether `#workers` were started and have not been told to stop. */
-  #isAtWork = false;
+  #isRunning = false;
   #attempts = 0;
 
   constructor(config: JobConfig) {
@@ -45,15 +51,15 @@ export class Agent {
     const { signal } = this.#interruption;
     try {
       for (let timeoutMs = rendezvous.joinTimeoutMs; ; timeoutMs = rendezvous.rejoinTimeoutMs) {
-        const order = await this.#takePart(timeoutMs);
-        if (order.type === "finish") return order.failure;
-        if (onFailure === "continue" && this.#isAtWork) {
-          say(`${order.reason}; the workers here go on`);
+        const instruction = await this.#takePart(timeoutMs);
+        if (instruction.type === "finish") return instruction.failure;
+        if (onFailure === "continue" && this.#isRunning) {
+          say(`${instruction.reason}; the workers here go on`);
           return await this.#goOnAlone();
         }
         await this.#stopWorkers("SIGTERM");
-        if (maxRestarts === 0 && !isElastic(rendezvous)) return nodeFailure(order.reason);
-        say(`${order.reason}; trying to join again`);
+        if (maxRestarts === 0 && !isElastic(rendezvous)) return nodeFailure(instruction.reason);
+        say(`${instruction.reason}; trying to join again`);
       }
     } catch (error) {
       if (!signal.aborted) throw error;
@@ -79,21 +85,21 @@ export class Agent {
     this.#reaper.close();
   }
 
-  /** Joins the job and follows orders until the last one. */
-  async #takePart(timeoutMs: number): Promise<LastOrder> {
+  /** Joins the job, and follows the coordinator's instructions until the final one. */
+  async #takePart(timeoutMs: number): Promise<FinalInstruction> {
     const { signal } = this.#interruption;
     const inbox = new EventEmitter();
-    const orders = on(inbox, "order", { signal }) as AsyncIterable<[Order]>;
-    const send = (order: Order) => void inbox.emit("order", order);
+    const instructions = on(inbox, "instruction", { signal }) as AsyncIterable<[Instruction]>;
+    const send = (instruction: Instruction) => void inbox.emit("instruction", instruction);
     const options = { workerToken: this.#token, timeoutMs, signal };
     const link = await joinJob(this.#config, { node: this.#node, send }, options);
     try {
-      for await (const [order] of orders) {
+      for await (const [instruction] of instructions) {
         if (signal.aborted) break;
-        if (order.type === "start") this.#start(order.generation, link);
-        else if (order.type === "stop") void this.#stopWorkers("SIGTERM");
-        else if (order.type === "notice") say(order.text);
-        else return order;
+        if (instruction.type === "start") this.#start(instruction.generation, link);
+        else if (instruction.type === "stop") void this.#stopWorkers("SIGTERM");
+        else if (instruction.type === "notice") say(instruction.text);
+        else return instruction;
       }
       throw signal.reason;
     } catch (error) {
@@ -106,7 +112,7 @@ export class Agent {
     }
   }
 
-  #start(generation: Generation, link: Link): void {
+  #start(generation: Generation, link: CoordinatorLink): void {
     const { masterAddr } = link;
     const placement = {
       ...generation,
@@ -117,13 +123,13 @@ export class Agent {
     const attemptDir = join(this.#filesDir, `attempt_${this.#attempts++}`);
     const shared = { config: this.#config, placement, reaper: this.#reaper };
     this.#workers = [];
-    this.#isAtWork = true;
+    this.#isRunning = true;
     for (let localRank = 0; localRank < this.#config.nprocs; localRank++) {
       const dir = join(attemptDir, `${localRank}`);
       this.#workers.push(new Worker({ ...shared, localRank, dir }));
     }
     // Workers that an interruption cut short have not done their work, whatever their exit codes.
-    const report: Link["report"] = (message) => {
+    const report: CoordinatorLink["report"] = (message) => {
       if (!this.#interruption.signal.aborted) link.report(message);
     };
     const endings = this.#workers.map(async (worker) => {
@@ -142,7 +148,7 @@ export class Agent {
   }
 
   async #stopWorkers(signal: NodeJS.Signals): Promise<void> {
-    this.#isAtWork = false;
+    this.#isRunning = false;
     for (const worker of this.#workers) worker.stop(signal);
     await Promise.all(this.#workers.map((worker) => worker.gone));
   }
@@ -160,7 +166,7 @@ function describeNode(config: JobConfig): NodeInfo {
   return { id: randomUUID(), host: config.localAddr ?? hostname(), nodeRank, nprocs, role, agreed };
 }
 
-/** Other programs cannot prove a token, and the nodes of a larger job would each make up their own. */
+/** Only Node workers can use a token, and only a one-node job can make one up without sharing it. */
 function storeToken({ command, rendezvous }: JobConfig): string | undefined {
   if (!command.isNode) return undefined;
   const madeUp = rendezvous.maxNodes === 1 ? randomBytes(32).toString("hex") : undefined;

@@ -14,7 +14,7 @@ export interface Failure {
     readonly time: number;
     /** Ended by a signal. */
     readonly killed: boolean;
-    /** Its error only says that another rank went away. */
+    /** Whether its error only says that another rank went away, so that it is not the root cause. */
     readonly bystander: boolean;
   };
 }

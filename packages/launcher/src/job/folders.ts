@@ -8,7 +8,7 @@ import type { JobConfig } from "./config.js";
 
 export const makeScratchDir = (): string => makeUniqueDir(tmpdir(), "rankwise-");
 
-/** Laid out as torchrun's. */
+/** Makes the log folder, in torchrun's layout. */
 export function makeLogDir({ output, runId }: JobConfig): string | undefined {
   if (output.logDir === undefined && !output.redirects && !output.tee) return undefined;
   const dir = makeUniqueDir(output.logDir ?? tmpdir(), `${runId.replaceAll("/", "_")}_`);

@@ -6,7 +6,7 @@ import type { StreamName } from "../job/config.js";
 export class ConsoleStream {
   readonly stream: NodeJS.WriteStream;
   /** Whose progress display occupies the last, unfinished line. */
-  #drawer: object | undefined;
+  #progressOwner: object | undefined;
   #drainListeners: (() => void)[] = [];
 
   constructor(stream: NodeJS.WriteStream) {
@@ -15,8 +15,8 @@ export class ConsoleStream {
 
   /** Writes text that starts at the start of a line. It replaces the author's own unfinished line. */
   write(author: object, text: string): void {
-    const lineStart = !this.#drawer ? "" : this.#drawer === author ? "\r" : "\n";
-    this.#drawer = text.endsWith("\n") ? undefined : author;
+    const lineStart = !this.#progressOwner ? "" : this.#progressOwner === author ? "\r" : "\n";
+    this.#progressOwner = text.endsWith("\n") ? undefined : author;
     this.stream.write(lineStart + text, "latin1");
   }
 

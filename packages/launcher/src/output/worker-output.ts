@@ -78,7 +78,7 @@ function show(worker: PipedProcess, name: StreamName, tagger: LineTagger): void 
   const write = (text: string) => text && target.write(tagger, text);
   source.on("data", (chunk: string) => {
     write(tagger.push(chunk));
-    // A slow reader holds a running worker back. What one that has exited left is read at once.
+    // A slow reader pauses a running worker. The output of an exited worker is drained at once.
     if (target.stream.writableNeedDrain && !hasExited(worker.child)) {
       source.pause();
       target.onDrain(() => source.resume());

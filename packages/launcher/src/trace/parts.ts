@@ -45,7 +45,7 @@ export interface Call extends CallLine {
 
 /** The ranks of one `initProcessGroup`. A restart makes another. */
 export interface Job {
-  /** Those that left a file, by rank. */
+  /** The processes that left a trace file, by rank. */
   readonly processes: ReadonlyMap<number, Pick<Header, "host" | "pid">>;
   /** Each group's members, by its id. */
   readonly groups: ReadonlyMap<string, readonly number[]>;

@@ -19,7 +19,7 @@ function removeIfEmpty(dir: string): void {
   if (readdirSync(dir).length === 0) rmSync(dir, { recursive: true });
 }
 
-/** In pieces, since a long trace would not fit in one string. */
+/** Yields the JSON in pieces, since a long trace would not fit in one string. */
 function* traceText(jobs: readonly Job[]): Generator<string> {
   let text = '{"displayTimeUnit":"ms","traceEvents":[';
   let separator = "\n";
@@ -34,7 +34,7 @@ function* traceText(jobs: readonly Job[]): Generator<string> {
 }
 
 async function writeTrace(file: string, jobs: readonly Job[]): Promise<void> {
-  // Launchers that share a file system may all be writing it.
+  // A draft and a rename, because launchers that share a file system may all write the same file.
   const draft = `${file}.${randomUUID()}`;
   try {
     await pipeline(traceText(jobs), createWriteStream(draft));
@@ -75,7 +75,7 @@ export async function traced(
     throw cannotWrite(file, error);
   }
   const earlier = new Set(partsIn(dir));
-  // The workers inherit it.
+  // The workers inherit this variable.
   process.env["RANKWISE_TRACE_DIR"] = dir;
   const status = await runJob().catch((error: unknown) => {
     if (isOneNode) removeIfEmpty(dir);

@@ -2,7 +2,7 @@
 import { readFileSync, statSync } from "node:fs";
 import { constants, hostname } from "node:os";
 import type { Failure } from "../job/failure.js";
-import type { ExitStatus } from "./process-group.js";
+import type { ExitStatus } from "./process-tree.js";
 
 /** How Rankwise, and PyTorch's Gloo, say that the fault lies with another rank. */
 const BYSTANDER_ERROR =

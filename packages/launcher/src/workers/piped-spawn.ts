@@ -37,7 +37,7 @@ export function pipedSpawn(
   throw new LaunchError("cannot start a worker: too many open files");
 }
 
-/** Gives two, or none where there is no mkfifo. */
+/** Gives a pipe for stdout and one for stderr, or none where there is no mkfifo. */
 function realPipes(dir: string): { reader: Readable; writer: number }[] {
   const paths = [join(dir, "stdout.fifo"), join(dir, "stderr.fifo")];
   if (spawnSync("mkfifo", paths, { stdio: "ignore" }).status !== 0) return [];

@@ -3,7 +3,7 @@ import { spawn } from "node:child_process";
 import type { Socket } from "node:net";
 
 // Each line of input lists the live workers, and the input ends when the launcher does, however it
-// does. A shell costs a hundredth of a second Node. Walking the tree finds the descendants that
+// does. A shell takes far less memory than Node would. Walking the tree finds the descendants that
 // have left their worker's process group; each is stopped first so that it cannot fork meanwhile.
 const SCRIPT = `
 trap '' HUP INT QUIT TERM USR1 USR2

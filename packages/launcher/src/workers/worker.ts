@@ -7,7 +7,7 @@ import { WorkerOutput } from "../output/worker-output.js";
 import { diagnose, readErrorFile } from "./diagnosis.js";
 import { firstRank, workerVariables, type Placement } from "./environment.js";
 import { hasExited, pipedSpawn } from "./piped-spawn.js";
-import { ProcessGroup, type ExitStatus } from "./process-group.js";
+import { ProcessTree, type ExitStatus } from "./process-tree.js";
 import type { Reaper } from "./reaper.js";
 
 const CRASH_REPORTER = new URL("crash-reporter.js", import.meta.url);
@@ -26,12 +26,12 @@ export class Worker {
   readonly failure: Promise<Failure | undefined>;
   /** Settles when nothing of the worker is left. */
   readonly gone: Promise<void>;
-  readonly #process: ProcessGroup;
+  readonly #process: ProcessTree;
   readonly #rank: number;
   readonly #errorFile: string;
   readonly #output: WorkerOutput;
   /** Set if the worker was still running, with no error recorded, when it was asked to stop. */
-  #stoppedInGoodHealth = false;
+  #wasStoppedWhileHealthy = false;
 
   constructor({ config, placement, localRank, dir, reaper }: WorkerOptions) {
     mkdirSync(dir, { recursive: true });
@@ -46,9 +46,9 @@ export class Worker {
     };
     const args = [...nodeOptions(config, this.#rank), ...config.command.args];
     const started = pipedSpawn({ ...config.command, args }, env, placement.scratchDir);
-    this.#process = new ProcessGroup(started, config.shutdownTimeoutMs, reaper);
+    this.#process = new ProcessTree(started, config.shutdownTimeoutMs, reaper);
     this.#output.attach(started);
-    this.failure = this.#process.exited.then((status) => this.#judge(status));
+    this.failure = this.#process.exited.then((status) => this.#failureOf(status));
     this.gone = this.#process.gone;
   }
 
@@ -58,14 +58,15 @@ export class Worker {
   }
 
   stop(signal: NodeJS.Signals): void {
-    this.#stoppedInGoodHealth ||= !hasExited(this.#process.head) && !readErrorFile(this.#errorFile);
+    this.#wasStoppedWhileHealthy ||=
+      !hasExited(this.#process.head) && !readErrorFile(this.#errorFile);
     this.#process.stop(signal);
   }
 
-  #judge(status: ExitStatus): Failure | undefined {
+  #failureOf(status: ExitStatus): Failure | undefined {
     if ("code" in status && status.code === 0) return undefined;
-    const ourDoing = "signal" in status ? this.#process.wasSent(status.signal) : "code" in status;
-    if (this.#stoppedInGoodHealth && ourDoing) return undefined;
+    const isFromStop = "signal" in status ? this.#process.wasSent(status.signal) : "code" in status;
+    if (this.#wasStoppedWhileHealthy && isFromStop) return undefined;
     const error = readErrorFile(this.#errorFile) ?? {
       text: this.#output.stderrTail(),
       time: Date.now(),

@@ -1,30 +1,30 @@
-// Lets the stores that are still open sign off when the process exits.
+// Runs the cleanup of each FileStore that is still open when the process exits.
 
-/** How long an exit may be held up by a lock that others have. */
-const PATIENCE_MS = 1000;
+/** How long the exit may wait for another process to release the file's lock. */
+const MAX_EXIT_DELAY_MS = 1000;
 
-/** Each gives `false` if it has to be tried again. */
-const farewells = new Set<() => unknown>();
+/** A callback returns `false` if the file was locked, and is then tried again. */
+const callbacks = new Set<() => unknown>();
 
-function runFarewells(): void {
-  const end = Date.now() + PATIENCE_MS;
+function runCallbacks(): void {
+  const end = Date.now() + MAX_EXIT_DELAY_MS;
   const neverSet = new Int32Array(new SharedArrayBuffer(4));
-  for (const farewell of farewells) {
+  for (const callback of callbacks) {
     try {
-      while (farewell() === false && Date.now() < end) Atomics.wait(neverSet, 0, 0, 1);
+      while (callback() === false && Date.now() < end) Atomics.wait(neverSet, 0, 0, 1);
     } catch {
-      // Nobody is left to tell, and to others the process now merely looks killed.
+      // There is no caller to throw to. Other processes will treat this one as killed.
     }
   }
 }
 
 export const atExit = {
-  add(farewell: () => unknown): void {
-    if (farewells.size === 0) process.on("exit", runFarewells);
-    farewells.add(farewell);
+  add(callback: () => unknown): void {
+    if (callbacks.size === 0) process.on("exit", runCallbacks);
+    callbacks.add(callback);
   },
-  delete(farewell: () => unknown): void {
-    farewells.delete(farewell);
-    if (farewells.size === 0) process.off("exit", runFarewells);
+  delete(callback: () => unknown): void {
+    callbacks.delete(callback);
+    if (callbacks.size === 0) process.off("exit", runCallbacks);
   },
 };

@@ -3,12 +3,12 @@ import { isGivenUp, poll, withTimeout } from "../waiting.js";
 import type { Driver, Entry } from "../driver.js";
 import { wrapError } from "../errors.js";
 import { PollingDriver } from "../polling-driver.js";
-import { Sequence } from "../sequence.js";
+import { SerialQueue } from "../serial-queue.js";
 import { isExpected, USER_PREFIX, userKeys } from "../values.js";
 import { atExit } from "./at-exit.js";
 import { loadAddon } from "./flock.js";
 import { type Access, type Locked, Log } from "./log.js";
-import { addTo, Membership } from "./membership.js";
+import { addTo, FileUsers } from "./users.js";
 import { DELETE, EMPTY, POP, PUSH } from "./records.js";
 
 const MAX_LOCK_PAUSE_MS = 20;
@@ -19,24 +19,24 @@ export class FileDriver extends PollingDriver implements Driver {
   readonly name: string;
   readonly maxValueBytes = 2 ** 30;
   readonly #log: Log;
-  readonly #order = new Sequence();
+  readonly #order = new SerialQueue();
   readonly #timeoutMs: number;
-  readonly #membership: Membership;
+  readonly #users: FileUsers;
 
   constructor(path: string, worldSize: number | undefined, timeoutMs: number) {
     super();
     this.name = `the FileStore at ${path}`;
     this.#log = new Log(path);
     this.#timeoutMs = timeoutMs;
-    this.#membership = new Membership(path, worldSize);
+    this.#users = new FileUsers(path, worldSize);
   }
 
   async open(): Promise<void> {
     loadAddon();
     try {
-      await this.#timed("Opening", "create", (file) => this.#membership.join(file));
+      await this.#timed("Opening", "create", (file) => this.#users.join(file));
     } catch (error) {
-      this.#membership.release();
+      this.#users.release();
       throw error;
     }
     atExit.add(this.#leaveAtExit);
@@ -95,12 +95,12 @@ export class FileDriver extends PollingDriver implements Driver {
   async close() {
     atExit.delete(this.#leaveAtExit);
     try {
-      await this.#timed("Closing", "write", (file) => this.#membership.leave(file));
+      await this.#timed("Closing", "write", (file) => this.#users.leave(file));
     } catch (error) {
-      // With the file gone, there is nothing left to sign off from.
+      // The file is gone, and with it the count of users that closing would update.
       if (((error as Error).cause as NodeJS.ErrnoException)?.code !== "ENOENT") throw error;
     } finally {
-      this.#membership.release();
+      this.#users.release();
     }
   }
 
@@ -120,8 +120,7 @@ export class FileDriver extends PollingDriver implements Driver {
   }
 
   /** A process that ends without `close()` was not killed, and what it wrote must stay. */
-  readonly #leaveAtExit = () =>
-    this.#log.tryAccess("write", (file) => this.#membership.leave(file));
+  readonly #leaveAtExit = () => this.#log.tryAccess("write", (file) => this.#users.leave(file));
 
   #timed(what: string, access: Access, action: (file: Locked) => void): Promise<void> {
     const describe = () => `${what} ${this.name}, which another process keeps locked,`;

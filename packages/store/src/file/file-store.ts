@@ -1,9 +1,8 @@
 // A store in one file, in PyTorch's format.
 import { resolve } from "node:path";
 import { toInteger, toOptions, toText, toTimeout } from "../arguments.js";
-import { BaseStore } from "../base-store.js";
 import type { Driver } from "../driver.js";
-import type { StoreOptions } from "../store.js";
+import { Store, type StoreOptions } from "../store.js";
 
 export interface FileStoreOptions extends StoreOptions {
   /**
@@ -14,7 +13,7 @@ export interface FileStoreOptions extends StoreOptions {
 }
 
 /** A store in a file that processes share, on one host or on a file system that has `flock`. */
-export class FileStore extends BaseStore {
+export class FileStore extends Store {
   /** The file's absolute path. */
   readonly path: string;
 
@@ -28,7 +27,7 @@ export class FileStore extends BaseStore {
     const absolute = resolve(toText("path", path));
     const { worldSize, timeoutMs } = toOptions(options);
     if (worldSize !== undefined) toInteger("worldSize", worldSize, 1);
-    // Loaded here, so that ranks which meet over TCP do not pay for it.
+    // The driver is imported here, so that ranks which use only TCP do not load it.
     const { FileDriver } = await import("./file-driver.js");
     const driver = new FileDriver(absolute, worldSize, toTimeout(timeoutMs));
     await driver.open();

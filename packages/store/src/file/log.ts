@@ -47,7 +47,7 @@ export class Log {
     try {
       if (!tryLock(fd, access === "read" ? "shared" : "exclusive")) return false;
       const stats = fstatSync(fd);
-      // Its last user removed it between our opening and our locking.
+      // The file's last user removed it after this process opened it, but before it got the lock.
       if (stats.nlink === 0) return false;
       this.#catchUp(fd, stats);
       // Nobody is writing, so a partial record at the end will never be finished.

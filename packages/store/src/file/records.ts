@@ -4,13 +4,13 @@ import type { Table } from "../table.js";
 import { USER_PREFIX } from "../values.js";
 
 export const DELETE = "-";
-/** PyTorch's has no queues. It reads these as deleting keys that it never had, so it sees nothing. */
+/** PyTorch's FileStore has no queues. It reads these records as deletions of keys that it lacks. */
 export const PUSH = "-push";
 export const POP = "-pop";
 export const OPEN_COUNT = "refcount/";
 export const CLOSE_COUNT = "cleanup/";
 /** A queue with an item for each of our processes that opened the file with a world size. */
-export const MEMBERS = ":members";
+export const LOCK_HOLDERS = ":members";
 export const EMPTY = Buffer.alloc(0);
 
 export function encodeRecords(records: readonly Entry[]): Buffer {

@@ -1,8 +1,7 @@
 // A store on a Redis server.
 import { toOptions, toSignal, toText, toTimeout } from "../arguments.js";
-import { BaseStore } from "../base-store.js";
 import { invalidArgument } from "../errors.js";
-import type { StoreOptions } from "../store.js";
+import { Store, type StoreOptions } from "../store.js";
 import { connectToRedis } from "./connection.js";
 import { RedisDriver } from "./redis-driver.js";
 
@@ -16,7 +15,11 @@ export interface RedisStoreOptions extends StoreOptions {
 }
 
 /** A store on a Redis server, whose keys outlive every process. It needs the `redis` package. */
-export class RedisStore extends BaseStore {
+export class RedisStore extends Store {
+  private constructor(driver: RedisDriver, options: StoreOptions) {
+    super(driver, options);
+  }
+
   /** Connects to a server, trying until it is up or `timeoutMs` has passed. */
   static async connect(options: RedisStoreOptions): Promise<RedisStore> {
     const { url, namespace = "rankwise", timeoutMs, signal } = toOptions(options);

@@ -1,7 +1,7 @@
 // The store's operations as requests to a server, ours or PyTorch's.
 import { poll } from "../waiting.js";
 import type { Driver, Entry } from "../driver.js";
-import { Sequence } from "../sequence.js";
+import { SerialQueue } from "../serial-queue.js";
 import { addToCounter } from "../values.js";
 import type { Pool } from "./pool.js";
 import {
@@ -20,15 +20,15 @@ import { type Channel, MAX_VALUE_BYTES, type Message, Op, type Reader } from "./
 /** Counts the clients that were given a world size. */
 const JOINED_KEY = Buffer.from("init/");
 
-type Attempt<T> = (channel: Channel) => Promise<T | false>;
+type Exchange<T> = (channel: Channel) => Promise<T | false>;
 
 export class TcpClient implements Driver {
   readonly name: string;
   readonly maxValueBytes = MAX_VALUE_BYTES;
   readonly #pool: Pool;
   readonly #server: ServerThread | undefined;
-  /** Keeps calls in order across connections. A call leaves it when it starts to wait. */
-  readonly #order = new Sequence();
+  /** Keeps calls in order across connections. A call leaves the queue when it starts to wait. */
+  readonly #order = new SerialQueue();
 
   constructor(pool: Pool, server?: ServerThread) {
     this.name = `the TcpStore at ${pool.address}`;
@@ -36,7 +36,7 @@ export class TcpClient implements Driver {
     this.#server = server;
   }
 
-  /** Counts this client in, and waits until `quorum` have been. Tells `onCount` how many so far. */
+  /** Counts this client as joined, and waits until `quorum` have. `onCount` gets each new count. */
   async join(quorum: number, signal: AbortSignal, onCount: (joined: bigint) => void) {
     const count = (step: number) =>
       this.#ask(request(Op.add).bytes(JOINED_KEY).i64(step), (reader) => reader.i64());
@@ -100,8 +100,8 @@ export class TcpClient implements Driver {
 
   async wait(keys: readonly string[], signal: AbortSignal) {
     const list = encodeKeys(keys);
-    const check: Attempt<true> = (channel) => tryCheck(channel, list);
-    // PyTorch's server may exit as soon as it has woken us, and then its word has to do.
+    const check: Exchange<true> = (channel) => tryCheck(channel, list);
+    // PyTorch's server may exit as soon as it has woken a client, so a failed check counts as success.
     await this.#until(list, signal, check, (channel) => check(channel).catch(() => true));
   }
 
@@ -143,7 +143,7 @@ export class TcpClient implements Driver {
     await this.#ask(message.u8(Op.ping).u32(0), (reader) => reader.u32());
   }
 
-  /** Runs a request that adds to a counter. A server hangs up if it cannot, so find out why. */
+  /** Runs a request that adds to a counter. A server refuses by disconnecting, so this finds why. */
   async #count<T>(key: string, amount: bigint, exchange: (channel: Channel) => Promise<T>) {
     try {
       return await this.#pool.use(exchange, true);
@@ -156,7 +156,7 @@ export class TcpClient implements Driver {
   }
 
   /** Attempts once in order, and again whenever the server says that the keys are there. */
-  async #until<T>(keys: Buffer[], signal: AbortSignal, attempt: Attempt<T>, retry = attempt) {
+  async #until<T>(keys: Buffer[], signal: AbortSignal, attempt: Exchange<T>, retry = attempt) {
     const wait = request(Op.wait).list(keys);
     let result = await this.#inOrder(attempt);
     while (result === false) {

@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { connect, isIPv6, type Socket } from "node:net";
 import { onAbort, poll } from "../waiting.js";
 import { StoreError } from "../errors.js";
-import { greetServer } from "./handshake.js";
+import { handshakeAsClient } from "./handshake.js";
 import { type Channel, openChannel, SOCKET_OPTIONS } from "./wire.js";
 
 export interface Endpoint {
@@ -32,7 +32,7 @@ export async function dial(endpoint: Endpoint, signal: AbortSignal): Promise<Con
       socket.resetAndDestroy();
       throw new Error("nothing listens there yet");
     }
-    await greetServer(connection, formatAddress(endpoint), token);
+    await handshakeAsClient(connection, formatAddress(endpoint), token);
     return connection;
   } catch (error) {
     socket.destroy();
@@ -42,7 +42,7 @@ export async function dial(endpoint: Endpoint, signal: AbortSignal): Promise<Con
   }
 }
 
-/** Tries until a server answers, be it with a refusal. Tells `onFailure` of each other outcome. */
+/** Retries until a server accepts or refuses the client. `onFailure` gets every other error. */
 export function dialUntilUp(
   endpoint: Endpoint,
   signal: AbortSignal,

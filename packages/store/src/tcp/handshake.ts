@@ -13,7 +13,7 @@ const REFUSED = 0;
 
 const invert = (nonce: number) => ~nonce >>> 0;
 
-/** Loaded on demand, since it adds to the start-up time of every rank. */
+/** `node:crypto` is loaded on demand, since it adds to the start-up time of every rank. */
 async function loadProofs(token: string) {
   const { createHmac, randomBytes, timingSafeEqual } = await import("node:crypto");
   const prove = (side: "client" | "server", challenges: Buffer[]) =>
@@ -24,7 +24,7 @@ async function loadProofs(token: string) {
   return { challenge: randomBytes(CHALLENGE_BYTES), prove, same: timingSafeEqual };
 }
 
-export async function greetServer(channel: Channel, address: string, token?: string) {
+export async function handshakeAsClient(channel: Channel, address: string, token?: string) {
   const { reader } = channel;
   const refusal = (why: string) =>
     new StoreError("ERR_STORE_AUTH", `The TcpStore at ${address} ${why}`);
@@ -51,7 +51,7 @@ export async function greetServer(channel: Channel, address: string, token?: str
 }
 
 /** Rejects unless the other end is a store's client that may be served. */
-export async function greetClient(channel: Channel, token?: string) {
+export async function handshakeAsServer(channel: Channel, token?: string) {
   const { reader } = channel;
   const expect = async (byte: number) => {
     if ((await reader.u8()) !== byte) throw new Error("not a store's client");

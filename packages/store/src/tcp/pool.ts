@@ -40,7 +40,7 @@ export class Pool {
     }
   }
 
-  /** Takes the server for lost, and gives the error that all later calls will fail with. */
+  /** Marks the server as lost, and gives the error that all later calls will fail with. */
   giveUp(cause: unknown): StoreError {
     const what = `Lost the TcpStore at ${this.address}`;
     return (this.#lost ??= wrapError("ERR_STORE_CONNECTION", what, cause));

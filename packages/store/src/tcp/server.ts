@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { type AddressInfo, createServer, type Socket } from "node:net";
 import { parentPort, workerData } from "node:worker_threads";
 import { Table } from "../table.js";
-import { greetClient } from "./handshake.js";
+import { handshakeAsServer } from "./handshake.js";
 import type { ServerOptions, ServerReport } from "./server-thread.js";
 import { Session } from "./session.js";
 import { Waits } from "./waits.js";
@@ -12,7 +12,7 @@ import { openChannel, SOCKET_OPTIONS } from "./wire.js";
 const HANDSHAKE_MS = 60_000;
 /** How long a client that does not read its last replies may hold a closing connection. */
 const FLUSH_MS = 1000;
-/** The kernel lowers this to its own limit. Node's default drops connections from a large job. */
+/** The kernel caps the backlog at its own limit. Node's default drops connections from a large job. */
 const BACKLOG = 65_535;
 
 const { host, port, token } = workerData as ServerOptions;
@@ -24,32 +24,32 @@ const sockets = new Set<Socket>();
 async function serve(socket: Socket): Promise<void> {
   const channel = openChannel(socket);
   const session = new Session(channel, table, waits);
-  const silence = setTimeout(() => socket.destroy(), HANDSHAKE_MS).unref();
+  const handshakeTimer = setTimeout(() => socket.destroy(), HANDSHAKE_MS).unref();
   sockets.add(socket);
   socket.on("close", () => session.stopWaiting());
   try {
-    await greetClient(channel, token);
-    clearTimeout(silence);
+    await handshakeAsServer(channel, token);
+    clearTimeout(handshakeTimer);
     for (;;) {
       await session.serveRequest();
       if (socket.writableNeedDrain) await once(socket, "drain");
     }
   } catch {
-    clearTimeout(silence);
+    clearTimeout(handshakeTimer);
     session.stopWaiting();
-    hangUp(socket);
+    disconnect(socket);
   }
 }
 
-function hangUp(socket: Socket): void {
+function disconnect(socket: Socket): void {
   socket.destroySoon();
   setTimeout(() => socket.destroy(), FLUSH_MS).unref();
 }
 
 async function shutDown(): Promise<void> {
   server.close();
-  await waits.turnsEnded();
-  for (const socket of sockets) hangUp(socket);
+  await waits.reservationsEnded();
+  for (const socket of sockets) disconnect(socket);
 }
 
 const server = createServer({ ...SOCKET_OPTIONS, allowHalfOpen: true }, (socket) => {

@@ -34,7 +34,7 @@ export class Session {
     const op = await reader.u8();
     const reply = await this.#apply(op);
     if (reply) this.#channel.send(reply);
-    // A woken client's turn lasts through the requests that it comes back with.
+    // A woken client's reservation ends once the requests that it sent after waking are served.
     const cameBack = !this.#waiting && op !== Op.wait && op !== Op.cancelWait;
     if (cameBack && reader.isDrained) this.#endWait();
   }

@@ -1,9 +1,8 @@
 // A store that one process serves and the others reach over TCP, in PyTorch's protocol.
 import { toInteger, toOptions, toSignal, toText, toTimeout } from "../arguments.js";
-import { BaseStore } from "../base-store.js";
 import { onAbort, withTimeout } from "../waiting.js";
 import { explain, wrapError } from "../errors.js";
-import type { StoreOptions } from "../store.js";
+import { Store, type StoreOptions } from "../store.js";
 import { TcpClient } from "./client.js";
 import { dialUntilUp, type Endpoint, formatAddress } from "./connection.js";
 import { Pool } from "./pool.js";
@@ -36,7 +35,7 @@ type Settings = ReturnType<typeof toSettings>;
 const LOOPBACK_OF: Record<string, string> = { "0.0.0.0": "127.0.0.1", "::": "::1" };
 
 /** A store that one process serves and the others reach over TCP, in PyTorch's protocol. */
-export class TcpStore extends BaseStore {
+export class TcpStore extends Store {
   readonly host: string;
   readonly port: number;
   /** This process's IP address on its connection to the server. */

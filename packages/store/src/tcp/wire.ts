@@ -33,7 +33,7 @@ export const MAX_KEY_BYTES = 8192;
 export const MAX_VALUE_BYTES = 8 * 1024 * 1024;
 export const MAX_KEYS = 131_072;
 
-/** Fields up to this long are joined, because every piece of a write has a cost. */
+/** A message up to this long is copied into one buffer, which is cheaper than a write per field. */
 const JOIN_BYTES = 16 * 1024;
 
 /** Builds the bytes of one or more requests or replies. */

@@ -5,8 +5,8 @@ import { loadBlocks, shareManifest } from "../../checkpoint/load.js";
 import type { FoundManifest } from "../../checkpoint/load.js";
 import { saveBlocks } from "../../checkpoint/save.js";
 import { checkGroup, invalidArgument } from "../../errors.js";
-import { isBuiltIn, readProgress, writeState } from "../optimizer/members.js";
-import type { Progress } from "../optimizer/members.js";
+import { isBuiltIn, readProgress, writeState } from "../optimizer/internals.js";
+import type { Progress } from "../optimizer/internals.js";
 import { assign } from "../values.js";
 import { contentsOf } from "./contents.js";
 import type { CheckpointOptions, Contents } from "./contents.js";
@@ -29,7 +29,7 @@ interface State {
   metadata?: unknown;
 }
 
-/** All of a save that can fail on one rank alone, before any is written. */
+/** The steps of a save that can fail on one rank alone. They run before any file is written. */
 async function prepareSave(group: ProcessGroup, { weights, slots }: Contents) {
   const pieces = weights.map(readWeight);
   if (!slots) return { pieces, held: [] };
@@ -79,7 +79,7 @@ export async function saveCheckpoint(
   );
 }
 
-/** All of a load that can fail. */
+/** The steps of a load that can fail. They run before any weight is changed. */
 async function prepareLoad(
   folder: string,
   manifest: FoundManifest,

@@ -4,7 +4,7 @@ import { mismatch } from "../../checkpoint/error.js";
 import type { Manifest } from "../../checkpoint/manifest.js";
 import type { Piece } from "../../checkpoint/save.js";
 import { invalidArgument } from "../../errors.js";
-import { countSlotKinds, isBuiltIn, readSlots } from "../optimizer/members.js";
+import { countSlotKinds, isBuiltIn, readSlots } from "../optimizer/internals.js";
 import { splitSlotName } from "../optimizer/state.js";
 import type { OptimizerState, Slot } from "../optimizer/state.js";
 import { valuesOf } from "../values.js";
@@ -19,7 +19,7 @@ export interface WantedSlot extends Piece {
 
 export class SavedSlots {
   readonly state: OptimizerState;
-  /** By the optimizer's variable. */
+  /** The saved weight of each of the optimizer's variables. */
   readonly #weights: (NamedWeight | undefined)[];
   /** Whether the optimizer gets a gradient for every variable, and not for some that its slots name. */
   readonly #trainsAll: boolean;
@@ -40,8 +40,8 @@ export class SavedSlots {
         `the optimizer's "${name}" is not among the parameters, or not in their order`,
       );
     const names = new Set(targets.map(({ name }) => name));
-    const stranger = held.find(({ name }) => !names.has(splitSlotName(name)[0]));
-    if (stranger && !this.#trainsAll) throw refusal(stranger.name);
+    const foreign = held.find(({ name }) => !names.has(splitSlotName(name)[0]));
+    if (foreign && !this.#trainsAll) throw refusal(foreign.name);
 
     const lastIndices = new Map<string, number>();
     const slots = this.state.locate(held);
@@ -58,7 +58,7 @@ export class SavedSlots {
     return slots;
   }
 
-  /** Sharded, every rank calls it. The ranks take turns to keep a slot, so that none holds them all. */
+  /** The slots to save. If sharded, all ranks gather each, and keep them round-robin to bound memory. */
   piecesOf(slots: readonly Slot[]): Piece[] {
     const { shards } = this.state;
     return slots.flatMap(({ index, kind, tensor }, turn) => {
@@ -68,7 +68,7 @@ export class SavedSlots {
     });
   }
 
-  /** In the optimizer's order. */
+  /** The slots to load, in the optimizer's order. */
   wanted(folder: string, { tensors }: Manifest, kinds: readonly string[]): WantedSlot[] {
     const { optimizer, variables } = this.state;
     if (isBuiltIn(optimizer) && ![0, countSlotKinds(optimizer)].includes(kinds.length)) {

@@ -32,9 +32,9 @@ interface Fields {
 
 /** Moves between an input and a value for each of its channels. */
 class Channels {
-  /** The number of values in each. */
+  /** The number of values in each channel. */
   readonly count: number;
-  /** That of a tensor with a value for each, which broadcasts over the input. */
+  /** The shape of a tensor with a value for each channel, which broadcasts over the input. */
   readonly #shape: number[];
   readonly #length: number;
   readonly #otherAxes: number[];
@@ -52,7 +52,7 @@ class Channels {
     return Float64Array.from(valuesOf(tf.sum(x, this.#otherAxes)));
   }
 
-  /** Zeros if the input is empty. */
+  /** Each channel's mean, or zeros if the input is empty. */
   mean(x: tf.Tensor): Float64Array {
     return this.sum(x).map((sum) => sum / Math.max(1, this.count));
   }

@@ -5,7 +5,12 @@ import { checksum } from "../../data-parallel/checksum.js";
 import { checkNoDrift, fingerprintOf } from "../../data-parallel/drift.js";
 import type { StatePart } from "../../data-parallel/drift.js";
 import { compareSamplers, hasNewSamplers } from "../../data-parallel/sampler-check.js";
-import { readProgress, readSettings, readSlotsSync, writeSettings } from "../optimizer/members.js";
+import {
+  readProgress,
+  readSettings,
+  readSlotsSync,
+  writeSettings,
+} from "../optimizer/internals.js";
 import type { OptimizerState } from "../optimizer/state.js";
 import { viewOf } from "../values.js";
 import { broadcastVariables } from "./replica.js";
@@ -18,7 +23,7 @@ const tensorPart = (name: string, tensor: tf.Tensor): StatePart => ({
   isChecksum: true,
 });
 
-/** All of an optimizer but what its slots hold. */
+/** The optimizer's state to compare: everything but the values of its slots. */
 function optimizerParts({ optimizer, origin }: OptimizerState): StatePart[] {
   const { config, constants } = readSettings(optimizer);
   const { iterations, scalars } = readProgress(optimizer);
@@ -40,27 +45,27 @@ const comparableSlots = (state: OptimizerState | undefined) =>
 export class DriftCheck {
   readonly #group: ProcessGroup;
   readonly #weights: readonly tf.Variable[];
-  readonly #cure: string;
+  readonly #advice: string;
   /** The storage of each slot after the last update. Assigning replaces it. */
   #updatedSlots: object[] = [];
 
-  constructor(group: ProcessGroup, weights: readonly tf.Variable[], cure: string) {
+  constructor(group: ProcessGroup, weights: readonly tf.Variable[], advice: string) {
     this.#group = group;
     this.#weights = weights;
-    this.#cure = cure;
+    this.#advice = advice;
   }
 
-  /** Every rank calls it, and all throw alike. `lag` is as for `catchUp`. */
+  /** Throws on every rank if the replicas differ. All ranks call it. `lag` is as for `catchUp`. */
   check(state: OptimizerState | undefined, lag = 0): void {
     if (this.catchUp(state, lag)) return;
     const slots = comparableSlots(state).map(({ name, tensor }) =>
       tensorPart(`the optimizer's "${name}"`, tensor),
     );
-    checkNoDrift(this.#group, [...this.#parts(state), ...slots], this.#cure);
+    checkNoDrift(this.#group, [...this.#parts(state), ...slots], this.#advice);
   }
 
   /**
-   * A rank that has joined runs none of the program's code, such as a schedule, so it takes what has changed
+   * A rank in `join()` runs none of the program's code, such as a schedule, so it takes what has changed
    * from one that has missed fewer batches: `lag` counts them. Tells whether the ranks were equal already.
    */
   catchUp(state: OptimizerState | undefined, lag: number): boolean {

@@ -14,8 +14,9 @@ export interface FitCallbackOptions {
 }
 
 export interface FitCallback {
+  /** Counts the batch's samples, by which this rank's metrics are weighted. */
   onBatchEnd(batch: number, logs?: Logs): void;
-  /** It gives a Promise only if it has to validate again on a dataset. */
+  /** Joins, and averages `logs`. Gives a Promise only if it has to validate again on a dataset. */
   onEpochEnd(epoch: number, logs?: Logs): void | Promise<void>;
 }
 

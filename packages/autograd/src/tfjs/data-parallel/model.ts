@@ -3,13 +3,16 @@ import type * as tf from "@tensorflow/tfjs-core";
 import { invalidArgument, show } from "../../errors.js";
 
 export interface Weight {
+  /** Gives the weight's variable. */
   read(): tf.Tensor;
 }
 
 export interface Layer {
   /** Of a model that serves as a layer. */
   readonly layers?: readonly Layer[];
+  /** The layer's class, such as `"Dense"`. */
   getClassName(): string;
+  /** Runs the layer's forward pass. */
   call(inputs: tf.Tensor | tf.Tensor[], kwargs: never): unknown;
 }
 

@@ -2,7 +2,7 @@
 import { DistError } from "@rankwise/core";
 import type { ProcessGroup } from "@rankwise/core";
 import * as tf from "@tensorflow/tfjs-core";
-import { checkAgreement } from "../../data-parallel/agreement.js";
+import { checkSameModel } from "../../data-parallel/model-check.js";
 import { checkSamples } from "../../data-parallel/average.js";
 import { withLossWeight } from "../../data-parallel/batch-statistics.js";
 import { checkGroup, invalidArgument, show } from "../../errors.js";
@@ -18,8 +18,9 @@ import {
   reorderSlots,
   writeState,
   writeStateSync,
-} from "../optimizer/members.js";
+} from "../optimizer/internals.js";
 import type { NamedTensor } from "../values.js";
+import type { DistributedOptimizer as Public } from "./distributed-optimizer.js";
 import { fitCallback } from "./fit-callback.js";
 import type { FitCallback, FitCallbackOptions } from "./fit-callback.js";
 import { countingSamples } from "./model.js";
@@ -28,7 +29,7 @@ import { checkSettings } from "./options.js";
 import type { DistributedOptimizerOptions } from "./options.js";
 import { computeGradients, overrides } from "./overrides.js";
 import { Replica } from "./replica.js";
-import { StandIn } from "./stand-in.js";
+import { OptimizerProxy } from "./optimizer-proxy.js";
 import { Updater } from "./updater.js";
 import { watchValidation } from "./validation.js";
 
@@ -49,14 +50,12 @@ function checkOptimizer(optimizer: tf.Optimizer, shardState: boolean): void {
   if (shardState) checkFresh(optimizer, "wrap one, then call loadCheckpoint() or setWeights()");
 }
 
-export class DistributedOptimizer extends StandIn {
-  /** The inner optimizer's, like every member that is not declared here. */
+class DistributedOptimizer extends OptimizerProxy implements Public {
   declare learningRate: number;
   readonly #group: ProcessGroup;
   readonly #model: Model | undefined;
   readonly #replica: Replica;
   readonly #updater: Updater;
-  /** By name, the place of each trained variable. */
   readonly #indices: Map<string, number>;
   /** The weight of the next gradient, if it is known. */
   #samples: number | undefined;
@@ -74,7 +73,7 @@ export class DistributedOptimizer extends StandIn {
     this.#group = checkGroup(group);
     this.#model = model;
     this.#replica = new Replica(group, model, variables);
-    checkAgreement(group, {
+    checkSameModel(group, {
       parameters: this.#replica.describe(),
       settings: {
         ...settings,
@@ -99,13 +98,11 @@ export class DistributedOptimizer extends StandIn {
     if (model?.optimizer === inner) model.optimizer = this;
   }
 
-  /** Says how many samples the next gradient is the mean of, where no `model` can tell. */
   withSamples(samples: number): this {
     this.#samples = checkSamples(samples);
     return this;
   }
 
-  /** Sends gradients while the backward pass runs. The cost that it returns is this rank's own. */
   override minimize(f: () => tf.Scalar, returnCost = false, varList?: tf.Variable[]) {
     const cost = tf.tidy(() => {
       if (overrides(this.inner, "computeGradients")) {
@@ -131,12 +128,10 @@ export class DistributedOptimizer extends StandIn {
     return cost ?? null;
   }
 
-  /** This rank's own gradients, for `applyGradients`. */
   override computeGradients(f: () => tf.Scalar, varList?: tf.Variable[]) {
     return this.#computeGradients(f, varList);
   }
 
-  /** Takes this rank's own gradients, and steps on the mean of all ranks'. */
   override applyGradients(gradients: tf.NamedTensorMap | NamedTensor[]): void {
     const named = Array.isArray(gradients)
       ? gradients
@@ -158,29 +153,19 @@ export class DistributedOptimizer extends StandIn {
     });
   }
 
-  /**
-   * For when this rank has run out of data: applies any gradients still being accumulated, and follows
-   * the other ranks' updates until they all have called it too.
-   */
   join(): void {
     this.#updater.drain();
   }
 
-  /** For `model.fit()`'s `callbacks`: joins at the end of each epoch, and averages the epoch's metrics. */
   fitCallback(options: FitCallbackOptions = {}): FitCallback {
     return fitCallback(this.#group, this.#model, () => this.#updater.drain(), options);
   }
 
-  /**
-   * Gives every rank the weights, the optimizer's state and the settings of `root`, and drops any
-   * gradients still being accumulated. Every rank calls it.
-   */
   async broadcastState(root = 0): Promise<void> {
     if (!hasHiddenSlots(this.inner)) return this.broadcastStateSync(root);
     await writeState(this.inner, ...this.#fetchState(root, await readSlots(this.inner)));
   }
 
-  /** For TensorFlow.js's own optimizers. */
   broadcastStateSync(root = 0): void {
     if (hasHiddenSlots(this.inner)) {
       const message =
@@ -197,13 +182,11 @@ export class DistributedOptimizer extends StandIn {
     );
   }
 
-  /** The whole state, sharded or not, in new tensors. Every rank calls it. */
   async gatherWeights(): Promise<NamedTensor[]> {
     const [iterations, ...slots] = await this.inner.getWeights();
     return [iterations!, ...this.#updater.state.gather(slots)];
   }
 
-  /** Takes the whole state, which must be the same on every rank. */
   override async setWeights(weights: NamedTensor[]): Promise<void> {
     if (!this.#updater.state.shards) return this.inner.setWeights(weights);
     const [iterations, ...slots] = weights;
@@ -217,7 +200,6 @@ export class DistributedOptimizer extends StandIn {
     return this.inner.getConfig();
   }
 
-  /** Disposes of the inner optimizer too, and leaves the variables free for any other. */
   override dispose(): void {
     this.#updater.dispose();
     for (const bindings of [boundStates, wrappers]) bindings.delete(this.inner);
@@ -278,4 +260,4 @@ export const distributedOptimizer = (
   optimizer: tf.Optimizer,
   group: ProcessGroup,
   options: DistributedOptimizerOptions,
-): DistributedOptimizer => new DistributedOptimizer(optimizer, group, options);
+): Public => new DistributedOptimizer(optimizer, group, options);

@@ -10,7 +10,7 @@ import { Shards } from "./shards.js";
 /** By variable: its gradient, this rank's share of that if sharded, or `null` if it is not to be updated. */
 export type Gradients = (tf.Tensor | null)[];
 
-/** A new tensor. */
+/** `x * factor`, always as a new tensor. */
 const times = (x: tf.Tensor, factor: number) => (factor === 1 ? alias(x) : tf.mul(x, factor));
 
 /**
@@ -91,7 +91,8 @@ export class Reducer {
 
   /** Has `step` run an optimizer on what `take` gave. Sharded, it then fetches the other ranks' results. */
   apply(gradients: Gradients, step: (gradients: NamedTensor[]) => void): void {
-    const run = () => step(nameGradients(this.shards?.standIns ?? this.#variables, gradients));
+    const run = () =>
+      step(nameGradients(this.shards?.shardVariables ?? this.#variables, gradients));
     if (this.shards) this.shards.update(this.#sums!, gradients.map(Boolean), run);
     else run();
   }
@@ -103,7 +104,7 @@ export class Reducer {
   }
 
   #sumOver(index: number, divisor: number): tf.Tensor {
-    const { shape } = (this.shards?.standIns ?? this.#variables)[index]!;
+    const { shape } = (this.shards?.shardVariables ?? this.#variables)[index]!;
     const share = this.#sums?.share(index) as Float32Array | undefined;
     if (share) return times(copyToTensor(share, shape), 1 / divisor);
     const term = this.#terms.get(index);

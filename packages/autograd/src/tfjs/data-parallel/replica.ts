@@ -1,7 +1,7 @@
 // This rank's copy of the weights: which are trained, and how the others stay equal on all ranks.
 import type { ProcessGroup } from "@rankwise/core";
 import * as tf from "@tensorflow/tfjs-core";
-import type { Parameter } from "../../data-parallel/agreement.js";
+import type { ParameterSummary } from "../../data-parallel/model-check.js";
 import { invalidArgument, show } from "../../errors.js";
 import { warnOnce } from "../../warn.js";
 import { assign } from "../values.js";
@@ -30,13 +30,13 @@ export class Replica {
   readonly untrained: ReadonlySet<tf.Variable>;
   /** What must be equal before an update: all but the statistics. */
   readonly compared: readonly tf.Variable[];
-  /** Those over which the forward and backward passes pool batch statistics. */
+  /** The groups over which the forward and backward passes pool batch statistics. */
   readonly statisticsGroups: readonly ProcessGroup[];
   /** What each rank's forward pass may update. */
   readonly #statistics: readonly tf.Variable[];
   readonly #group: ProcessGroup;
   /** The storage of each statistic when the ranks last agreed; assigning replaces it. */
-  #agreed: object[] = [];
+  #synchronized: object[] = [];
 
   constructor(group: ProcessGroup, model: Model | undefined, variables: readonly tf.Variable[]) {
     checkModel(model);
@@ -66,7 +66,7 @@ export class Replica {
     this.#group = group;
   }
 
-  describe(): Parameter[] {
+  describe(): ParameterSummary[] {
     const as = (role: string) => (variable: tf.Variable) => ({
       name: variable.name,
       kind: `${role} ${variable.dtype} [${variable.shape.join()}]`,
@@ -76,12 +76,12 @@ export class Replica {
 
   broadcast(root: number): void {
     broadcastVariables(this.#group, [...this.trained, ...this.untrained], root);
-    this.#noteAgreement();
+    this.#noteSynchronized();
   }
 
   /** For each statistic, whether it has been assigned since the ranks last agreed. */
   changes(): boolean[] {
-    return this.#statistics.map(({ dataId }, index) => dataId !== this.#agreed[index]);
+    return this.#statistics.map(({ dataId }, index) => dataId !== this.#synchronized[index]);
   }
 
   /**
@@ -91,7 +91,7 @@ export class Replica {
   average(changers: readonly number[], sharers: number, weight: number): void {
     const variables = this.#statistics.filter((_, index) => changers[index]! > 0);
     if (variables.length === 0 || this.#group.size === 1) return;
-    this.#warnOfBlend(
+    this.#warnOfPartialChange(
       this.#statistics.find((_, index) => changers[index]! > 0 && changers[index]! < sharers),
     );
     // In float64, the mean of equal values rounds back to that very value.
@@ -100,11 +100,11 @@ export class Replica {
     );
     this.#group.allReduceCoalescedSync(terms, { label: "running statistics" });
     variables.forEach((variable, index) => assign(variable, Float32Array.from(terms[index]!)));
-    this.#noteAgreement();
+    this.#noteSynchronized();
   }
 
   /** A forward pass changes a statistic on all ranks, so a change on some is more likely a load. */
-  #warnOfBlend(variable: tf.Variable | undefined): void {
+  #warnOfPartialChange(variable: tf.Variable | undefined): void {
     if (!variable || this.#group.rank !== 0) return;
     warnOnce(
       this,
@@ -113,7 +113,7 @@ export class Replica {
     );
   }
 
-  #noteAgreement(): void {
-    this.#agreed = this.#statistics.map(({ dataId }) => dataId);
+  #noteSynchronized(): void {
+    this.#synchronized = this.#statistics.map(({ dataId }) => dataId);
   }
 }

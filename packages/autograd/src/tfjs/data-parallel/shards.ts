@@ -8,24 +8,25 @@ import { assign, viewOf } from "../values.js";
 export class Shards {
   readonly group: ProcessGroup;
   readonly variables: readonly tf.Variable[];
-  /** A flat stand-in for each variable, for the optimizer to update. */
-  readonly standIns: readonly tf.Variable[];
+  /** This rank's share of each variable, as a flat variable for the optimizer to update. */
+  readonly shardVariables: readonly tf.Variable[];
 
   constructor(group: ProcessGroup, variables: readonly tf.Variable[]) {
     this.group = group;
     this.variables = variables;
-    this.standIns = variables.map(({ size }) =>
+    this.shardVariables = variables.map(({ size }) =>
       tf.tidy(() => tf.variable(tf.zeros([shareLength(size, group.size)]), false)),
     );
   }
 
-  /** Runs `step` on the stand-ins, then rebuilds the `chosen` variables from all ranks', through `buffers`. */
+  /** Runs `step` on the shares, then rebuilds the `chosen` variables from all ranks', through `buffers`. */
   update(buffers: GradientSums, chosen: readonly boolean[], step: () => void): void {
     const indices = [...this.variables.keys()].filter((index) => chosen[index]);
     // Cut afresh, because the program may have loaded other weights since the last step.
-    for (const i of indices) assign(this.standIns[i]!, this.cut(i, viewOf(this.variables[i]!)));
+    for (const i of indices)
+      assign(this.shardVariables[i]!, this.cut(i, viewOf(this.variables[i]!)));
     step();
-    for (const i of indices) buffers.share(i).set(viewOf(this.standIns[i]!));
+    for (const i of indices) buffers.share(i).set(viewOf(this.shardVariables[i]!));
     buffers.gatherShares();
     for (const i of indices) {
       const values = new Float32Array(this.variables[i]!.size);
@@ -36,7 +37,7 @@ export class Shards {
 
   /** Which elements of a variable are this rank's. The last ranks may have none. */
   rangeOf(index: number): { start: number; end: number } {
-    const [{ size }, length] = [this.variables[index]!, this.standIns[index]!.size];
+    const [{ size }, length] = [this.variables[index]!, this.shardVariables[index]!.size];
     const boundary = (rank: number) => Math.min(size, rank * length);
     return { start: boundary(this.group.rank), end: boundary(this.group.rank + 1) };
   }
@@ -44,7 +45,7 @@ export class Shards {
   /** This rank's padded share of a tensor like a variable, from its elements from `offset` on. */
   cut(index: number, values: Float32Array, offset = 0): Float32Array {
     const { start, end } = this.rangeOf(index);
-    const share = new Float32Array(this.standIns[index]!.size);
+    const share = new Float32Array(this.shardVariables[index]!.size);
     share.set(values.subarray(start - offset, end - offset));
     return share;
   }
@@ -57,6 +58,6 @@ export class Shards {
   }
 
   dispose(): void {
-    tf.dispose([...this.standIns]);
+    tf.dispose([...this.shardVariables]);
   }
 }

@@ -6,7 +6,7 @@ import { invalidArgument } from "../../errors.js";
 import { OptimizerState } from "../optimizer/state.js";
 import { clip, normOf } from "./clipping.js";
 import { DriftCheck } from "./drift-check.js";
-import { Guard } from "./guard.js";
+import { BypassGuard } from "./bypass-guard.js";
 import type { Settings } from "./options.js";
 import { Reducer } from "./reducer.js";
 import type { Gradients } from "./reducer.js";
@@ -18,7 +18,7 @@ export type GradientSource = (give: (index: number, gradient?: tf.Tensor) => voi
 type Counts<List> = { [Index in keyof List]: number };
 type Sums<Lists> = { [Index in keyof Lists]: Counts<Lists[Index]> };
 
-const CURE = "To go on from the state of one, call optimizer.broadcastState(root) on every rank";
+const ADVICE = "To go on from the state of one, call optimizer.broadcastState(root) on every rank";
 
 const nothingCollected = () => ({ batches: 0, samples: 0, used: new Set<number>() });
 
@@ -29,8 +29,8 @@ export class Updater {
   readonly #settings: Settings;
   readonly #reducer: Reducer;
   readonly #drift: DriftCheck;
-  readonly #guard: Guard;
-  /** Since the last update, on this rank. */
+  readonly #guard: BypassGuard;
+  /** What this rank has collected since the last update. */
   #collected = nothingCollected();
   /** How many batches short of full updates this rank has been, since it called `drain`. */
   #lag = 0;
@@ -42,8 +42,8 @@ export class Updater {
     this.#replica = replica;
     this.#settings = settings;
     this.#reducer = new Reducer(group, replica.trained, settings);
-    this.#drift = new DriftCheck(group, replica.compared, CURE);
-    this.#guard = new Guard(group, replica.compared, optimizer);
+    this.#drift = new DriftCheck(group, replica.compared, ADVICE);
+    this.#guard = new BypassGuard(group, replica.compared, optimizer);
     this.state = new OptimizerState(optimizer, replica.trained, this.#reducer.shards);
   }
 
@@ -52,7 +52,7 @@ export class Updater {
     this.#begin();
     this.#guard.noteBatch();
     const isLast = ++this.#collected.batches === this.#settings.accumulationSteps;
-    // A rank that has joined could not tell a bucket from the next exchange of batch statistics.
+    // A rank in `join()` could not tell a bucket from the next exchange of batch statistics.
     const sendsEarly = isLast && this.#replica.statisticsGroups.length === 0;
     this.#collected.samples += samples;
     const give: Parameters<GradientSource>[0] = (index, gradient) => {
@@ -107,14 +107,14 @@ export class Updater {
     this.#isHalfWay = true;
   }
 
-  /** Tells whether any rank had a batch. */
+  /** Runs one update with the other ranks, and tells whether any rank had a batch. */
   #update(): boolean {
     const own = this.#collected;
     // A rank that has missed a synchronized pass has missed its update of the moving statistics.
     const missedPass = this.#replica.statisticsGroups.map(followSums).includes(true);
     const ownShare = missedPass ? 0 : own.samples;
     this.#reducer.flush();
-    const [[batches, samples, shares, sharers], users, changers] = this.#census([
+    const [[batches, samples, shares, sharers], users, changers] = this.#sumCounts([
       [own.batches, own.samples, ownShare, ownShare > 0],
       this.#replica.trained.map((_, index) => own.used.has(index)),
       this.#replica.changes(),
@@ -132,7 +132,7 @@ export class Updater {
   }
 
   /** Sums lists of counts and flags over the ranks, in one call. */
-  #census<const Lists extends (number | boolean)[][]>(lists: Lists): Sums<Lists> {
+  #sumCounts<const Lists extends (number | boolean)[][]>(lists: Lists): Sums<Lists> {
     const sums = Float64Array.from(lists.flat() as (number | boolean)[], Number);
     if (this.#group.size > 1) this.#group.allReduceSync(sums, { label: "samples" });
     let next = 0;

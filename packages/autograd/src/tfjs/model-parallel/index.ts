@@ -5,10 +5,16 @@ export { parallelDropout } from "./layers/dropout.js";
 export type { DropoutOptions } from "./layers/dropout.js";
 export { VocabParallelEmbedding } from "./layers/embedding.js";
 export type { EmbeddingOptions } from "./layers/embedding.js";
+export type { ParallelLayer } from "./layers/layer.js";
 export { LayerNorm } from "./layers/layer-norm.js";
 export type { LayerNormOptions } from "./layers/layer-norm.js";
 export { ColumnParallelLinear, RowParallelLinear, RowShardedLinear } from "./layers/linear.js";
-export type { ColumnParallelOptions, LinearOptions, RowParallelOptions } from "./layers/linear.js";
+export type {
+  ColumnParallelOptions,
+  LinearOptions,
+  ParallelLinear,
+  RowParallelOptions,
+} from "./layers/linear.js";
 export {
   copyToTensorParallelRegion,
   gatherFromSequenceParallelRegion,

@@ -4,13 +4,13 @@ import * as tf from "@tensorflow/tfjs-core";
 import type { Recorded } from "../../adapter.js";
 import { isRecording, record, untaped } from "../tape.js";
 
-interface Operation extends Pick<Recorded<tf.Tensor>, "inputs" | "saved"> {
+interface CustomOp extends Pick<Recorded<tf.Tensor>, "inputs" | "saved"> {
   /** Must give a new tensor. */
   forward(this: void): tf.Tensor;
   backward(this: void, dy: tf.Tensor, saved: tf.Tensor[]): readonly tf.Tensor[];
 }
 
-export function operation(name: string, { forward, backward, ...tensors }: Operation): tf.Tensor {
+export function operation(name: string, { forward, backward, ...tensors }: CustomOp): tf.Tensor {
   const y = untaped(() => tf.tidy(forward));
   record({ name, ...tensors, outputs: [y], backward: ([dy], saved) => backward(dy!, saved) });
   return y;

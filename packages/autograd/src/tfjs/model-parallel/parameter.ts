@@ -51,6 +51,7 @@ function unusedName(name: string): string {
   return isTaken ? unusedName(`${name}'`) : name;
 }
 
+/** A weight of the dense model, of which this rank holds all or a slice. */
 export class Parameter {
   readonly name: string;
   /** The dense shape. */

@@ -8,22 +8,22 @@ import { OptimizerState } from "./state.js";
 export interface Wrapper {
   model: Model | undefined;
   variables: readonly tf.Variable[];
-  /** Those being accumulated belong to the weights that a load replaces. */
+  /** Drops the accumulated gradients, which belong to the weights that a load replaces. */
   discardGradients(): void;
 }
 
-/** By a `distributedOptimizer`, and by its inner optimizer. */
+/** Keyed by each `distributedOptimizer`, and by its inner optimizer. */
 export const wrappers = new WeakMap<tf.Optimizer, Wrapper>();
 
-/** By the same, and by the optimizer of a sharded `Pipeline`. */
+/** Keyed as `wrappers` is, and also by the optimizer of a sharded `Pipeline`. */
 export const boundStates = new WeakMap<tf.Optimizer, OptimizerState>();
 
-/** By the variables of a `Pipeline`, which meets its optimizer only at the first step. */
+/** Keyed by the variables of a `Pipeline`, which meets its optimizer only at the first step. */
 export const pipelineShards = new WeakMap<tf.Variable, Shards | undefined>();
 
-export function checkFresh(optimizer: tf.Optimizer, cure: string): void {
+export function checkFresh(optimizer: tf.Optimizer, advice: string): void {
   if (optimizer.iterations > 0)
-    throw invalidArgument(`shardState needs a fresh optimizer: ${cure}`);
+    throw invalidArgument(`shardState needs a fresh optimizer: ${advice}`);
 }
 
 /** The state of an optimizer that trains `variables`, unless it is already bound to others. */

@@ -3,14 +3,14 @@ import type { ProcessGroup } from "@rankwise/core";
 import * as tf from "@tensorflow/tfjs-core";
 import { ranksDiffer } from "../../errors.js";
 import type { NamedTensor } from "../values.js";
-import { readProgress, readSettings, writeSettings } from "./members.js";
-import type { Progress } from "./members.js";
+import { readProgress, readSettings, writeSettings } from "./internals.js";
+import type { Progress } from "./internals.js";
 import { aliases, splitSlotName } from "./state.js";
 import type { OptimizerState } from "./state.js";
 
 const CALL = { label: "optimizer state" };
 
-/** In new tensors, and named after this rank's `variables`, which may be numbered otherwise than the root's. */
+/** Gives the root's slots in new tensors, renamed after this rank's `variables`, whose names may differ. */
 function broadcastSlots(
   group: ProcessGroup,
   root: number,

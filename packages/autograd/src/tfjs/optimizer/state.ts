@@ -68,10 +68,10 @@ export class OptimizerState {
     this.optimizer = optimizer;
     this.variables = variables;
     this.shards = shards;
-    this.targets = shards?.standIns ?? variables;
+    this.targets = shards?.shardVariables ?? variables;
   }
 
-  /** Of sharded slots that have been set since the last update. */
+  /** Where sharded slots came from, if they have been set since the last update. */
   get origin(): Origin | undefined {
     return this.#origin;
   }
@@ -81,7 +81,7 @@ export class OptimizerState {
     this.#origin = this.shards && origin;
   }
 
-  /** Says whose each of the optimizer's own slots is. */
+  /** Finds the variable that each of the optimizer's own slots belongs to. */
   locate(held: readonly NamedTensor[]): Slot[] {
     return locate(held, this.targets);
   }

@@ -29,7 +29,7 @@ function rowStarts(shape: number[], axes: readonly Axis[], margins: number[]): I
   return grid([shape[0]!, ...axes.slice(0, -1).map(overlapOf)], steps, corner);
 }
 
-/** Its memory belongs to the scope in which it is made. */
+/** The padded images and their windows. The memory belongs to the `tf.tidy` scope that makes it. */
 export class Windows {
   readonly channels: number;
   readonly chunks: readonly Chunk[];

@@ -83,7 +83,7 @@ export async function startRanks<T = unknown>(
   if (!Number.isInteger(size) || size < 1) {
     throw new RangeError(`size must be an integer above 0, but is ${size}`);
   }
-  // Refused here, because once a rank runs it would wait for its arguments for ever.
+  // Throws now if `args` cannot be cloned: a rank that had started would wait for them for ever.
   structuredClone(args);
   const url =
     typeof module === "string" && !module.startsWith("file:")

@@ -4,8 +4,10 @@ import type { Message } from "./protocol.js";
 import type { Exit, Runner, RunnerOptions } from "./runner.js";
 
 /** How a rank ended. One that was killed or called `process.exit` has no `value` and no `error`. */
-export interface RankOutcome<T = unknown> extends Exit {
+export interface RankOutcome<T = unknown> {
   rank: number;
+  exitCode: number | null;
+  signal: NodeJS.Signals | null;
   /** Whether its function returned. */
   returned: boolean;
   value: T | undefined;
@@ -15,13 +17,14 @@ export interface RankOutcome<T = unknown> extends Exit {
   stderr: string;
 }
 
+/** A test's handle on one rank. It comes from `startRanks`. */
 export class Rank<T = unknown> {
   /** Resolves once the rank is gone, and never rejects. */
   readonly outcome: Promise<RankOutcome<T>>;
   readonly #runner: Runner;
   readonly #topics = new Topics();
 
-  /** Ranks come from `startRanks`. */
+  /** @internal */
   constructor(
     start: Message & { kind: "start" },
     launch: (listeners: Pick<RunnerOptions, "onMessage" | "onError">) => Runner,
@@ -49,6 +52,7 @@ export class Rank<T = unknown> {
     this.#runner.send(start);
   }
 
+  /** The id of the rank's process, which for a thread is the test's own. */
   get pid(): number {
     return this.#runner.pid;
   }

@@ -4,11 +4,9 @@ import type { Readable } from "node:stream";
 import { finished } from "node:stream/promises";
 import { Worker } from "node:worker_threads";
 import type { Message } from "./protocol.js";
+import type { RankOutcome } from "./rank.js";
 
-export interface Exit {
-  exitCode: number | null;
-  signal: NodeJS.Signals | null;
-}
+export type Exit = Pick<RankOutcome, "exitCode" | "signal">;
 
 export interface Runner {
   readonly pid: number;

@@ -16,7 +16,7 @@ export interface DropoutOptions {
   offset?: readonly number[] | undefined;
 }
 
-/** It keeps no mask: the backward pass draws the same one again. */
+/** Dropout that drops the same elements at any layout. The backward pass redraws its mask. */
 export function parallelDropout(x: tf.Tensor, options: DropoutOptions): tf.Tensor {
   checkFloatTensor(x);
   const { rate, seed, offset = x.shape.map(() => 0), ...others } = options;

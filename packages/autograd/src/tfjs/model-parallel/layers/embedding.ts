@@ -5,7 +5,7 @@ import { operation, refuseSecondDerivative } from "../operation.js";
 import type { Parameter } from "../parameter.js";
 import { ParallelLayer } from "./layer.js";
 import type { LayerOptions, SequenceParallelOption } from "./layer.js";
-import { borderOf, project } from "./project.js";
+import { regionOf, project } from "./project.js";
 import { readIds } from "./vocabulary.js";
 
 export interface EmbeddingOptions extends LayerOptions, SequenceParallelOption {
@@ -40,6 +40,7 @@ function lookUp(table: tf.Variable, rows: Int32Array, shape: number[]): tf.Tenso
   });
 }
 
+/** An embedding table whose rows are split over a group. */
 export class VocabParallelEmbedding extends ParallelLayer {
   /** [vocabularySize, features] */
   readonly weight: Parameter;
@@ -54,20 +55,20 @@ export class VocabParallelEmbedding extends ParallelLayer {
     this.#sequenceParallel = sequenceParallel;
   }
 
-  /** Every rank passes the same `ids`, whole also under sequence parallelism. */
+  /** Looks up `ids`. Every rank passes all of them, even under sequence parallelism. */
   apply(ids: tf.Tensor): tf.Tensor {
     const { variable, shape, offset } = this.weight;
     const rows = readIds(`the input of "${this.name}"`, ids, shape[0]!).map(
       (id) => id - offset[0]!,
     );
-    const { leave } = borderOf(this.group, this.#sequenceParallel);
+    const { leave } = regionOf(this.group, this.#sequenceParallel);
     return tf.tidy(() => leave(lookUp(variable, rows, ids.shape)));
   }
 
   /** The tied output layer: the scores of this rank's tokens, for `vocabParallelCrossEntropy`. */
   logits(x: tf.Tensor): tf.Tensor {
     this.checkInput(x, this.weight.shape[1]!, this.#sequenceParallel);
-    const border = borderOf(this.group, this.#sequenceParallel);
-    return project(x, this.weight.variable, { border, transposed: true });
+    const region = regionOf(this.group, this.#sequenceParallel);
+    return project(x, this.weight.variable, { region, transposed: true });
   }
 }

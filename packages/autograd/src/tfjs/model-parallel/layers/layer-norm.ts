@@ -68,7 +68,7 @@ function normalize(x: tf.Tensor, weight: tf.Tensor, bias: tf.Tensor, epsilon: nu
   });
 }
 
-/** Every rank has all its weights. Under sequence parallelism, the backward pass sums their gradients. */
+/** Layer normalization with whole weights, whose gradients are summed under sequence parallelism. */
 export class LayerNorm extends ParallelLayer {
   readonly weight: Parameter;
   readonly bias: Parameter;
@@ -87,6 +87,7 @@ export class LayerNorm extends ParallelLayer {
     this.#sequenceParallel = sequenceParallel;
   }
 
+  /** Normalizes `x` over its last axis. */
   apply(x: tf.Tensor): tf.Tensor {
     this.checkInput(x, this.weight.variable.size, this.#sequenceParallel);
     const use = ({ variable }: Parameter) =>

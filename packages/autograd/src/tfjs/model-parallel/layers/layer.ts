@@ -22,6 +22,7 @@ export interface SequenceParallelOption {
   sequenceParallel?: boolean | undefined;
 }
 
+/** The base of the tensor-parallel layers: a name, and parameters that may be split over a group. */
 export abstract class ParallelLayer {
   readonly name: string;
   protected readonly group: ProcessGroup;
@@ -35,8 +36,10 @@ export abstract class ParallelLayer {
     this.#seed = seed;
   }
 
+  /** Runs the forward pass. Every rank of the group calls it. */
   abstract apply(x: tf.Tensor): tf.Tensor;
 
+  /** The layer's weights, for a pipeline's stage or a checkpoint. */
   get parameters(): Parameter[] {
     return [...this.#parameters.values()];
   }
@@ -55,11 +58,12 @@ export abstract class ParallelLayer {
     return Object.fromEntries([...this.#parameters].map(([key, own]) => [key, own.gather()]));
   }
 
+  /** Frees the layer's variables. */
   dispose(): void {
     for (const { variable } of this.parameters) variable.dispose();
   }
 
-  /** `axis` is the one to split over the group, if any. */
+  /** Makes a parameter of this layer. `axis` is the one to split over the group, if any. */
   protected addParameter(
     key: string,
     { axis, ...options }: Pick<ParameterOptions, "shape" | "mean" | "std"> & { axis?: number },
@@ -80,6 +84,7 @@ export abstract class ParallelLayer {
     }
   }
 
+  /** Throws unless `x` is a float tensor whose last axis has `features` elements. */
   protected checkInput(x: tf.Tensor, features: number, sequenceParallel = false): void {
     checkFloatTensor(x);
     if (x.shape.at(-1) === features && (x.rank > 1 || !sequenceParallel)) return;

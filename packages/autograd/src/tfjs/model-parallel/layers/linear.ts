@@ -10,7 +10,7 @@ import {
 import type { Parameter } from "../parameter.js";
 import { ParallelLayer } from "./layer.js";
 import type { LayerOptions, SequenceParallelOption } from "./layer.js";
-import { addBias, borderOf, project } from "./project.js";
+import { addBias, regionOf, project } from "./project.js";
 
 export interface LinearOptions extends LayerOptions {
   inFeatures: number;
@@ -31,7 +31,8 @@ export interface RowParallelOptions extends LinearOptions, SequenceParallelOptio
   scatterInput?: boolean | undefined;
 }
 
-abstract class Linear extends ParallelLayer {
+/** The base of the linear layers, whose `weight` has the dense shape [inFeatures, outFeatures]. */
+export abstract class ParallelLinear extends ParallelLayer {
   readonly weight: Parameter;
   readonly bias: Parameter | undefined;
   protected readonly inFeatures: number;
@@ -51,7 +52,7 @@ abstract class Linear extends ParallelLayer {
       : undefined;
   }
 
-  /** For rows that only this rank has, so that the bias's gradient is the sum over the ranks. */
+  /** Adds the bias to rows that only this rank has, so the bias's gradient is summed over the ranks. */
   protected addSharedBias(y: tf.Tensor): tf.Tensor {
     return addBias(y, this.bias && copyToTensorParallelRegion(this.bias.variable, this.group));
   }
@@ -61,8 +62,8 @@ function refuseBoth(name: string, option: string): never {
   throw invalidArgument(`"${name}" cannot take both ${option} and sequenceParallel`);
 }
 
-/** Each rank has some of the output features. It goes before a `RowParallelLinear`. */
-export class ColumnParallelLinear extends Linear {
+/** A linear layer whose output features are split over the ranks. It precedes a `RowParallelLinear`. */
+export class ColumnParallelLinear extends ParallelLinear {
   readonly #gatherOutput: boolean;
   readonly #sequenceParallel: boolean;
 
@@ -73,18 +74,19 @@ export class ColumnParallelLinear extends Linear {
     this.#sequenceParallel = sequenceParallel;
   }
 
+  /** This rank's output features, or all of them with `gatherOutput`. */
   apply(x: tf.Tensor): tf.Tensor {
     this.checkInput(x, this.inFeatures, this.#sequenceParallel);
     return tf.tidy(() => {
-      const border = borderOf(this.group, this.#sequenceParallel);
-      const y = addBias(project(x, this.weight.variable, { border }), this.bias?.variable);
+      const region = regionOf(this.group, this.#sequenceParallel);
+      const y = addBias(project(x, this.weight.variable, { region }), this.bias?.variable);
       return this.#gatherOutput ? gatherFromTensorParallelRegion(y, this.group) : y;
     });
   }
 }
 
-/** Each rank has some of the input features, and the ranks' products are summed. */
-export class RowParallelLinear extends Linear {
+/** A linear layer whose input features are split over the ranks, whose products are summed. */
+export class RowParallelLinear extends ParallelLinear {
   readonly #scatterInput: boolean;
   readonly #sequenceParallel: boolean;
 
@@ -95,26 +97,28 @@ export class RowParallelLinear extends Linear {
     this.#sequenceParallel = sequenceParallel;
   }
 
+  /** The whole output, from this rank's input features, or from all with `scatterInput`. */
   apply(x: tf.Tensor): tf.Tensor {
     const { group, inFeatures } = this;
     this.checkInput(x, inFeatures / (this.#scatterInput ? 1 : group.size), this.#sequenceParallel);
     return tf.tidy(() => {
       const own = this.#scatterInput ? scatterToTensorParallelRegion(x, group) : x;
-      const y = borderOf(group, this.#sequenceParallel).leave(project(own, this.weight.variable));
+      const y = regionOf(group, this.#sequenceParallel).leave(project(own, this.weight.variable));
       return this.#sequenceParallel ? this.addSharedBias(y) : addBias(y, this.bias?.variable);
     });
   }
 }
 
 /**
- * Split by rows too, but each rank brings a batch of its own, of any size, and gets that batch's
- * output. Gradients are those of the sum of all ranks' losses.
+ * A linear layer split by rows, to which each rank brings its own batch, of any size, and gets that
+ * batch's output. Gradients are those of the sum of all ranks' losses.
  */
-export class RowShardedLinear extends Linear {
+export class RowShardedLinear extends ParallelLinear {
   constructor(options: LinearOptions) {
     super("rows", options);
   }
 
+  /** The whole output for this rank's own batch. */
   apply(x: tf.Tensor): tf.Tensor {
     this.checkInput(x, this.inFeatures);
     const ops = differentiable(this.group);

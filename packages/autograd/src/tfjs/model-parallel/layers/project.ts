@@ -7,19 +7,19 @@ import { alias } from "../../values.js";
 import { operation } from "../operation.js";
 
 /** How activations that are whole, or split by sequence, pass into and out of tensor-parallel layers. */
-export interface Border {
+export interface Region {
   enter(this: void, x: tf.Tensor): tf.Tensor;
   leave(this: void, x: tf.Tensor): tf.Tensor;
 }
 
-export function borderOf(group: ProcessGroup, sequenceParallel: boolean): Border {
+export function regionOf(group: ProcessGroup, sequenceParallel: boolean): Region {
   const [enter, leave]: [Mapping, Mapping] = sequenceParallel
     ? [mappings.gatherFromSequenceParallelRegion, mappings.reduceScatterToSequenceParallelRegion]
     : [mappings.copyToTensorParallelRegion, mappings.reduceFromTensorParallelRegion];
   return { enter: (x) => enter(x, group), leave: (x) => leave(x, group) };
 }
 
-const NO_BORDER: Border = { enter: (x) => x, leave: (x) => x };
+const NO_REGION: Region = { enter: (x) => x, leave: (x) => x };
 
 // TensorFlow.js's gradient of a product of unequal ranks is broken, and a flat product is faster.
 const flat = (x: tf.Tensor) => tf.reshape(x, [-1, x.shape.at(-1)!]);
@@ -30,13 +30,13 @@ function multiply(x: tf.Tensor, weight: tf.Tensor, transposed: boolean): tf.Tens
 }
 
 /**
- * `x` times `weight`, or times its transpose. Given a border, `x` crosses it first, and again in the
+ * `x` times `weight`, or times its transpose. Given a region, `x` enters it first, and again in the
  * backward pass, so that a rank never keeps more than its own part of a sequence.
  */
 export function project(
   x: tf.Tensor,
   weight: tf.Variable,
-  { border: { enter, leave } = NO_BORDER, transposed = false } = {},
+  { region: { enter, leave } = NO_REGION, transposed = false } = {},
 ): tf.Tensor {
   return operation("project", {
     inputs: [x, weight],

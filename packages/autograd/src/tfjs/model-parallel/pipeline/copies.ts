@@ -1,7 +1,7 @@
 // Keeps the copies of each parameter equal: those of replicas, of a tensor group, and of tied stages.
 import type { ProcessGroup } from "@rankwise/core";
 import * as tf from "@tensorflow/tfjs-core";
-import { checkAgreement } from "../../../data-parallel/agreement.js";
+import { checkSameModel } from "../../../data-parallel/model-check.js";
 import { checksum } from "../../../data-parallel/checksum.js";
 import { invalidArgument, ranksDiffer, show } from "../../../errors.js";
 import { normOf } from "../../data-parallel/clipping.js";
@@ -16,7 +16,7 @@ import type { PipelineMesh } from "./model.js";
 /** Far above the tags of activations. */
 const TIED_TAG = 2 ** 31 - 1;
 
-const CURE = "This aborts the mesh, so start again from a checkpoint";
+const ADVICE = "This aborts the mesh, so start again from a checkpoint";
 
 const describe = ({ name, shape, split }: Parameter) => ({
   name,
@@ -51,11 +51,11 @@ function findHolders(pp: ProcessGroup, parameters: readonly Parameter[], tied: r
   return holders;
 }
 
-export class Copies {
+export class ParameterCopies {
   readonly #mesh: PipelineMesh;
   readonly #holders: Map<string, number[]>;
   readonly #parameters: readonly Parameter[];
-  /** With their places. Sorted by name, so that all ranks exchange them in one order. */
+  /** The tied parameters and their indices, sorted by name so that all ranks exchange them alike. */
   readonly #tied: [number, Parameter][];
   readonly #replicas: DriftCheck | undefined;
   readonly #tensorCopies: DriftCheck | undefined;
@@ -65,7 +65,7 @@ export class Copies {
     const { pp, dp, tp } = mesh;
     for (const parameter of parameters) checkSplitOver(tp, parameter);
     for (const group of [tp, dp]) {
-      if (group) checkAgreement(group, { parameters: parameters.map(describe), settings: {} });
+      if (group) checkSameModel(group, { parameters: parameters.map(describe), settings: {} });
     }
     this.#mesh = mesh;
     this.#holders = findHolders(pp, parameters, tied);
@@ -76,8 +76,8 @@ export class Copies {
 
     const all = parameters.map(({ variable }) => variable);
     const whole = all.filter((_, index) => !parameters[index]!.split);
-    this.#replicas = dp && new DriftCheck(dp, all, CURE);
-    this.#tensorCopies = tp && new DriftCheck(tp, whole, `These ranks are those of tp. ${CURE}`);
+    this.#replicas = dp && new DriftCheck(dp, all, ADVICE);
+    this.#tensorCopies = tp && new DriftCheck(tp, whole, `These ranks are those of tp. ${ADVICE}`);
     if (tp) broadcastVariables(tp, whole);
     if (dp) broadcastVariables(dp, all);
     for (const [, own] of this.#tied) {
@@ -98,7 +98,7 @@ export class Copies {
         this.#mesh.pp,
         ranks,
         `the tied "${own.name}" is not the same on pipeline rank ${ranks[0]} as on ${holders[0]}. ` +
-          `Make each change, to it and to the optimizer, on all of its ranks alike. ${CURE}`,
+          `Make each change, to it and to the optimizer, on all of its ranks alike. ${ADVICE}`,
       );
     }
   }
@@ -107,7 +107,7 @@ export class Copies {
     this.#replicas?.noteUpdate(state);
   }
 
-  /** In place. Tied gradients add up in rank order, so their holders get the same bits. */
+  /** Sums tied gradients in place, in rank order, so that their holders get the same bits. */
   sumTied(gradients: Gradients): void {
     for (const [index, parameter] of this.#tied) {
       const own = gradients[index];

@@ -8,20 +8,20 @@ import { vjp } from "../../tape.js";
 import type { Vjp } from "../../tape.js";
 import { alias, valuesOf } from "../../values.js";
 import type { GradientFeed } from "./feed.js";
-import type { Links } from "./links.js";
+import type { StageTransfers } from "./stage-transfers.js";
 
 /** The model and the microbatches of one step, as this rank sees them. */
-export interface Work {
+export interface StepPlan {
   stages: number;
-  links: Links;
+  transfers: StageTransfers;
   run(this: void, action: PipelineAction, inputs: tf.Tensor[]): tf.Tensor[];
   /** What enters a stage on this rank. */
   shapesInto(this: void, stage: number, microbatch: number): readonly Shape[];
 }
 
-function receiveInputs({ links, shapesInto }: Work, action: PipelineAction): tf.Tensor[] {
+function receiveInputs({ transfers, shapesInto }: StepPlan, action: PipelineAction): tf.Tensor[] {
   const { stage, microbatch } = action;
-  return stage === 0 ? [] : links.receive(action, shapesInto(stage, microbatch));
+  return stage === 0 ? [] : transfers.receive(action, shapesInto(stage, microbatch));
 }
 
 function checkOutputs(stage: number, outputs: tf.Tensor[], due: readonly Shape[], why: string) {
@@ -31,46 +31,50 @@ function checkOutputs(stage: number, outputs: tf.Tensor[], due: readonly Shape[]
   throw invalidArgument(`stage ${stage} gave shapes ${show(shapes)}, but ${why} ${show(due)}`);
 }
 
-function sendOutputs({ links, shapesInto }: Work, action: PipelineAction, outputs: tf.Tensor[]) {
+function sendOutputs(
+  { transfers, shapesInto }: StepPlan,
+  action: PipelineAction,
+  outputs: tf.Tensor[],
+) {
   const { stage, microbatch } = action;
   checkOutputs(stage, outputs, shapesInto(stage + 1, microbatch), "on this rank the next takes");
-  links.send({ ...action, stage: stage + 1 }, outputs);
+  transfers.send({ ...action, stage: stage + 1 }, outputs);
 }
 
 function perform(
-  { links }: Work,
+  { transfers }: StepPlan,
   actions: readonly PipelineAction[],
   act: (action: PipelineAction) => void,
 ): void {
   for (const action of actions) {
-    links.settle(action);
+    transfers.settle(action);
     tf.tidy(() => act(action));
   }
-  links.settle();
+  transfers.settle();
 }
 
 /** Runs only the forwards, and lends the last stage's outputs to `onOutputs`. */
 export function infer(
-  work: Work,
+  step: StepPlan,
   actions: readonly PipelineAction[],
   onOutputs: (microbatch: number, outputs: tf.Tensor[]) => void,
 ): void {
   const forwards = actions.filter(({ pass }) => pass === "forward");
-  perform(work, forwards, (action) => {
-    const outputs = work.run(action, receiveInputs(work, action));
-    if (action.stage < work.stages - 1) sendOutputs(work, action, outputs);
+  perform(step, forwards, (action) => {
+    const outputs = step.run(action, receiveInputs(step, action));
+    if (action.stage < step.stages - 1) sendOutputs(step, action, outputs);
     else onOutputs(action.microbatch, outputs);
   });
 }
 
 /** Gives the weighted sum of the losses, which is 0 away from the last stage, and feeds its gradients. */
 export function train(
-  work: Work,
+  step: StepPlan,
   actions: readonly PipelineAction[],
   weights: readonly number[],
   feed: GradientFeed,
 ): number {
-  const { links, stages } = work;
+  const { transfers, stages } = step;
   const inFlight = new Map<
     number,
     { pass: Vjp<tf.Tensor[]>; inputs: tf.Tensor[]; variables: tf.Variable[] }
@@ -79,13 +83,13 @@ export function train(
   let loss = 0;
 
   function forward(action: PipelineAction): void {
-    const inputs = receiveInputs(work, action);
-    const pass = vjp(() => work.run(action, inputs));
+    const inputs = receiveInputs(step, action);
+    const pass = vjp(() => step.run(action, inputs));
     const variables = pass.variables();
     // The pass keeps what it needs. Of its inputs and outputs, only ids and shapes outlive this action.
     inFlight.set(keyOf(action), { pass, inputs, variables });
     feed.expect(variables);
-    if (action.stage < stages - 1) return sendOutputs(work, action, pass.value);
+    if (action.stage < stages - 1) return sendOutputs(step, action, pass.value);
     checkOutputs(action.stage, pass.value, [[]], "as the last it must give one scalar loss,");
     loss += weights[action.microbatch]! * valuesOf(pass.value[0]!)[0]!;
   }
@@ -95,7 +99,7 @@ export function train(
     const { pass, inputs, variables } = inFlight.get(keyOf(action))!;
     const dys =
       stage < stages - 1
-        ? links.receive(action, work.shapesInto(stage + 1, microbatch))
+        ? transfers.receive(action, step.shapesInto(stage + 1, microbatch))
         : [tf.scalar(weights[microbatch]!)];
     const dxs = inputs.map(({ shape }) => tf.zeros(shape));
     pass.stream(dys, [...inputs, ...variables], (index, gradient) => {
@@ -103,11 +107,11 @@ export function train(
       else if (gradient) dxs[index] = alias(gradient);
     });
     inFlight.delete(keyOf(action));
-    if (stage > 0) links.send({ ...action, stage: stage - 1 }, dxs);
+    if (stage > 0) transfers.send({ ...action, stage: stage - 1 }, dxs);
   }
 
   try {
-    perform(work, actions, (action) => (action.pass === "forward" ? forward : backward)(action));
+    perform(step, actions, (action) => (action.pass === "forward" ? forward : backward)(action));
     return loss;
   } finally {
     for (const { pass } of inFlight.values()) pass.dispose();

@@ -15,11 +15,11 @@ import { untaped } from "../../tape.js";
 import { alias } from "../../values.js";
 import { distinctParameters } from "../parameter.js";
 import type { Parameter } from "../parameter.js";
-import { Copies } from "./copies.js";
+import { ParameterCopies } from "./copies.js";
 import { infer, train } from "./executor.js";
-import type { Work } from "./executor.js";
+import type { StepPlan } from "./executor.js";
 import { GradientFeed } from "./feed.js";
-import { Links } from "./links.js";
+import { StageTransfers } from "./stage-transfers.js";
 import type { Microbatch, PipelineOptions, Stage } from "./model.js";
 import { checkSettings } from "./settings.js";
 import type { Settings } from "./settings.js";
@@ -36,14 +36,14 @@ export interface PipelineGradients extends StepResult {
   gradients: { name: string; tensor: tf.Tensor }[];
 }
 
-/** Every rank of the mesh constructs one and makes the same calls. They block. */
+/** A model cut into stages. Every rank of the mesh constructs one and makes the same blocking calls. */
 export class Pipeline<Batch extends Microbatch> {
-  /** Those of this rank's stages. */
+  /** The parameters of this rank's stages. */
   readonly parameters: readonly Parameter[];
   readonly #settings: Settings<Batch>;
   readonly #stages = new Map<number, Stage<Batch>>();
   readonly #variables: readonly tf.Variable[];
-  readonly #copies: Copies;
+  readonly #copies: ParameterCopies;
   readonly #reducer: Reducer;
 
   constructor(options: PipelineOptions<Batch>) {
@@ -57,14 +57,14 @@ export class Pipeline<Batch extends Microbatch> {
     }
     this.parameters = distinctParameters([...this.#stages.values()].flatMap((s) => s.parameters));
     this.#variables = this.parameters.map(({ variable }) => variable);
-    this.#copies = new Copies(mesh, this.parameters, tied);
+    this.#copies = new ParameterCopies(mesh, this.parameters, tied);
     this.#reducer = new Reducer(mesh.dp, this.#variables, this.#settings);
     for (const variable of this.#variables) pipelineShards.set(variable, this.#reducer.shards);
   }
 
   /** One update on this replica's microbatches and the other replicas'. */
   trainStep(microbatches: readonly Batch[], optimizer: tf.Optimizer): StepResult {
-    return this.#together(() => {
+    return this.#abortingOnError(() => {
       const state = this.#stateOf(optimizer);
       const { gradients, ...result } = this.#reduce(microbatches, state);
       this.#reducer.apply(gradients, (named) => optimizer.applyGradients(named));
@@ -78,7 +78,7 @@ export class Pipeline<Batch extends Microbatch> {
     if (this.#settings.shardState) {
       throw invalidArgument("with shardState no rank has a whole gradient: call trainStep()");
     }
-    return this.#together(() => {
+    return this.#abortingOnError(() => {
       const { gradients, ...result } = this.#reduce(microbatches);
       return { ...result, gradients: nameGradients(this.#variables, gradients) };
     });
@@ -87,7 +87,7 @@ export class Pipeline<Batch extends Microbatch> {
   /** Without gradients: the last stage's outputs by microbatch on its rank, and `null` on the others. */
   forward(microbatches: readonly Batch[]): tf.Tensor[][] | null {
     const { pp } = this.#settings.mesh;
-    return this.#together(() => {
+    return this.#abortingOnError(() => {
       const kept: tf.Tensor[][] = [];
       try {
         infer(...this.#plan(microbatches), (microbatch, outputs) => {
@@ -134,8 +134,8 @@ export class Pipeline<Batch extends Microbatch> {
     return { loss, gradientNorm, gradients: clip(sums, gradientNorm, clipNorm) };
   }
 
-  /** A rank that stops half-way would leave the others waiting, and messages that no step may take. */
-  #together<R>(step: () => R): R {
+  /** Aborts the mesh if `step` throws, since the other ranks would wait for this one's messages. */
+  #abortingOnError<R>(step: () => R): R {
     try {
       return untaped(() => tf.tidy(step as () => tf.TensorContainer) as R);
     } catch (error) {
@@ -155,14 +155,14 @@ export class Pipeline<Batch extends Microbatch> {
     const { mesh, chunks, plan } = this.#settings;
     const size = { ranks: mesh.pp.size, chunks, microbatches: batches.length };
     const schedule = plan(size);
-    const work: Work = {
+    const step: StepPlan = {
       stages: size.ranks * chunks,
-      links: new Links(this.#settings, size, timelineOf(schedule, size)),
+      transfers: new StageTransfers(this.#settings, size, timelineOf(schedule, size)),
       run: ({ stage, microbatch }, inputs) =>
         [this.#stages.get(stage)!.forward(inputs, batches[microbatch]!)].flat() as tf.Tensor[],
       shapesInto: (stage, microbatch) => this.#shapesInto(stage, batches[microbatch]!),
     };
-    return [work, schedule[mesh.pp.rank]!] as const;
+    return [step, schedule[mesh.pp.rank]!] as const;
   }
 
   #shapesInto(stage: number, batch: Batch): Shape[] {

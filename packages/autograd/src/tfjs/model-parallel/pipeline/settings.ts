@@ -1,5 +1,5 @@
 // Checks a pipeline's options, on this rank and against the others'.
-import { checkAgreement } from "../../../data-parallel/agreement.js";
+import { checkSameModel } from "../../../data-parallel/model-check.js";
 import { checkGroup, checkInteger, checkNoOtherOptions } from "../../../errors.js";
 import { invalidArgument, show } from "../../../errors.js";
 import { pipelineSchedule } from "../../../pipeline/schedule.js";
@@ -45,6 +45,6 @@ export function checkSettings<Batch>({
 
   const shared = { chunks, tied: tied as string[], sequenceParallel, scatterGather, ...reducer };
   const settings = { ...shared, schedule: isCustom ? "a function" : schedule };
-  for (const group of groups) checkAgreement(group, { parameters: [], settings });
+  for (const group of groups) checkSameModel(group, { parameters: [], settings });
   return { ...shared, mesh, groups, stage, inputShapes, plan };
 }

@@ -17,7 +17,7 @@ function finish(y: tf.Tensor, epilogue: Epilogue): tf.Tensor {
   );
 }
 
-/** `layers.conv2d` is fused, so its gradient depends on this. */
+/** Splits a fused convolution where its gradient would be wrong. `layers.conv2d` relies on this. */
 const unfusedWhileRecording =
   <Args extends Convolution>(fused: (args: Args) => tf.Tensor, convolve: typeof tf.conv2d) =>
   (args: Args): tf.Tensor => {

@@ -27,7 +27,7 @@ export const resizeGradient =
       resize(image, [size[axis], 1], alignCorners, halfPixelCenters),
     );
 
-/** `layers.centerCrop` needs this. The boxes still have no gradient. */
+/** The gradient of a crop, which `layers.centerCrop` needs. The boxes still have no gradient. */
 export const cropGradient: tf.GradConfig = {
   kernelName: tf.CropAndResize,
   inputsToSave: ["image", "boxes", "boxInd"],

@@ -5,7 +5,7 @@ import type { Microkernel } from "./microkernels.js";
 import { variantsOf } from "./variants.js";
 
 /** Where the windows are. Every position in this file is an index into the heap's floats. */
-export interface Layout {
+export interface WindowLayout {
   /** Tap `t` of pixel `p` is at `start + taps[t]`, plus the distance that the table gives for `p`. */
   readonly table: number;
   readonly start: number;
@@ -25,7 +25,7 @@ export interface Operands {
 const BLOCK_FLOATS = 4096;
 const MIN_BLOCK_PIXELS = 256;
 
-export function runTiled(microkernel: Microkernel, layout: Layout, operands: Operands): void {
+export function runTiled(microkernel: Microkernel, layout: WindowLayout, operands: Operands): void {
   const { table, start, taps, channels } = layout;
   const { pixels, rows = 0, tiles } = operands;
   const variant = variantsOf(microkernel, (width, height) => unroll(microkernel, height, width));

@@ -2,19 +2,23 @@
 import { randomUUID } from "node:crypto";
 import type { TcpStore } from "@rankwise/store";
 import { silenceLimitMs, type RendezvousConfig } from "../job/config.js";
-import { COORDINATOR, post, readMail, type FromNode, type ToNode } from "./mail.js";
-import type { LastOrder, Link, Member } from "./protocol.js";
+import { COORDINATOR, push, consume, type FromNode, type ToNode } from "./queues.js";
+import type { FinalInstruction, CoordinatorLink, NodeHandle } from "./protocol.js";
 
-export function guestLink(store: TcpStore, self: Member, config: RendezvousConfig): Link {
+export function remoteLink(
+  store: TcpStore,
+  self: NodeHandle,
+  config: RendezvousConfig,
+): CoordinatorLink {
   const from = randomUUID();
   let missedHeartbeats = 0;
   let isOver = false;
 
-  function end(order?: LastOrder): void {
-    if (order && !isOver) self.send(order);
+  function end(instruction?: FinalInstruction): void {
+    if (instruction && !isOver) self.send(instruction);
     isOver = true;
     clearInterval(heartbeat);
-    // Not awaited: over a cut link it lasts until the last messages time out.
+    // Not awaited: if the network is cut, closing lasts until the last messages time out.
     void store.close();
   }
   function lose(how: string): void {
@@ -24,7 +28,7 @@ export function guestLink(store: TcpStore, self: Member, config: RendezvousConfi
     });
   }
   function send(message: FromNode): void {
-    post(store, COORDINATOR, { from, ...message }).catch(() => lose("is gone"));
+    push(store, COORDINATOR, { from, ...message }).catch(() => lose("is gone"));
   }
 
   const heartbeat = setInterval(() => {
@@ -33,8 +37,8 @@ export function guestLink(store: TcpStore, self: Member, config: RendezvousConfi
   }, config.heartbeatMs);
 
   send({ type: "join", node: self.node });
-  void readMail(store, from, (mail) => {
-    const message = mail as ToNode;
+  void consume(store, from, (received) => {
+    const message = received as ToNode;
     missedHeartbeats = 0;
     if (isOver || message.type === "heartbeat") return;
     if (message.type !== "finish" && message.type !== "dropped") return self.send(message);

@@ -1,6 +1,6 @@
 // Runs asynchronous tasks one at a time, in the order they were given.
 
-export class Sequence {
+export class SerialQueue {
   #last: Promise<unknown> = Promise.resolve();
 
   run<T>(task: () => T | Promise<T>): Promise<T> {

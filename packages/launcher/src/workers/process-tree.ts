@@ -1,4 +1,4 @@
-// A child process at the head of a process group of its own, which ends only when the group has.
+// A child process and its descendants, which share a Unix process group and are stopped together.
 import type { ChildProcess } from "node:child_process";
 import { once } from "node:events";
 import type { Readable } from "node:stream";
@@ -13,7 +13,7 @@ export type ExitStatus =
   | { readonly signal: NodeJS.Signals }
   | { readonly startError: Error };
 
-export class ProcessGroup {
+export class ProcessTree {
   readonly head: ChildProcess;
   /** Settles once the head has exited and what it wrote has been read. */
   readonly exited: Promise<ExitStatus>;
@@ -79,7 +79,7 @@ export class ProcessGroup {
     return Promise.race([this.#pipesClosed, pause]);
   }
 
-  /** Gives whether the group still has a process. */
+  /** Signals the process group, and tells whether it still has a process. */
   #signalGroup(signal: NodeJS.Signals | 0): boolean {
     try {
       return this.head.pid !== undefined && process.kill(-this.head.pid, signal);

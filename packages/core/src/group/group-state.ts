@@ -1,12 +1,12 @@
-// A rank's place in one group, from its making to its end: its communicators, children and failure.
+// One group's state on this rank, from its making to its end: its communicators, children and failure.
 import type { GroupContext, Pending } from "../backend/backend.js";
 import { DistError, aborted } from "../errors.js";
 import { textOf } from "../show.js";
-import type { Lane } from "./lanes.js";
+import type { GroupBackend } from "./backends.js";
 import { PendingCount } from "./pending-count.js";
 import type { World } from "./world.js";
 
-export interface Place {
+export interface GroupSpec {
   readonly world: World;
   readonly id: bigint;
   readonly rank: number;
@@ -15,32 +15,32 @@ export interface Place {
   readonly timeoutMs: number;
 }
 
-export class Membership implements Place {
+export class GroupState implements GroupSpec {
   readonly world: World;
   readonly id: bigint;
   readonly rank: number;
   readonly ranks: readonly number[];
   readonly timeoutMs: number;
-  readonly lanes: Lane[] = [];
+  readonly backends: GroupBackend[] = [];
   /** The first failure, in the world's numbering. */
   failure: DistError | undefined;
-  /** What calls get after `close()` or `abort()`. */
-  closure: DistError | undefined;
+  /** The error that calls get after `close()` or `abort()`. */
+  closeError: DistError | undefined;
   readonly pending = new PendingCount();
   /** A `shrink()`, which needs the communicators until it settles. */
   shrinking: Promise<unknown> | undefined;
   readonly #number: number;
-  readonly #abortion = new AbortController();
-  readonly #children = new Set<Membership>();
-  #parent: Membership | undefined;
+  readonly #abortController = new AbortController();
+  readonly #children = new Set<GroupState>();
+  #parent: GroupState | undefined;
   #expectsLosses = false;
   #closing: Pending[] | undefined;
   #ended: Promise<void> | undefined;
 
-  constructor(place: Place) {
-    ({ world: this.world, id: this.id, rank: this.rank, timeoutMs: this.timeoutMs } = place);
-    this.ranks = Object.freeze([...place.ranks]);
-    this.#number = this.world.incidents.addGroup();
+  constructor(spec: GroupSpec) {
+    ({ world: this.world, id: this.id, rank: this.rank, timeoutMs: this.timeoutMs } = spec);
+    this.ranks = Object.freeze([...spec.ranks]);
+    this.#number = this.world.rootCauses.addGroup();
   }
 
   get worldRank(): number {
@@ -53,8 +53,8 @@ export class Membership implements Place {
   }
 
   /** Why no new call may start, if none may. */
-  get obstacle(): DistError | undefined {
-    return this.closure ?? this.failure;
+  get terminalError(): DistError | undefined {
+    return this.closeError ?? this.failure;
   }
 
   /** The failure, if the program has yet to be told of it. */
@@ -67,32 +67,32 @@ export class Membership implements Place {
 
   /** Fires at `abort()`. */
   get aborted(): AbortSignal {
-    return this.#abortion.signal;
+    return this.#abortController.signal;
   }
 
   /** What a backend is told of the group as it joins it. */
   get context(): GroupContext {
     return {
       onFailure: (failure) => void this.fail(failure),
-      controlPlane: this.lanes[0]?.communicator.controlPlane,
+      controlPlane: this.backends[0]?.communicator.controlPlane,
     };
   }
 
-  addLane(lane: Lane): void {
-    this.lanes.push(lane);
+  addBackend(added: GroupBackend): void {
+    this.backends.push(added);
     this.world.opened(this);
-    if (this.failure) lane.communicator.fail(this.failure);
+    if (this.failure) added.communicator.fail(this.failure);
   }
 
   /** A group of some of the members, given by world rank. It does not end with this one. */
-  derive(id: bigint, ranks: readonly number[]): Membership {
+  derive(id: bigint, ranks: readonly number[]): GroupState {
     const { world, timeoutMs } = this;
     const rank = ranks.indexOf(this.worldRank);
-    const group = new Membership({ world, id, rank, ranks, timeoutMs });
+    const group = new GroupState({ world, id, rank, ranks, timeoutMs });
     try {
-      for (const lane of this.lanes) {
+      for (const parent of this.backends) {
         const context = { id, rank, worldRanks: group.ranks, ...group.context };
-        group.addLane({ ...lane, communicator: lane.communicator.subgroup(context) });
+        group.addBackend({ ...parent, communicator: parent.communicator.subgroup(context) });
       }
     } catch (error) {
       void group.abort(error);
@@ -102,7 +102,7 @@ export class Membership implements Place {
   }
 
   /** Makes `child` end when this group does. */
-  adopt(child: Membership): Membership {
+  adopt(child: GroupState): GroupState {
     child.#parent = this;
     this.#children.add(child);
     return child;
@@ -122,49 +122,49 @@ export class Membership implements Place {
               cause: error,
             },
           );
-    this.world.incidents.note(this.failure, this.#number);
-    if (!this.#isExpected(this.failure)) this.world.raise(this.failure);
-    for (const { communicator } of this.lanes) communicator.fail(this.failure);
+    this.world.rootCauses.note(this.failure, this.#number);
+    if (!this.#isExpected(this.failure)) this.world.addUnseen(this.failure);
+    for (const { communicator } of this.backends) communicator.fail(this.failure);
     return this.failure;
   }
 
-  /** From now on a lost rank is no news: a call still throws it, but `close()` and the exit do not. */
+  /** After `shrink()`: calls still throw PEER_LOST, but `close()` and the exit no longer report it. */
   expectLosses(): void {
     this.#expectsLosses = true;
-    if (this.failure && this.#isExpected(this.failure)) this.world.seen(this.failure, false);
+    if (this.failure && this.#isExpected(this.failure)) this.world.markSeen(this.failure, false);
   }
 
-  abortion(reason: unknown): DistError {
+  abortError(reason: unknown): DistError {
     const why = reason === undefined ? "" : `: ${textOf(reason)}`;
     return aborted(this.id, this.worldRank, `${this.name} aborted the group${why}`, reason);
   }
 
-  /** This group and all that end with it. */
-  family(): Membership[] {
-    return [this, ...[...this.#children].flatMap((child) => child.family())];
+  /** This group and all its descendants, which end with it. */
+  subtree(): GroupState[] {
+    return [this, ...[...this.#children].flatMap((child) => child.subtree())];
   }
 
   /** Never rejects: a failure found on the way is left in its group's `failure`. */
   close(): Promise<void> {
-    this.closure ??= new DistError("ERR_DIST_ABORTED", "the group has been closed");
+    this.closeError ??= new DistError("ERR_DIST_ABORTED", "the group has been closed");
     this.#ended ??= this.#end();
     return this.#ended;
   }
 
   abort(reason: unknown): Promise<void> {
-    const abortion = this.abortion(reason);
-    // Whoever aborts has no more use for the group's failures.
-    for (const group of this.family()) {
-      group.closure ??= abortion;
-      this.world.seen(group.fail(abortion), true);
-      group.#abortion.abort(abortion);
+    const error = this.abortError(reason);
+    // The caller of abort() has given the groups up, so their failures count as seen.
+    for (const group of this.subtree()) {
+      group.closeError ??= error;
+      this.world.markSeen(group.fail(error), true);
+      group.#abortController.abort(error);
     }
     return this.close();
   }
 
   closeAtExit(): void {
     if (this.pending.size > 0) return;
-    for (const closing of this.#closeLanes()) {
+    for (const closing of this.#closeBackends()) {
       try {
         closing.waitSync();
       } catch (error) {
@@ -177,17 +177,17 @@ export class Membership implements Place {
     return this.#expectsLosses && code === "ERR_DIST_PEER_LOST";
   }
 
-  #closeLanes(): Pending[] {
-    this.#closing ??= this.lanes.map(({ communicator }) => communicator.close());
+  #closeBackends(): Pending[] {
+    this.#closing ??= this.backends.map(({ communicator }) => communicator.close());
     return this.#closing;
   }
 
-  // All at once: one after another, ranks that close in different orders could wait for each other.
+  // Closes everything at once: one by one, ranks that close in different orders could deadlock.
   async #end(): Promise<void> {
     if (this.shrinking) await Promise.allSettled([this.shrinking]);
     await Promise.all([
       ...[...this.#children].map((child) => child.close()),
-      ...this.#closeLanes().map(({ done }) => done.catch((error) => void this.fail(error))),
+      ...this.#closeBackends().map(({ done }) => done.catch((error) => void this.fail(error))),
     ]);
     if (this.#parent) this.#parent.#children.delete(this);
     this.world.closed(this);

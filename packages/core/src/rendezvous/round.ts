@@ -20,14 +20,14 @@ export async function firstOf<T>(
   }
 }
 
-const LOBBY_COUNT = "rankwise/lobbies";
+const ROUND_COUNT = "rankwise/lobbies";
 
 /**
- * Rank 0 opens a new lobby for each attempt, so every hello in it is younger than the attempt.
- * The other ranks cannot tell whether the latest lobby is abandoned. They say hello there anyway,
+ * Rank 0 opens a new round for each attempt, so every hello in it is younger than the attempt.
+ * The other ranks cannot tell whether the latest round is abandoned. They say hello there anyway,
  * and believe only a welcome that is addressed to their nonce.
  */
-export class Lobby {
+export class RendezvousRound {
   readonly #root: Store;
   readonly #number: number;
   readonly #store: Store;
@@ -38,19 +38,19 @@ export class Lobby {
     this.#store = new PrefixStore(`rankwise/lobby/${number}`, root);
   }
 
-  static async open(store: Store, leader: Hello): Promise<Lobby> {
-    const lobby = new Lobby(store, await store.add(LOBBY_COUNT, 1));
-    await lobby.#store.set("leader", JSON.stringify(leader));
-    return lobby;
+  static async open(store: Store, leader: Hello): Promise<RendezvousRound> {
+    const round = new RendezvousRound(store, await store.add(ROUND_COUNT, 1));
+    await round.#store.set("leader", JSON.stringify(leader));
+    return round;
   }
 
-  static async latest(store: Store): Promise<Lobby> {
-    return new Lobby(store, await store.add(LOBBY_COUNT, 0));
+  static async latest(store: Store): Promise<RendezvousRound> {
+    return new RendezvousRound(store, await store.add(ROUND_COUNT, 0));
   }
 
-  /** Waits until another lobby opens after this one, and gives its leader. */
+  /** Waits until another round opens after this one, and gives its leader. */
   nextLeader(options: WaitOptions): Promise<Hello> {
-    return getJson(new Lobby(this.#root, this.#number + 1).#store, "leader", options);
+    return getJson(new RendezvousRound(this.#root, this.#number + 1).#store, "leader", options);
   }
 
   async sayHello(hello: Hello): Promise<void> {
@@ -74,16 +74,16 @@ export class Lobby {
     return [0, ...hellos.map((hello) => (JSON.parse(hello.toString()) as Hello).rank)];
   }
 
-  welcome(guest: Hello, leader: Hello): Promise<void> {
-    return this.#store.set(`welcome/${guest.nonce}`, JSON.stringify(leader));
+  welcome(follower: Hello, leader: Hello): Promise<void> {
+    return this.#store.set(`welcome/${follower.nonce}`, JSON.stringify(leader));
   }
 
-  hasWelcomed(guest: Hello): Promise<boolean> {
-    return this.#store.check([`welcome/${guest.nonce}`]);
+  hasWelcomed(follower: Hello): Promise<boolean> {
+    return this.#store.check([`welcome/${follower.nonce}`]);
   }
 
-  /** Waits until the leader welcomes `guest`, and gives the leader. */
-  welcomer(guest: Hello, options?: WaitOptions): Promise<Hello> {
-    return getJson(this.#store, `welcome/${guest.nonce}`, options);
+  /** Waits until the leader welcomes `follower`, and gives the leader. */
+  awaitWelcome(follower: Hello, options?: WaitOptions): Promise<Hello> {
+    return getJson(this.#store, `welcome/${follower.nonce}`, options);
   }
 }

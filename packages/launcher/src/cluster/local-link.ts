@@ -2,43 +2,44 @@
 import { TcpStore } from "@rankwise/store";
 import { userToken, type JobConfig } from "../job/config.js";
 import { Coordinator } from "./coordinator.js";
-import type { Link, Member } from "./protocol.js";
-import { Switchboard } from "./switchboard.js";
+import type { CoordinatorLink, NodeHandle } from "./protocol.js";
+import { CoordinatorServer } from "./coordinator-server.js";
 
-/** `meeting` is the store at which other nodes join. A job of one node has none. */
-export function hostLink(
-  meeting: TcpStore | undefined,
-  self: Member,
+/** `rendezvousStore` is the store at which other nodes join. A job of one node has none. */
+export function localLink(
+  rendezvousStore: TcpStore | undefined,
+  self: NodeHandle,
   config: JobConfig,
   workerToken: string | undefined,
-): Link {
+): CoordinatorLink {
   const { rendezvous } = config;
-  const host = meeting?.host ?? rendezvous.host;
+  const host = rendezvousStore?.host ?? rendezvous.host;
   // As under torchrun, the workers of a static job find their store at --master-port.
-  let lendMeeting = rendezvous.nodeRank !== undefined && workerToken === userToken();
+  let reusesRendezvousStore = rendezvous.nodeRank !== undefined && workerToken === userToken();
   let workerStore: Promise<TcpStore> | undefined;
   const closeWorkerStore = () => workerStore?.then((store) => store.close()).catch(() => {});
 
   // Every generation gets an empty store, because PyTorch's workers trip over the last one's keys.
   async function openWorkerStore(): Promise<number> {
-    if (meeting && lendMeeting) {
-      lendMeeting = false;
-      return meeting.port;
+    if (rendezvousStore && reusesRendezvousStore) {
+      reusesRendezvousStore = false;
+      return rendezvousStore.port;
     }
-    const options = { host, port: meeting ? 0 : rendezvous.port, token: workerToken };
+    const options = { host, port: rendezvousStore ? 0 : rendezvous.port, token: workerToken };
     workerStore = Promise.resolve(closeWorkerStore()).then(() => TcpStore.listen(options));
     return (await workerStore).port;
   }
 
   const coordinator = new Coordinator(config, openWorkerStore);
   coordinator.join(self);
-  const switchboard = meeting && new Switchboard(meeting, coordinator, self.node, rendezvous);
+  const server =
+    rendezvousStore && new CoordinatorServer(rendezvousStore, coordinator, self.node, rendezvous);
   return {
     masterAddr: host,
     report: (report) => coordinator.receive(self, report),
     async close() {
-      await switchboard?.close();
-      await Promise.all([closeWorkerStore(), meeting?.close()]);
+      await server?.close();
+      await Promise.all([closeWorkerStore(), rendezvousStore?.close()]);
     },
   };
 }

@@ -3,19 +3,19 @@ import type { ProcessGroup } from "@rankwise/core";
 import * as tf from "@tensorflow/tfjs-core";
 import { invalidArgument } from "../../errors.js";
 import { warnOnce } from "../../warn.js";
-import { BUILT_IN_PROTOTYPES } from "../optimizer/members.js";
+import { BUILT_IN_PROTOTYPES } from "../optimizer/internals.js";
 
 /** Assignments to a variable between two batches that look like training. Swapping weights takes two. */
 const MANY_ASSIGNMENTS = 10;
 
-const CURE =
+const ADVICE =
   "Train through the distributedOptimizer, or dispose() of it to train on one rank alone";
 
 /** By variable: the guards of its wrappers, and its assignments since a batch of any of them. */
-const watches = new WeakMap<tf.Variable, { guards: Set<Guard>; assignments: number }>();
+const watches = new WeakMap<tf.Variable, { guards: Set<BypassGuard>; assignments: number }>();
 /** The optimizers, prototypes and variables whose methods ask `watches`. */
 const hooked = new WeakSet<object>();
-/** Of all wrappers together, because several may share a variable. */
+/** One record for all wrappers, because several may share a variable. */
 const activity = { batches: 0, isUpdating: false };
 
 type Around<Owner> = (self: Owner, first: never, call: () => unknown) => unknown;
@@ -39,9 +39,9 @@ function hook<Owner extends object>(
   });
 }
 
-type Gradients = Parameters<tf.Optimizer["applyGradients"]>[0];
+type NamedGradients = Parameters<tf.Optimizer["applyGradients"]>[0];
 
-function variablesOf(gradients: Gradients): tf.Variable[] {
+function variablesOf(gradients: NamedGradients): tf.Variable[] {
   const names = Array.isArray(gradients)
     ? gradients.filter(({ tensor }) => tensor).map(({ name }) => name)
     : Object.keys(gradients).filter((name) => gradients[name]);
@@ -56,17 +56,17 @@ function refuseGuarded(variables: readonly tf.Variable[]): void {
   if (!guarded) return;
   throw invalidArgument(
     `"${guarded.name}" is kept equal on all ranks by a distributedOptimizer, but another optimizer trains it: ` +
-      `if the model was compiled again, pass the distributedOptimizer as its optimizer. ${CURE}`,
+      `if the model was compiled again, pass the distributedOptimizer as its optimizer. ${ADVICE}`,
   );
 }
 
-function refuseBefore(_: tf.Optimizer, gradients: Gradients, apply: () => unknown) {
+function refuseBefore(_: tf.Optimizer, gradients: NamedGradients, apply: () => unknown) {
   refuseGuarded(variablesOf(gradients));
   return apply();
 }
 
-/** A program's own optimizer may pass the gradients on to a wrapper, so only the outcome tells. */
-function refuseAfter(_: tf.Optimizer, gradients: Gradients, apply: () => unknown) {
+/** A program's own optimizer may pass the gradients on to a wrapper, so the check comes after the call. */
+function refuseAfter(_: tf.Optimizer, gradients: NamedGradients, apply: () => unknown) {
   const variables = variablesOf(gradients);
   const [{ batches }, storage] = [activity, variables.map(({ dataId }) => dataId)];
   const result = apply();
@@ -92,15 +92,15 @@ function countAssignment(variable: tf.Variable, _: tf.Tensor, assign: () => unkn
     warnOnce(
       guard,
       `"${variable.name}" has been assigned ${MANY_ASSIGNMENTS} times with no step of its distributedOptimizer. ` +
-        `If that is training, the ranks are drifting apart. ${CURE}`,
+        `If that is training, the ranks are drifting apart. ${ADVICE}`,
     );
   }
   return assign();
 }
 
-export class Guard {
+export class BypassGuard {
   readonly #group: ProcessGroup;
-  /** In a group of one there is nothing to guard. */
+  /** The guarded variables. A group of one has none. */
   readonly #variables: readonly tf.Variable[];
 
   constructor(group: ProcessGroup, variables: readonly tf.Variable[], inner: tf.Optimizer) {

@@ -17,7 +17,7 @@ type Message = Float32Array | Uint16Array;
  * A message is addressed to the action that takes it. Sends go on in the background and receives block,
  * so ranks wait for each other only where the schedule's own order says so.
  */
-export class Links {
+export class StageTransfers {
   readonly #pp: ProcessGroup;
   /** The group that shares each transfer, under scatter/gather. */
   readonly #sharers: ProcessGroup | undefined;
@@ -45,24 +45,24 @@ export class Links {
     this.#startOf = startOf;
   }
 
-  send(taker: PipelineAction, tensors: readonly tf.Tensor[]): void {
-    const { tag, label } = this.#address(taker);
+  send(receiver: PipelineAction, tensors: readonly tf.Tensor[]): void {
+    const { tag, label } = this.#address(receiver);
     const buffers = tensors.map(valuesOf);
     if (this.#pp.size === 1) return void this.#local.set(tag, buffers);
-    const to = taker.stage % this.#pp.size;
+    const to = receiver.stage % this.#pp.size;
     const messages = buffers.map((buffer) => (this.#compressed ? compress(buffer) : buffer));
     const batch = messages.map((message) => ({ send: this.#ownPart(message), to, tag }));
     const done = this.#pp.batchSendRecv(batch, { label });
-    this.#sending.push({ dueAt: this.#startOf(taker), done });
+    this.#sending.push({ dueAt: this.#startOf(receiver), done });
   }
 
-  receive(taker: PipelineAction, shapes: readonly Shape[]): tf.Tensor[] {
-    const buffers = this.#pp.size === 1 ? this.#takeLocal(taker) : this.#fetch(taker, shapes);
+  receive(receiver: PipelineAction, shapes: readonly Shape[]): tf.Tensor[] {
+    const buffers = this.#pp.size === 1 ? this.#takeLocal(receiver) : this.#fetch(receiver, shapes);
     return buffers.map((buffer, index) => tf.tensor(buffer, [...shapes[index]!]));
   }
 
   /**
-   * Lets go of the sends whose takers start before `action`, or of all. Waiting for those cannot
+   * Lets go of the sends whose receivers start before `action`, or of all. Waiting for those cannot
    * deadlock, because they depend on nothing that this rank has yet to do.
    */
   settle(action?: PipelineAction): void {
@@ -71,16 +71,16 @@ export class Links {
     this.#sending = this.#sending.filter(({ dueAt }) => dueAt >= now);
   }
 
-  #takeLocal(taker: PipelineAction): Float32Array[] {
-    const { tag } = this.#address(taker);
+  #takeLocal(receiver: PipelineAction): Float32Array[] {
+    const { tag } = this.#address(receiver);
     const buffers = this.#local.get(tag)!;
     this.#local.delete(tag);
     return buffers;
   }
 
-  #fetch(taker: PipelineAction, shapes: readonly Shape[]): Float32Array[] {
-    const { tag, label } = this.#address(taker);
-    const from = (taker.stage + (taker.pass === "forward" ? -1 : 1)) % this.#pp.size;
+  #fetch(receiver: PipelineAction, shapes: readonly Shape[]): Float32Array[] {
+    const { tag, label } = this.#address(receiver);
+    const from = (receiver.stage + (receiver.pass === "forward" ? -1 : 1)) % this.#pp.size;
     const messages = shapes.map(
       (shape) => new (this.#compressed ? Uint16Array : Float32Array)(sizeOf(shape)),
     );
@@ -106,12 +106,12 @@ export class Links {
   }
 
   /** The label makes ranks that disagree on the number of microbatches fail at their first message. */
-  #address(taker: PipelineAction) {
+  #address(receiver: PipelineAction) {
     const { ranks, chunks, microbatches } = this.#size;
-    const place = taker.microbatch * ranks * chunks + taker.stage;
+    const place = receiver.microbatch * ranks * chunks + receiver.stage;
     return {
-      tag: 2 * place + (taker.pass === "forward" ? 0 : 1),
-      label: `for ${describeAction(taker)}, of ${microbatches} microbatches`,
+      tag: 2 * place + (receiver.pass === "forward" ? 0 : 1),
+      label: `for ${describeAction(receiver)}, of ${microbatches} microbatches`,
     };
   }
 }

@@ -1,8 +1,8 @@
-// A base class for an optimizer that stands in for another.
+// A base class for an optimizer that wraps another, and forwards to it through a Proxy.
 import * as tf from "@tensorflow/tfjs-core";
 
 /** Every member that a subclass does not declare is the inner optimizer's, to read, to set and to call. */
-export abstract class StandIn extends tf.Optimizer {
+export abstract class OptimizerProxy extends tf.Optimizer {
   /** The optimizer that does the arithmetic. */
   readonly inner: tf.Optimizer;
 

@@ -3,24 +3,24 @@ import { isDeepStrictEqual } from "node:util";
 import type { ProcessGroup } from "@rankwise/core";
 import { ranksDiffer, show } from "../errors.js";
 
-export interface Parameter {
+export interface ParameterSummary {
   name: string;
   /** All that must agree about it, in words, such as `float32 [784,128]`. */
   kind: string;
 }
 
-interface Replica {
-  parameters: readonly Parameter[];
+interface ModelSummary {
+  parameters: readonly ParameterSummary[];
   settings: Readonly<Record<string, unknown>>;
 }
 
-const describe = (parameter: Parameter | undefined) =>
+const describe = (parameter: ParameterSummary | undefined) =>
   parameter ? `"${parameter.name}" (${parameter.kind})` : "missing";
 
-const sortedNames = ({ parameters }: Replica) => parameters.map(({ name }) => name).sort();
+const sortedNames = ({ parameters }: ModelSummary) => parameters.map(({ name }) => name).sort();
 
-function difference(first: Replica, other: Replica, rank: number): string | undefined {
-  // Frameworks number their names, so only the same names in another order tell of a mistake.
+function difference(first: ModelSummary, other: ModelSummary, rank: number): string | undefined {
+  // Generated names may differ between ranks, so names count only if both ranks have the same set.
   const namesCount = isDeepStrictEqual(sortedNames(first), sortedNames(other));
   for (let i = 0; i < Math.max(first.parameters.length, other.parameters.length); i++) {
     const [a, b] = [first.parameters[i], other.parameters[i]];
@@ -36,8 +36,8 @@ function difference(first: Replica, other: Replica, rank: number): string | unde
   return undefined;
 }
 
-/** Throws the same error on every rank, unless all pass the same. */
-export function checkAgreement(group: ProcessGroup, own: Replica): void {
+/** Throws the same error on every rank, unless all ranks pass equal parameters and settings. */
+export function checkSameModel(group: ProcessGroup, own: ModelSummary): void {
   const replicas = group.allGatherObjectSync(own, { label: "compare models" });
   const differences = replicas.map((replica, rank) => difference(replicas[0]!, replica, rank));
   const ranks = [...differences.keys()].filter((rank) => differences[rank]);

@@ -6,7 +6,7 @@ import { assign, valuesOf } from "../values.js";
 import type { NamedTensor } from "../values.js";
 import { splitSlotName } from "./state.js";
 
-/** What a program chooses. */
+/** The part of an optimizer that the program sets, such as its learning rate. */
 export interface OptimizerSettings {
   config: Record<string, unknown>;
   /** SGD computes with tensors that it made from its config, and that setting the config leaves behind. */

@@ -1,12 +1,12 @@
 // Who has a store's file open: the last to leave removes it, and a killed job's file starts afresh.
 //
-// The log counts its users, but cannot tell a dead one from a live one. So a job's members also
+// The log counts its users, but cannot tell a dead one from a live one. So a job's processes also
 // hold a shared lock on an empty second file, which the kernel drops with the process.
 import { closeSync, openSync, rmSync } from "node:fs";
 import { addToCounter } from "../values.js";
 import { tryLock } from "./flock.js";
 import type { Locked } from "./log.js";
-import { CLOSE_COUNT, EMPTY, MEMBERS, OPEN_COUNT, POP, PUSH } from "./records.js";
+import { CLOSE_COUNT, EMPTY, LOCK_HOLDERS, OPEN_COUNT, POP, PUSH } from "./records.js";
 
 export function addTo(file: Locked, key: string, amount: bigint, shownKey = key): bigint {
   const total = addToCounter(shownKey, file.table.get(key), amount);
@@ -15,10 +15,10 @@ export function addTo(file: Locked, key: string, amount: bigint, shownKey = key)
 }
 
 /** Joining and leaving both happen under the log's exclusive lock. */
-export class Membership {
+export class FileUsers {
   readonly #path: string;
   readonly #worldSize: number | undefined;
-  #lifeline: number | undefined;
+  #liveLock: number | undefined;
 
   constructor(path: string, worldSize: number | undefined) {
     this.#path = path;
@@ -27,18 +27,18 @@ export class Membership {
 
   join(file: Locked): void {
     if (this.#worldSize !== undefined) {
-      this.#lifeline = openSync(this.#lifelinePath, "a+");
-      if (tryLock(this.#lifeline, "exclusive") && hasOnlyMembers(file)) file.clear();
-      tryLock(this.#lifeline, "shared");
+      this.#liveLock = openSync(this.#liveLockPath, "a+");
+      if (tryLock(this.#liveLock, "exclusive") && hasOnlyLockHolders(file)) file.clear();
+      tryLock(this.#liveLock, "shared");
     }
     addTo(file, OPEN_COUNT, 1n);
-    if (this.#worldSize !== undefined) file.append([[PUSH + MEMBERS, EMPTY]]);
+    if (this.#worldSize !== undefined) file.append([[PUSH + LOCK_HOLDERS, EMPTY]]);
   }
 
   leave(file: Locked): void {
     if (this.#worldSize !== undefined) {
-      file.append([[POP + MEMBERS, EMPTY]]);
-      if (!file.table.has(MEMBERS)) rmSync(this.#lifelinePath, { force: true });
+      file.append([[POP + LOCK_HOLDERS, EMPTY]]);
+      if (!file.table.has(LOCK_HOLDERS)) rmSync(this.#liveLockPath, { force: true });
     }
     const closed = addTo(file, CLOSE_COUNT, 1n);
     const open = addTo(file, OPEN_COUNT, -1n);
@@ -46,16 +46,16 @@ export class Membership {
   }
 
   release(): void {
-    if (this.#lifeline !== undefined) closeSync(this.#lifeline);
+    if (this.#liveLock !== undefined) closeSync(this.#liveLock);
   }
 
-  get #lifelinePath(): string {
+  get #liveLockPath(): string {
     return `${this.#path}.live`;
   }
 }
 
-/** Whether the file is in use, and by nobody (such as PyTorch) who could be alive without the lock. */
-function hasOnlyMembers({ table }: Locked): boolean {
-  const members = table.queueLength(MEMBERS);
-  return members > 0 && members >= addToCounter(OPEN_COUNT, table.get(OPEN_COUNT), 0n);
+/** Whether the file has users, and every one took the `.live` lock. PyTorch's processes do not. */
+function hasOnlyLockHolders({ table }: Locked): boolean {
+  const holders = table.queueLength(LOCK_HOLDERS);
+  return holders > 0 && holders >= addToCounter(OPEN_COUNT, table.get(OPEN_COUNT), 0n);
 }

@@ -1,4 +1,4 @@
-// Opens the store that the ranks meet in: as its host, as a client, or not at all.
+// Finds the store that the rendezvous uses, and opens it as its host or as a client.
 import { FileStore, HashStore, type Store, TcpStore } from "@rankwise/store";
 import type { Deadline } from "@rankwise/store/runtime";
 import { avoidLoopbackAlias, configuredAddress } from "./addresses.js";
@@ -6,31 +6,31 @@ import { codeOf, messageOf, rendezvousError } from "./failure.js";
 import type { Settings } from "./settings.js";
 import { variable } from "./variables.js";
 
-export interface Venue {
+export interface StoreEndpoint {
   /** For messages: "the store at 10.0.0.1:29500". */
   name: string;
   /** Whether the store lives in rank 0's process, and so comes and goes with its rendezvous. */
   hostedByRankZero?: boolean;
   /** Opens a connection, or on the hosting rank the server. */
-  open(deadline: Deadline): Promise<Visit>;
+  open(deadline: Deadline): Promise<StoreConnection>;
   /** For a rank 0 that could not listen: connects to whoever does. */
-  openAsClient?(deadline: Deadline): Promise<Visit>;
+  openAsClient?(deadline: Deadline): Promise<StoreConnection>;
 }
 
-export interface Visit {
+export interface StoreConnection {
   store: Store;
   /** The local address of the connection, where there is one. */
   route?: string | undefined;
   close(): Promise<void>;
 }
 
-const owning = (store: Store & { localAddress?: string | undefined }): Visit => ({
+const owning = (store: Store & { localAddress?: string | undefined }): StoreConnection => ({
   store,
   route: store.localAddress,
   close: () => store.close(),
 });
 
-export async function findVenue(settings: Settings): Promise<Venue> {
+export async function findEndpoint(settings: Settings): Promise<StoreEndpoint> {
   const { location, size: worldSize } = settings;
   switch (location.kind) {
     case "alone":
@@ -55,11 +55,15 @@ export async function findVenue(settings: Settings): Promise<Venue> {
         },
       };
     case "tcp":
-      return tcpVenue(location.host, location.port, settings);
+      return tcpEndpoint(location.host, location.port, settings);
   }
 }
 
-async function tcpVenue(givenHost: string, port: number, settings: Settings): Promise<Venue> {
+async function tcpEndpoint(
+  givenHost: string,
+  port: number,
+  settings: Settings,
+): Promise<StoreEndpoint> {
   const hostedByRankZero =
     variable("TORCHELASTIC_USE_AGENT_STORE") !== "True" || port !== Number(variable("MASTER_PORT"));
   // torchrun's store knows no tokens; Rankwise's launcher says that its own does.
@@ -90,21 +94,21 @@ async function tcpVenue(givenHost: string, port: number, settings: Settings): Pr
 }
 
 /** Turns whatever a store threw into the error that the caller gets. */
-export function storeFailure(venue: Venue, rank: number, error: unknown) {
+export function storeFailure(endpoint: StoreEndpoint, rank: number, error: unknown) {
   const failed = (message: string, ranks: number[]) => rendezvousError({ message, ranks }, error);
   if (codeOf(error) === "ERR_STORE_AUTH") {
     return failed(
-      `rank ${rank} and ${venue.name} do not hold the same token. Set RANKWISE_TOKEN to the same ` +
+      `rank ${rank} and ${endpoint.name} do not hold the same token. Set RANKWISE_TOKEN to the same ` +
         `value on every rank, or on none. (${messageOf(error)})`,
       [rank],
     );
   }
-  if (venue.hostedByRankZero && rank !== 0) {
+  if (endpoint.hostedByRankZero && rank !== 0) {
     return failed(
-      `rank ${rank} cannot reach rank 0, which hosts ${venue.name}. Check that rank 0 is ` +
+      `rank ${rank} cannot reach rank 0, which hosts ${endpoint.name}. Check that rank 0 is ` +
         `running, and the address. (${messageOf(error)})`,
       [0],
     );
   }
-  return failed(`rank ${rank} cannot use ${venue.name}. (${messageOf(error)})`, [rank]);
+  return failed(`rank ${rank} cannot use ${endpoint.name}. (${messageOf(error)})`, [rank]);
 }

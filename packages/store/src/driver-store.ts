@@ -14,14 +14,14 @@ import type { Driver } from "./driver.js";
 import { invalidArgument, nameKeys, StoreError } from "./errors.js";
 import type { Store, StoreOptions, StoreValue, WaitOptions } from "./store.js";
 
-export abstract class BaseStore implements Store {
+export class DriverStore implements Store {
   readonly timeoutMs: number;
   readonly #driver: Driver;
   /** The calls under way, each with what `close()` does to it. */
   readonly #pending = new Map<Promise<unknown>, () => void>();
   #closed: Promise<void> | undefined;
 
-  protected constructor(driver: Driver, options: StoreOptions) {
+  constructor(driver: Driver, options: StoreOptions) {
     this.#driver = driver;
     this.timeoutMs = toTimeout(toOptions(options).timeoutMs);
   }
