@@ -9,6 +9,7 @@ export { glooTcpInfo } from "./info.js";
 export type { GlooTcpInfo } from "./info.js";
 export type { GlooTcpOptions } from "./options.js";
 
+/** The CPU backend: shared memory within a host, and TCP between hosts. */
 export function glooTcp(options: GlooTcpOptions = {}): Backend {
   const settings = settingsFrom(options);
   return {

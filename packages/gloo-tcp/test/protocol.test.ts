@@ -71,7 +71,7 @@ describe.each([0, 1])("as rank %i", (rank) => {
     const { own, real, store, roster, exchanged } = await join(rank);
     const patterns = tableUnder("Keys").map(([[key]]) =>
       key
-        .replace("<lobby>", "rankwise/lobby/\\d+")
+        .replace("<round>", "rankwise/lobby/\\d+")
         .replace("<attempt>", `rankwise/attempt/${roster[0].nonce}`)
         .replace(/<\w+>/g, ".+"),
     );

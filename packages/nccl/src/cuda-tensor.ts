@@ -89,6 +89,7 @@ function allocate(bytes: number, zeroed: boolean, { device }: DeviceOptions): Me
 /** Where a tensor's elements are, for this package's own use. It refuses a disposed tensor. */
 export let locate: (tensor: CudaTensor) => { memory: Memory; byteOffset: number };
 
+/** Contiguous elements in a GPU's memory, which calls take like a TypedArray. */
 export class CudaTensor<D extends DType = DType> implements DeviceTensor<D>, Disposable {
   readonly device = "cuda";
   readonly deviceIndex: number;
@@ -119,6 +120,7 @@ export class CudaTensor<D extends DType = DType> implements DeviceTensor<D>, Dis
     Object.freeze(this);
   }
 
+  /** Allocates `length` elements that are zero. */
   static zeros<D extends DType>(
     dtype: D,
     length: number,
@@ -157,10 +159,12 @@ export class CudaTensor<D extends DType = DType> implements DeviceTensor<D>, Dis
     return new CudaTensor({ ...memory, owner }, dtype, length);
   }
 
+  /** The size of the elements, in bytes. */
   get byteLength(): number {
     return this.length * DTYPE_BYTES[this.dtype];
   }
 
+  /** Whether this tensor, or the one that owns its memory, has been disposed of. */
   get disposed(): boolean {
     return this.#disposed || this.#allocation.disposed === true;
   }
@@ -172,6 +176,7 @@ export class CudaTensor<D extends DType = DType> implements DeviceTensor<D>, Dis
 
   /** Copies the tensor to the host, into `target` if given, and blocks until that is done. */
   download(): HostArray<D>;
+  /** As above, into `target`, which it returns. */
   download<A extends TypedArray>(target: A): A;
   download(target: TypedArray = new HOST_ARRAYS[this.dtype](this.length)): TypedArray {
     this.#copy("download", target);
@@ -206,6 +211,7 @@ export class CudaTensor<D extends DType = DType> implements DeviceTensor<D>, Dis
     native().dispose(this.#allocation.handle);
   }
 
+  /** Calls `dispose()`, for `using`. */
   [Symbol.dispose](): void {
     this.dispose();
   }

@@ -24,12 +24,12 @@ const kernelParts =
 export const hostId = () => (kernelParts.includes("") ? hostname() : kernelParts.join(" "));
 
 async function lead(store, hello) {
-  const lobby = `rankwise/lobby/${await store.add("rankwise/lobbies", 1)}`;
-  await set(store, `${lobby}/leader`, hello);
+  const round = `rankwise/lobby/${await store.add("rankwise/lobbies", 1)}`;
+  await set(store, `${round}/leader`, hello);
   const roster = [hello];
   for (let ticket = 1; ticket < hello.size; ticket++) {
-    const other = await get(store, `${lobby}/hello/${ticket}`);
-    await set(store, `${lobby}/welcome/${other.nonce}`, hello);
+    const other = await get(store, `${round}/hello/${ticket}`);
+    await set(store, `${round}/welcome/${other.nonce}`, hello);
     roster[other.rank] = other;
   }
   await set(store, `rankwise/attempt/${hello.nonce}/roster`, roster);
@@ -39,9 +39,9 @@ async function lead(store, hello) {
 async function follow(store, hello) {
   for (;;) {
     const number = await store.add("rankwise/lobbies", 0);
-    const lobby = `rankwise/lobby/${number}`;
-    await set(store, `${lobby}/hello/${await store.add(`${lobby}/tickets`, 1)}`, hello);
-    const welcome = `${lobby}/welcome/${hello.nonce}`;
+    const round = `rankwise/lobby/${number}`;
+    await set(store, `${round}/hello/${await store.add(`${round}/tickets`, 1)}`, hello);
+    const welcome = `${round}/welcome/${hello.nonce}`;
     const over = new AbortController();
     const keys = [welcome, `rankwise/lobby/${number + 1}/leader`];
     await Promise.race(keys.map((key) => store.get(key, { signal: over.signal })));
