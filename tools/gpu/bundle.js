@@ -11,7 +11,7 @@ import { stagePackage } from "../pack/stage.js";
 
 const NAME = "rankwise-gpu";
 const LIMIT_MIB = 60;
-const BUNDLED = ["store", "core", "nccl", "autograd"];
+const BUNDLED = ["store", "core", "gloo-tcp", "nccl", "autograd"];
 
 /** These files keep their paths, so that their imports of each other hold. */
 const SOURCES = [

@@ -7,7 +7,7 @@ import { expect, test } from "vitest";
 const path = (relative) => fileURLToPath(new URL(relative, import.meta.url));
 
 test("the job loses rank 0 halfway, and still counts every prime once", async () => {
-  const launcher = path("../../../packages/launcher/bin/rankwise.js");
+  const launcher = path("../../node_modules/@rankwise/launcher/bin/rankwise.js");
   const flags = ["--nproc-per-node", "4", "--on-failure", "continue"];
   const command = [launcher, "run", ...flags, path("../main.ts")];
   const { stdout } = await promisify(execFile)(process.execPath, command, { timeout: 100_000 });
