@@ -11,8 +11,8 @@ export function checkSeed(seed: Seed): Seed {
   throw invalidArgument(`seed must be a number or a string, but is ${show(seed)}`);
 }
 
-/** MurmurHash3's finalizer. */
-function mix(x: number): number {
+/** MurmurHash3's finalizer: every bit of the input changes about half of the output's. */
+export function mix(x: number): number {
   x = Math.imul(x ^ (x >>> 16), 0x85ebca6b);
   x = Math.imul(x ^ (x >>> 13), 0xc2b2ae35);
   return x ^ (x >>> 16);

@@ -1,7 +1,6 @@
 // `initProcessGroup`: runs the rendezvous, has each backend connect, and then releases the store.
 import { PrefixStore } from "@rankwise/store";
-import { BACKEND_INTERFACE_VERSION } from "./backend/backend.js";
-import type { Backend } from "./backend/backend.js";
+import { BACKEND_INTERFACE_VERSION, type Backend } from "./backend/backend.js";
 import { checkTimeout } from "./calls/options.js";
 import { DistError, invalidArgument } from "./errors.js";
 import { inStartingOrder } from "./group/backends.js";

@@ -17,8 +17,7 @@ import type { SplitOptions } from "./group/partition.js";
 import { Subgroups } from "./group/subgroups.js";
 import { waitSync } from "./group/work.js";
 import type { CallRecord } from "./recorder/call-record.js";
-import { checkShrink, shrink } from "./shrink/shrink.js";
-import type { Recovery, ShrinkOptions } from "./shrink/shrink.js";
+import { checkShrink, shrink, type Recovery, type ShrinkOptions } from "./shrink/shrink.js";
 import type { DTypeOf, TensorLike } from "./tensor/tensor.js";
 
 /** Any tensor with the element type of `T`. */

@@ -1,8 +1,7 @@
 // The ways to combine the ranks' elements, and which element types each one suits.
 import { invalidArgument } from "./errors.js";
 import { show } from "./show.js";
-import { isFloat } from "./tensor/dtype.js";
-import type { DType, FloatDType } from "./tensor/dtype.js";
+import { isFloat, type DType, type FloatDType } from "./tensor/dtype.js";
 
 type BitwiseOp = "band" | "bor" | "bxor";
 

@@ -21,33 +21,27 @@ export interface Piece extends FilledBlock {
   denseShape: Shape;
 }
 
-type BlockSummary = Omit<Piece, "values"> & { sha256: string; nonFinite: number };
+type BlockInfo = Omit<Piece, "values"> & { sha256: string; nonFinite: number };
 
 /** Gives each distinct block to the one of its holders that has least to write so far. */
-function assignBlocks(
-  folder: string,
-  summaries: readonly BlockSummary[][],
-): Map<string, StoredTensor> {
-  const holders = new Map<string, { summary: BlockSummary; ranks: number[] }>();
-  summaries.forEach((own, rank) => {
-    for (const summary of own) {
-      const key = JSON.stringify([summary.name, summary.offset]);
-      const known = holders.get(key) ?? { summary, ranks: [] };
-      if (!isDeepStrictEqual(known.summary, summary)) {
+function assignBlocks(folder: string, infos: readonly BlockInfo[][]): Map<string, StoredTensor> {
+  const holders = new Map<string, { info: BlockInfo; ranks: number[] }>();
+  infos.forEach((own, rank) => {
+    for (const info of own) {
+      const key = JSON.stringify([info.name, info.offset]);
+      const known = holders.get(key) ?? { info, ranks: [] };
+      if (!isDeepStrictEqual(known.info, info)) {
         const ranks = `ranks ${known.ranks[0]} and ${rank}`;
-        throw mismatch(
-          folder,
-          `was not saved: ${ranks} have different copies of "${summary.name}"`,
-        );
+        throw mismatch(folder, `was not saved: ${ranks} have different copies of "${info.name}"`);
       }
-      holders.set(key, { summary, ranks: [...known.ranks, rank] });
+      holders.set(key, { info, ranks: [...known.ranks, rank] });
     }
   });
 
-  const loads = summaries.map(() => 0);
+  const loads = infos.map(() => 0);
   const tensors = new Map<string, StoredTensor>();
-  for (const { summary, ranks } of holders.values()) {
-    const { name, denseShape, ...block } = summary;
+  for (const { info, ranks } of holders.values()) {
+    const { name, denseShape, ...block } = info;
     const shard = ranks.reduce((best, rank) => (loads[rank]! < loads[best]! ? rank : best));
     loads[shard]! += sizeOf(block.shape);
     const blocks: StoredBlock[] = [...(tensors.get(name)?.blocks ?? []), { ...block, shard }];
@@ -94,12 +88,12 @@ export async function saveBlocks(
 ): Promise<void> {
   if (keep !== Infinity) checkInteger("keep", keep, 1);
   const call = { label: "checkpoint" };
-  const summaries = pieces.map(({ values, ...piece }): BlockSummary => ({
+  const infos = pieces.map(({ values, ...piece }): BlockInfo => ({
     ...piece,
     sha256: digestOf(values),
     nonFinite: countNonFinite(values),
   }));
-  const tensors = assignBlocks(folder, await group.allGatherObject(summaries, call));
+  const tensors = assignBlocks(folder, await group.allGatherObject(infos, call));
   const begun = await onFirstRank(group, folder, () => begin(folder, tensors, state));
   const save = await group.broadcastObject<string>(begun?.manifest.save ?? null, 0, call);
 

@@ -1,5 +1,6 @@
 // Deals a data set out to the ranks, so that all take the same steps and no sample is repeated.
 import { checkInteger, checkNoOtherOptions, invalidArgument } from "../errors.js";
+import { mix } from "../random.js";
 import { warn } from "../warn.js";
 import { recordEpoch, recordSampler } from "./sampler-settings.js";
 
@@ -23,20 +24,13 @@ export interface Sampler {
   batches(epoch: number): Int32Array[];
 }
 
-/** MurmurHash3's finalizer: every bit of the input changes about half of the output's. */
-function mix(word: number): number {
-  word = Math.imul(word ^ (word >>> 16), 0x85ebca6b);
-  word = Math.imul(word ^ (word >>> 13), 0xc2b2ae35);
-  return (word ^ (word >>> 16)) >>> 0;
-}
-
 const GOLDEN_RATIO = 0x9e3779b9;
 
 function shuffleInPlace(order: Int32Array, seed: number, epoch: number): void {
   let state = mix(mix(seed ^ mix(seed / 2 ** 32)) + epoch);
   for (let i = order.length - 1; i > 0; i--) {
     state = (state + GOLDEN_RATIO) >>> 0;
-    const j = Math.floor((mix(state) / 2 ** 32) * (i + 1));
+    const j = Math.floor(((mix(state) >>> 0) / 2 ** 32) * (i + 1));
     [order[i], order[j]] = [order[j]!, order[i]!];
   }
 }

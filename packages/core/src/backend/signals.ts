@@ -2,8 +2,7 @@
 // With one, Node runs the listener only once the call returns, so the call has to be aborted.
 import { constants } from "node:os";
 import { isMainThread } from "node:worker_threads";
-import { aborted } from "../errors.js";
-import type { DistError } from "../errors.js";
+import { aborted, type DistError } from "../errors.js";
 import type { RendezvousInfo } from "../rendezvous/types.js";
 
 /** How long a blocked call may still finish after a signal, which leaves the group usable. */

@@ -4,8 +4,7 @@ import { invalidArgument } from "../errors.js";
 import { checkReduceOp, type ReduceOp } from "../reduce-op.js";
 import { show } from "../show.js";
 import { arePlainlyApart, hasOverlap, isSlotOf } from "../tensor/overlap.js";
-import { viewOf } from "../tensor/view.js";
-import type { View } from "../tensor/view.js";
+import { viewOf, type View } from "../tensor/view.js";
 import {
   checkOnePerRank,
   checkRank,
@@ -151,25 +150,21 @@ function checkSplits(
   return counts;
 }
 
-export const allReduce = collective("allReduce", REDUCES, (request, x: unknown) => {
+export const allReduce = collective("allReduce", REDUCES, (request, x) => {
   const view = checkWritable(tensorArgument(request, x, "the tensor"));
   const views = [view];
   return operationOf(request, view, views, views, 0);
 });
 
-export const allReduceCoalesced = collective(
-  "allReduceCoalesced",
-  REDUCES,
-  (request, xs: unknown) => {
-    if (!Array.isArray(xs))
-      throw invalidArgument(`the tensors must be an array, but are ${show(xs)}`);
-    const views = tensorList(request, xs, "tensors");
-    checkDisjoint(views, NONE);
-    return ofLists(request, views, views);
-  },
-);
+export const allReduceCoalesced = collective("allReduceCoalesced", REDUCES, (request, xs) => {
+  if (!Array.isArray(xs))
+    throw invalidArgument(`the tensors must be an array, but are ${show(xs)}`);
+  const views = tensorList(request, xs, "tensors");
+  checkDisjoint(views, NONE);
+  return ofLists(request, views, views);
+});
 
-export const reduce = collective("reduce", REDUCES, (request, x: unknown, root: number) => {
+export const reduce = collective("reduce", REDUCES, (request, x, root: number) => {
   const view = tensorArgument(request, x, "the tensor");
   const inputs = [view];
   const isRoot = checkRank(request.size, root, "root") === request.rank;
@@ -177,7 +172,7 @@ export const reduce = collective("reduce", REDUCES, (request, x: unknown, root: 
   return operationOf(request, view, isRoot ? inputs : NONE, inputs, root);
 });
 
-export const broadcast = collective("broadcast", {}, (request, x: unknown, root: number) => {
+export const broadcast = collective("broadcast", {}, (request, x, root: number) => {
   const view = tensorArgument(request, x, "the tensor");
   const views = [view];
   const isRoot = checkRank(request.size, root, "root") === request.rank;
@@ -197,31 +192,23 @@ function gatherIntoList(request: Request, list: unknown, x: unknown, root = 0): 
 
 export const allGather = collective("allGather", {}, gatherIntoList);
 
-export const allGatherSingle = collective(
-  "allGatherSingle",
-  {},
-  (request, y: unknown, x: unknown) => {
-    const output = tensorArgument(request, y, "output");
-    const input = tensorArgument(request, x, "input");
-    const operation = ofPair(request, output, input);
-    checkWholeOfParts(request.size, output, "output", input);
-    if (arePlainlyApart(output, input)) return operation;
-    const inPlace = isSlotOf(input, output, request.rank * input.count);
-    checkDisjoint(operation.outputs, inPlace ? NONE : operation.inputs);
-    return operation;
-  },
-);
+export const allGatherSingle = collective("allGatherSingle", {}, (request, y, x) => {
+  const output = tensorArgument(request, y, "output");
+  const input = tensorArgument(request, x, "input");
+  const operation = ofPair(request, output, input);
+  checkWholeOfParts(request.size, output, "output", input);
+  if (arePlainlyApart(output, input)) return operation;
+  const inPlace = isSlotOf(input, output, request.rank * input.count);
+  checkDisjoint(operation.outputs, inPlace ? NONE : operation.inputs);
+  return operation;
+});
 
-export const gather = collective(
-  "gather",
-  {},
-  (request, list: unknown, x: unknown, root: number) => {
-    if (checkRank(request.size, root, "root") === request.rank) {
-      return gatherIntoList(request, list, x, root);
-    }
-    return ofLists(request, NONE, [tensorArgument(request, x, "input")], root);
-  },
-);
+export const gather = collective("gather", {}, (request, list, x, root: number) => {
+  if (checkRank(request.size, root, "root") === request.rank) {
+    return gatherIntoList(request, list, x, root);
+  }
+  return ofLists(request, NONE, [tensorArgument(request, x, "input")], root);
+});
 
 function scatterFromList(request: Request, y: unknown, list: unknown, root = 0): Collective {
   const output = tensorArgument(request, y, "output");
@@ -234,50 +221,38 @@ function scatterFromList(request: Request, y: unknown, list: unknown, root = 0):
   return operation;
 }
 
-export const scatter = collective(
-  "scatter",
-  {},
-  (request, y: unknown, list: unknown, root: number) => {
-    if (checkRank(request.size, root, "root") === request.rank) {
-      return scatterFromList(request, y, list, root);
-    }
-    const output = checkWritable(tensorArgument(request, y, "output"));
-    return operationOf(request, output, [output], NONE, root);
-  },
-);
+export const scatter = collective("scatter", {}, (request, y, list, root: number) => {
+  if (checkRank(request.size, root, "root") === request.rank) {
+    return scatterFromList(request, y, list, root);
+  }
+  const output = checkWritable(tensorArgument(request, y, "output"));
+  return operationOf(request, output, [output], NONE, root);
+});
 
 export const reduceScatter = collective("reduceScatter", REDUCES, scatterFromList);
 
-export const reduceScatterSingle = collective(
-  "reduceScatterSingle",
-  REDUCES,
-  (request, y: unknown, x: unknown) => {
-    const output = tensorArgument(request, y, "output");
-    const input = tensorArgument(request, x, "input");
-    const operation = ofPair(request, output, input);
-    checkWholeOfParts(request.size, input, "input", output);
-    if (arePlainlyApart(output, input)) return operation;
-    // In place the input is partly written, so it too must not overlap itself.
-    if (isSlotOf(output, input, request.rank * output.count)) checkDisjoint(operation.inputs, NONE);
-    else checkDisjoint(operation.outputs, operation.inputs);
-    return operation;
-  },
-);
+export const reduceScatterSingle = collective("reduceScatterSingle", REDUCES, (request, y, x) => {
+  const output = tensorArgument(request, y, "output");
+  const input = tensorArgument(request, x, "input");
+  const operation = ofPair(request, output, input);
+  checkWholeOfParts(request.size, input, "input", output);
+  if (arePlainlyApart(output, input)) return operation;
+  // In place the input is partly written, so it too must not overlap itself.
+  if (isSlotOf(output, input, request.rank * output.count)) checkDisjoint(operation.inputs, NONE);
+  else checkDisjoint(operation.outputs, operation.inputs);
+  return operation;
+});
 
-export const allToAll = collective(
-  "allToAll",
-  {},
-  (request, outputList: unknown, inputList: unknown) => {
-    const { rank } = request;
-    const outputs = tensorPerRank(request, outputList, "outputs");
-    const inputs = tensorPerRank(request, inputList, "inputs");
-    const operation = ofLists(request, outputs, inputs);
-    checkSameCount(inputs[rank]!, `inputs[${rank}]`, outputs[rank]!, `outputs[${rank}]`);
-    const inPlace = isSlotOf(inputs[rank]!, outputs[rank]!, 0);
-    checkDisjoint(outputs, inPlace ? inputs.toSpliced(rank, 1) : inputs);
-    return operation;
-  },
-);
+export const allToAll = collective("allToAll", {}, (request, ys, xs) => {
+  const { rank } = request;
+  const outputs = tensorPerRank(request, ys, "outputs");
+  const inputs = tensorPerRank(request, xs, "inputs");
+  const operation = ofLists(request, outputs, inputs);
+  checkSameCount(inputs[rank]!, `inputs[${rank}]`, outputs[rank]!, `outputs[${rank}]`);
+  const inPlace = isSlotOf(inputs[rank]!, outputs[rank]!, 0);
+  checkDisjoint(outputs, inPlace ? inputs.toSpliced(rank, 1) : inputs);
+  return operation;
+});
 
 function applySplits({ rank, size, options }: Request, operation: Writable<Collective>): void {
   const [output, input] = [operation.outputs[0]!, operation.inputs[0]!];
@@ -290,19 +265,15 @@ function applySplits({ rank, size, options }: Request, operation: Writable<Colle
   }
 }
 
-export const allToAllSingle = collective(
-  "allToAllSingle",
-  SPLITS,
-  (request, y: unknown, x: unknown) => {
-    const output = tensorArgument(request, y, "output");
-    const input = tensorArgument(request, x, "input");
-    const operation = ofPair(request, output, input);
-    const isEven = output.count === input.count && input.count % request.size === 0;
-    if (!isEven || request.options) applySplits(request, operation);
-    if (!arePlainlyApart(output, input)) checkDisjoint(operation.outputs, operation.inputs);
-    return operation;
-  },
-);
+export const allToAllSingle = collective("allToAllSingle", SPLITS, (request, y, x) => {
+  const output = tensorArgument(request, y, "output");
+  const input = tensorArgument(request, x, "input");
+  const operation = ofPair(request, output, input);
+  const isEven = output.count === input.count && input.count % request.size === 0;
+  if (!isEven || request.options) applySplits(request, operation);
+  if (!arePlainlyApart(output, input)) checkDisjoint(operation.outputs, operation.inputs);
+  return operation;
+});
 
 export const barrier = collective("barrier", {}, (request) =>
   operationOf(request, NO_TENSOR, NONE, NONE, 0),

@@ -34,55 +34,41 @@ function exchange(request: Request, sends: Send[], from: number[], root = 0): Ob
 const isRoot = (request: Request, root: number): boolean =>
   checkRank(request.size, root, "root") === request.rank;
 
-const allReceived = ({ receives }: ObjectExchange): unknown[] =>
-  receives.map(({ bytes }) => decode(bytes!));
+const received = ({ receives }: ObjectExchange) => receives.map(({ bytes }) => decode(bytes!));
 
-const oneReceived = (operation: ObjectExchange): unknown => allReceived(operation)[0];
-
-const anyReceived = (operation: ObjectExchange): unknown[] | null =>
-  operation.receives.length > 0 ? allReceived(operation) : null;
+// Which of the received values a call returns.
+const ALL = { result: received };
+const ONE = { result: (done: ObjectExchange) => received(done)[0] };
+const ANY = { result: (done: ObjectExchange) => (done.receives.length ? received(done) : null) };
 
 export const broadcastObject = collective(
   "broadcastObject",
-  { result: oneReceived },
-  (request, value: unknown, root: number) => {
+  ONE,
+  (request, value, root: number) => {
     const sends = isRoot(request, root) ? toAll(everyone(request), value) : [];
     return exchange(request, sends, [root], root);
   },
 );
 
-export const allGatherObject = collective(
-  "allGatherObject",
-  { result: allReceived },
-  (request, value: unknown) =>
-    exchange(request, toAll(everyone(request), value), everyone(request)),
+export const allGatherObject = collective("allGatherObject", ALL, (request, value) =>
+  exchange(request, toAll(everyone(request), value), everyone(request)),
 );
 
-export const gatherObject = collective(
-  "gatherObject",
-  { result: anyReceived },
-  (request, value: unknown, root: number) => {
-    const from = isRoot(request, root) ? everyone(request) : [];
-    return exchange(request, toAll([root], value), from, root);
-  },
-);
+export const gatherObject = collective("gatherObject", ANY, (request, value, root: number) => {
+  const from = isRoot(request, root) ? everyone(request) : [];
+  return exchange(request, toAll([root], value), from, root);
+});
 
-export const scatterObject = collective(
-  "scatterObject",
-  { result: oneReceived },
-  (request, values: unknown, root: number) => {
-    const list = isRoot(request, root) ? checkOnePerRank(request.size, values, "values") : [];
-    const sends = Array.from(list, (value, peer) => ({ peer, bytes: encode(value) }));
-    return exchange(request, sends, [root], root);
-  },
-);
+export const scatterObject = collective("scatterObject", ONE, (request, values, root: number) => {
+  const list = isRoot(request, root) ? checkOnePerRank(request.size, values, "values") : [];
+  const sends = Array.from(list, (value, peer) => ({ peer, bytes: encode(value) }));
+  return exchange(request, sends, [root], root);
+});
 
-export const sendObject = pointToPoint("sendObject", {}, (request, value: unknown, to: number) =>
+export const sendObject = pointToPoint("sendObject", {}, (request, value, to: number) =>
   exchange(request, toAll([checkRank(request.size, to, "to")], value), []),
 );
 
-export const recvObject = pointToPoint(
-  "recvObject",
-  { result: oneReceived },
-  (request, from: number) => exchange(request, [], [checkRank(request.size, from, "from")]),
+export const recvObject = pointToPoint("recvObject", ONE, (request, from: number) =>
+  exchange(request, [], [checkRank(request.size, from, "from")]),
 );

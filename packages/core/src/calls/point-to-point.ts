@@ -57,7 +57,7 @@ function checkDisjoint(received: readonly View[], sent: readonly View[]): void {
 
 const senderOf = (operation: PointToPoint): number => operation.transfers[0]!.peer;
 
-export const send = pointToPoint("send", TAGGED, (request, x: unknown, to: number) => {
+export const send = pointToPoint("send", TAGGED, (request, x, to: number) => {
   const transfer = sending(request, x, to, request.options?.tag);
   return operationOf(request, transfer.view.device, [transfer]);
 });
@@ -65,7 +65,7 @@ export const send = pointToPoint("send", TAGGED, (request, x: unknown, to: numbe
 export const recv = pointToPoint(
   "recv",
   { ...TAGGED, result: senderOf },
-  (request, x: unknown, from: number | "any") => {
+  (request, x, from: number | "any") => {
     const transfer = receiving(request, x, from, request.options?.tag);
     if (transfer.view.layout) checkDisjoint([transfer.view], []);
     return operationOf(request, transfer.view.device, [transfer]);

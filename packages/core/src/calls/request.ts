@@ -6,8 +6,7 @@ import { invalidArgument } from "../errors.js";
 import { show } from "../show.js";
 import { isResizable } from "../tensor/buffer.js";
 import type { TypedArray } from "../tensor/dtype.js";
-import { viewOf } from "../tensor/view.js";
-import type { View } from "../tensor/view.js";
+import { viewOf, type View } from "../tensor/view.js";
 import type { OwnOption, Settings } from "./options.js";
 
 /** All that is known of a call before its arguments are read. */
@@ -26,7 +25,7 @@ export interface MethodRow<M extends Method = Method, O extends Operation = Oper
   /** The options that the method takes, besides those that every call does. */
   readonly options: readonly OwnOption[];
   /** Checks the caller's arguments, which may be anything, and builds the backend's operation. */
-  describe(this: void, request: Request<M>, a?: unknown, b?: unknown, c?: unknown): O;
+  describe(this: void, request: Request<M>, a: unknown, b: unknown, c?: unknown): O;
   /** What the call returns, once the operation is complete. */
   result?(this: void, operation: O): unknown;
 }
@@ -37,7 +36,7 @@ const rowOf =
   <M extends Method, O extends Operation>(
     name: M,
     { options = [], result }: Partial<Pick<MethodRow<M, O>, "options" | "result">>,
-    describe: (request: Request<M>, ...args: never[]) => O,
+    describe: MethodRow<NoInfer<M>, O>["describe"],
   ): MethodRow<M> =>
     ({ name, isCollective, options, describe, result }) as MethodRow<M>;
 

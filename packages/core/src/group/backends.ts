@@ -10,18 +10,15 @@ export interface GroupBackend {
   readonly checkSupport: SupportCheck | undefined;
 }
 
-function backendForDevice(
-  backends: readonly GroupBackend[],
-  device: string,
-): GroupBackend | undefined {
+type Backends = readonly GroupBackend[];
+
+function backendForDevice(backends: Backends, device: string): GroupBackend | undefined {
   for (const each of backends) if (each.backend.devices[0] === device) return each;
   return backends.find((each) => each.backend.devices.includes(device));
 }
 
 /** The communicator, if a group has only one, and it takes any call on host tensors. */
-export function soleCpuCommunicator([first, ...others]: readonly GroupBackend[]):
-  | Communicator
-  | undefined {
+export function soleCpuCommunicator([first, ...others]: Backends): Communicator | undefined {
   const isSole = others.length === 0 && first?.backend.devices.includes("cpu");
   return isSole && !first?.checkSupport ? first?.communicator : undefined;
 }
@@ -35,10 +32,7 @@ const supervisorOf = ({ communicator }: GroupBackend): object =>
   communicator.controlPlane ?? communicator;
 
 /** Chooses the operation's communicator, and tells the others to skip its sequence number. */
-export function communicatorFor(
-  backends: readonly GroupBackend[],
-  operation: Operation,
-): Communicator {
+export function communicatorFor(backends: Backends, operation: Operation): Communicator {
   const { sequence, method, device } = operation;
   const chosen = backendFor(backends, operation);
   chosen.checkSupport?.(operation);
@@ -49,7 +43,7 @@ export function communicatorFor(
   return chosen.communicator;
 }
 
-function backendFor(backends: readonly GroupBackend[], operation: Operation): GroupBackend {
+function backendFor(backends: Backends, operation: Operation): GroupBackend {
   const serving = backendForDevice(backends, operation.device);
   if (serving) return serving;
   if (operation.method === "barrier" || operation.kind === "objects") return backends[0]!;

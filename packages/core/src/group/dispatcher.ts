@@ -1,14 +1,12 @@
 // The path that every call takes: number it, check it, hand it to a backend, report how it ended.
 import type { Communicator, Pending } from "../backend/backend.js";
 import type { Method, Operation } from "../backend/operation.js";
-import { applyOptions } from "../calls/options.js";
-import type { AnyOptions } from "../calls/options.js";
+import { applyOptions, type AnyOptions } from "../calls/options.js";
 import type { MethodRow, Request } from "../calls/request.js";
 import { DistError, invalidArgument } from "../errors.js";
 import type { Entry } from "../recorder/entry.js";
 import { Recorder } from "../recorder/recorder.js";
-import { captureSite } from "./call-error.js";
-import type { CallSite } from "./call-error.js";
+import { captureSite, type CallSite } from "./call-error.js";
 import { communicatorFor, soleCpuCommunicator } from "./backends.js";
 import type { GroupState } from "./group-state.js";
 import { Outcomes } from "./outcomes.js";
@@ -163,7 +161,7 @@ export class Dispatcher {
     operation: Operation,
     signal: AbortSignal | undefined,
   ): Promise<unknown> {
-    const site = this.#group.pending.size < MOST_SITES ? captureSite(this.start) : NO_SITE;
+    const site = this.#group.pendingCalls < MOST_SITES ? captureSite(this.start) : NO_SITE;
     return new PendingCall(this.#outcomes, row, pending, index, operation, signal, site).work;
   }
 

@@ -3,7 +3,6 @@ import type { GroupContext, Pending } from "../backend/backend.js";
 import { DistError, aborted } from "../errors.js";
 import { textOf } from "../show.js";
 import type { GroupBackend } from "./backends.js";
-import { PendingCount } from "./pending-count.js";
 import type { World } from "./world.js";
 
 export interface GroupSpec {
@@ -26,7 +25,10 @@ export class GroupState implements GroupSpec {
   failure: DistError | undefined;
   /** The error that calls get after `close()` or `abort()`. */
   closeError: DistError | undefined;
-  readonly pending = new PendingCount();
+  /** How many calls are in the background. A set of a million would be slow to keep. */
+  pendingCalls = 0;
+  /** Called when `pendingCalls` falls to 0. */
+  onDrained: (() => void) | undefined;
   /** A `shrink()`, which needs the communicators until it settles. */
   shrinking: Promise<unknown> | undefined;
   readonly #number: number;
@@ -163,7 +165,7 @@ export class GroupState implements GroupSpec {
   }
 
   closeAtExit(): void {
-    if (this.pending.size > 0) return;
+    if (this.pendingCalls > 0) return;
     for (const closing of this.#closeBackends()) {
       try {
         closing.waitSync();

@@ -1,8 +1,7 @@
 // How a group's calls end: what the caller, the recorder and the backends are told.
 import { DistError, isRefusal } from "../errors.js";
 import type { Recorder } from "../recorder/recorder.js";
-import { callError } from "./call-error.js";
-import type { CallName, CallSite } from "./call-error.js";
+import { callError, type CallName, type CallSite } from "./call-error.js";
 import type { GroupState } from "./group-state.js";
 import type { Work } from "./work.js";
 

@@ -1,15 +1,12 @@
 // A call that its backend has yet to finish. There may be millions, so each holds little.
 import type { Pending, SettleListener } from "../backend/backend.js";
-import { ANY_RANK } from "../backend/operation.js";
-import type { Method, Operation } from "../backend/operation.js";
+import { ANY_RANK, type Method, type Operation } from "../backend/operation.js";
 import type { MethodRow } from "../calls/request.js";
 import { callEnds } from "../recorder/call-record.js";
-import { unwatchSignal, watchSignal } from "./abort-signals.js";
-import type { Abortable } from "./abort-signals.js";
+import { unwatchSignal, watchSignal, type Abortable } from "./abort-signals.js";
 import type { CallSite } from "./call-error.js";
 import type { Outcomes, RecordedCall } from "./outcomes.js";
-import { Work } from "./work.js";
-import type { Waiter } from "./work.js";
+import { Work, type Waiter } from "./work.js";
 
 /** Whether the backend has yet to write into the operation: an object, or who sent a message. */
 function isOpen(operation: Operation): boolean {
@@ -50,7 +47,7 @@ export class PendingCall implements RecordedCall, Waiter, SettleListener, Aborta
     if (isOpen(operation)) this.#operation = operation;
     else this.#value = row.result?.(operation);
 
-    outcomes.group.pending.add();
+    outcomes.group.pendingCalls++;
     if (signal) watchSignal(signal, this);
     // With a subscriber to call ends, use the Promise: it carries the caller's async context.
     if (pending.listen && !callEnds.hasSubscribers) pending.listen(this);
@@ -85,7 +82,7 @@ export class PendingCall implements RecordedCall, Waiter, SettleListener, Aborta
     if (!pending) return;
     this.#pending = this.#operation = undefined;
     const outcomes = this.#outcomes;
-    outcomes.group.pending.remove();
+    if (--outcomes.group.pendingCalls === 0) outcomes.group.onDrained?.();
     if (this.#signal) unwatchSignal(this.#signal, this);
     try {
       pending.waitSync();

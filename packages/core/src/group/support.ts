@@ -1,8 +1,7 @@
 // Refuses an operation that needs a method, dtype or op that its backend lacks.
 import type { Backend } from "../backend/backend.js";
 import { FIRST_CAPABILITIES } from "../backend/capabilities.js";
-import { viewsOf } from "../backend/operation.js";
-import type { Method, Operation } from "../backend/operation.js";
+import { viewsOf, type Method, type Operation } from "../backend/operation.js";
 import * as collectives from "../calls/collectives.js";
 import * as objects from "../calls/objects.js";
 import * as pointToPoint from "../calls/point-to-point.js";

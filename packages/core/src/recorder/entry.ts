@@ -1,9 +1,7 @@
 // A slot of the flight recorder, which is filled in place so that recording allocates nothing.
-import { ANY_RANK } from "../backend/operation.js";
-import type { Method, Operation } from "../backend/operation.js";
+import { ANY_RANK, type Method, type Operation } from "../backend/operation.js";
 import type { DistErrorCode } from "../errors.js";
-import { DTYPE_BYTES } from "../tensor/dtype.js";
-import type { DType } from "../tensor/dtype.js";
+import { DTYPE_BYTES, type DType } from "../tensor/dtype.js";
 import type { View } from "../tensor/view.js";
 import type { CallRecord, CallState } from "./call-record.js";
 

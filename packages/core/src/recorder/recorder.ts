@@ -1,8 +1,7 @@
 // The flight recorder: a ring of one group's latest calls, always on.
 import type { Method, Operation } from "../backend/operation.js";
 import type { DistErrorCode } from "../errors.js";
-import { callEnds, callStarts } from "./call-record.js";
-import type { CallEvent, CallRecord } from "./call-record.js";
+import { callEnds, callStarts, type CallEvent, type CallRecord } from "./call-record.js";
 import { Entry, now } from "./entry.js";
 import type { TraceFile } from "./trace-file.js";
 

@@ -36,8 +36,6 @@ export const rendezvousError = ({ message, ranks }: Failure, cause?: unknown) =>
 
 export const codeOf = (error: unknown) => (error as { code?: unknown } | undefined)?.code;
 export const isTimeout = (error: unknown) => codeOf(error) === "ERR_STORE_TIMEOUT";
-export const messageOf = (error: unknown) =>
-  error instanceof Error ? error.message : String(error);
 
 export const ranksNotIn = (present: { has(rank: number): boolean }, size: number) =>
   Array.from({ length: size }, (_, rank) => rank).filter((rank) => !present.has(rank));

@@ -2,9 +2,10 @@
 import { PrefixStore } from "@rankwise/store";
 import { Deadline } from "@rankwise/store/runtime";
 import { DistError } from "../errors.js";
+import { textOf } from "../show.js";
 import { configuredAddress, reachableAddress } from "./addresses.js";
 import { joinAttempt } from "./join.js";
-import { GRACE_MS, messageOf, settleWithin } from "./failure.js";
+import { GRACE_MS, settleWithin } from "./failure.js";
 import { deriveSecret, nameOf } from "./hello.js";
 import { readSettings } from "./settings.js";
 import type { Rendezvous, RendezvousOptions } from "./types.js";
@@ -34,7 +35,7 @@ export async function rendezvous(
   }
   async function abandon(reason: unknown) {
     if (released) return;
-    const failure = { message: `${nameOf(self)} gave up: ${messageOf(reason)}`, ranks: [rank] };
+    const failure = { message: `${nameOf(self)} gave up: ${textOf(reason)}`, ranks: [rank] };
     const told = attempt.fail(failure).then(() => role.leaveAfterFailure());
     await settleWithin(2 * GRACE_MS, told);
     await settleWithin(GRACE_MS, release());

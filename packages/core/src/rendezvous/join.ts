@@ -1,10 +1,10 @@
 // Opens the store and joins a live attempt: as its leader on rank 0, and elsewhere as a follower.
 import { Deadline } from "@rankwise/store/runtime";
+import { textOf } from "../show.js";
 import {
   codeOf,
   GRACE_MS,
   isTimeout,
-  messageOf,
   rendezvousError,
   settleWithin,
   warnIfSlow,
@@ -13,96 +13,63 @@ import { Follower } from "./follower.js";
 import { type Hello, makeHello } from "./hello.js";
 import { Leader } from "./leader.js";
 import type { Role } from "./role.js";
-import type { StoreEndpoint, StoreConnection } from "./store-endpoint.js";
-
-export interface Joined {
-  role: Role;
-  connection: StoreConnection;
-}
-
-type Claim = Pick<Hello, "rank" | "size" | "backends">;
+import type { StoreConnection, StoreEndpoint } from "./store-endpoint.js";
 
 /** How long a rank 0 that cannot listen looks for another rank 0 at its address. */
 const DUPLICATE_SEARCH_MS = 2000;
 
 export function joinAttempt(
   endpoint: StoreEndpoint,
-  claim: Claim,
+  claim: Pick<Hello, "rank" | "size" | "backends">,
   deadline: Deadline,
-): Promise<Joined> {
-  const joining = (claim.rank === 0 ? lead : follow)(endpoint, claim, deadline);
-  const host = claim.rank === 0 ? "" : "rank 0 in ";
-  return warnIfSlow(
-    deadline,
-    joining,
-    () => `rank ${claim.rank} is waiting for ${host}${endpoint.name}`,
-  );
-}
+): Promise<{ role: Role; connection: StoreConnection }> {
+  const { rank } = claim;
 
-async function enter(
-  connection: StoreConnection,
-  claim: Claim,
-  start: (self: Hello) => Promise<Role>,
-) {
-  try {
-    return { connection, role: await start(makeHello({ ...claim, route: connection.route })) };
-  } catch (error) {
-    await settleWithin(GRACE_MS, connection.close());
-    throw error;
-  }
-}
-
-async function lead(endpoint: StoreEndpoint, claim: Claim, deadline: Deadline): Promise<Joined> {
-  let connection: StoreConnection;
-  try {
-    connection = await endpoint.open(deadline);
-  } catch (error) {
-    if (!endpoint.openAsClient) throw error;
-    // If another rank 0 holds the address, a hello to it fails every rank with an error naming both.
-    const search = new Deadline(Math.min(DUPLICATE_SEARCH_MS, deadline.remainingMs));
-    return endpoint
-      .openAsClient(search)
-      .then((duplicate) =>
-        enter(duplicate, claim, (self) => Follower.start(duplicate.store, self, search)),
-      )
-      .catch(() => Promise.reject(cannotHost(endpoint, error)));
-  }
-  return enter(connection, claim, (self) =>
-    Leader.start(connection.store, endpoint, self, deadline),
-  );
-}
-
-async function follow(endpoint: StoreEndpoint, claim: Claim, deadline: Deadline): Promise<Joined> {
-  for (;;) {
-    const connection = await endpoint.open(deadline);
+  async function enter(connection: StoreConnection, as: "leader" | "follower", limit = deadline) {
+    const { store, route } = connection;
     try {
-      return await enter(connection, claim, (self) =>
-        Follower.start(connection.store, self, deadline),
-      );
+      const self = makeHello({ ...claim, route });
+      if (as === "follower") return { connection, role: await Follower.start(store, self, limit) };
+      return { connection, role: await Leader.start(store, endpoint, self, limit) };
     } catch (error) {
-      if (isTimeout(error) || deadline.passed)
-        throw neverWelcomed(endpoint, claim, deadline, error);
-      // This was the store of rank 0's previous group, which has closed. The next is on its way.
-      if (!endpoint.hostedByRankZero || codeOf(error) !== "ERR_STORE_CONNECTION") throw error;
+      await settleWithin(GRACE_MS, connection.close());
+      throw error;
     }
   }
-}
 
-function cannotHost(endpoint: StoreEndpoint, cause: unknown) {
-  const message =
-    `rank 0 cannot host ${endpoint.name}. The port must be free, and the address one of this ` +
-    `host's; if it is forwarded here, set RANKWISE_LOCAL_ADDR. (${messageOf(cause)})`;
-  return rendezvousError({ message, ranks: [0] }, cause);
-}
+  async function joinOtherLeader(cause: unknown) {
+    if (!endpoint.openAsClient) throw cause;
+    // If another rank 0 holds the address, a hello to it fails every rank with an error naming both.
+    const search = new Deadline(Math.min(DUPLICATE_SEARCH_MS, deadline.remainingMs));
+    try {
+      return await enter(await endpoint.openAsClient(search), "follower", search);
+    } catch {
+      const message =
+        `rank 0 cannot host ${endpoint.name}. The port must be free, and the address one of this ` +
+        `host's; if it is forwarded here, set RANKWISE_LOCAL_ADDR. (${textOf(cause)})`;
+      throw rendezvousError({ message, ranks: [0] }, cause);
+    }
+  }
 
-function neverWelcomed(
-  endpoint: StoreEndpoint,
-  { rank }: Claim,
-  deadline: Deadline,
-  cause: unknown,
-) {
-  const message =
-    `rank 0 did not answer rank ${rank} in ${endpoint.name} within ${deadline.totalMs} ms. Either ` +
-    `it is not running, or it formed its group with another process that claims rank ${rank}.`;
-  return rendezvousError({ message, ranks: [0] }, cause);
+  async function follow() {
+    for (;;) {
+      const connection = await endpoint.open(deadline);
+      try {
+        return await enter(connection, "follower");
+      } catch (error) {
+        if (isTimeout(error) || deadline.passed) {
+          const message =
+            `rank 0 did not answer rank ${rank} in ${endpoint.name} within ${deadline.totalMs} ms. Either ` +
+            `it is not running, or it formed its group with another process that claims rank ${rank}.`;
+          throw rendezvousError({ message, ranks: [0] }, error);
+        }
+        // This was the store of rank 0's previous group, which has closed. The next is on its way.
+        if (!endpoint.hostedByRankZero || codeOf(error) !== "ERR_STORE_CONNECTION") throw error;
+      }
+    }
+  }
+
+  const lead = () => endpoint.open(deadline).then((own) => enter(own, "leader"), joinOtherLeader);
+  const waitingFor = `rank ${rank} is waiting for ${rank === 0 ? "" : "rank 0 in "}${endpoint.name}`;
+  return warnIfSlow(deadline, rank === 0 ? lead() : follow(), () => waitingFor);
 }

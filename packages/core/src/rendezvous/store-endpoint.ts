@@ -1,8 +1,9 @@
 // Finds the store that the rendezvous uses, and opens it as its host or as a client.
 import { FileStore, HashStore, type Store, TcpStore } from "@rankwise/store";
 import type { Deadline } from "@rankwise/store/runtime";
+import { textOf } from "../show.js";
 import { avoidLoopbackAlias, configuredAddress } from "./addresses.js";
-import { codeOf, messageOf, rendezvousError } from "./failure.js";
+import { codeOf, rendezvousError } from "./failure.js";
 import type { Settings } from "./settings.js";
 import { variable } from "./variables.js";
 
@@ -99,16 +100,16 @@ export function storeFailure(endpoint: StoreEndpoint, rank: number, error: unkno
   if (codeOf(error) === "ERR_STORE_AUTH") {
     return failed(
       `rank ${rank} and ${endpoint.name} do not hold the same token. Set RANKWISE_TOKEN to the same ` +
-        `value on every rank, or on none. (${messageOf(error)})`,
+        `value on every rank, or on none. (${textOf(error)})`,
       [rank],
     );
   }
   if (endpoint.hostedByRankZero && rank !== 0) {
     return failed(
       `rank ${rank} cannot reach rank 0, which hosts ${endpoint.name}. Check that rank 0 is ` +
-        `running, and the address. (${messageOf(error)})`,
+        `running, and the address. (${textOf(error)})`,
       [0],
     );
   }
-  return failed(`rank ${rank} cannot use ${endpoint.name}. (${messageOf(error)})`, [rank]);
+  return failed(`rank ${rank} cannot use ${endpoint.name}. (${textOf(error)})`, [rank]);
 }

@@ -2,8 +2,7 @@
 import { deserialize, serialize } from "node:v8";
 import { timerDelay } from "@rankwise/store/runtime";
 import type { SurvivorChannel, SurvivorListener } from "../backend/backend.js";
-import { Agreement } from "./agreement.js";
-import type { Message, Step } from "./agreement.js";
+import { Agreement, type Message, type Step } from "./agreement.js";
 
 export interface Negotiation {
   readonly rank: number;

@@ -1,14 +1,12 @@
 // `shrink()`: fails the group if nothing else has, and makes a new one of those who agree to go on.
-import { applyOptions } from "../calls/options.js";
-import type { CallOptions, Settings } from "../calls/options.js";
+import { applyOptions, type CallOptions, type Settings } from "../calls/options.js";
 import { DistError } from "../errors.js";
 import type { GroupBackend } from "../group/backends.js";
 import type { GroupState } from "../group/group-state.js";
 import { childId } from "../group/partition.js";
 import type { Minority } from "./agreement.js";
 import { negotiate } from "./negotiate.js";
-import { allOf, has, ranksOf } from "./rank-set.js";
-import type { RankSet } from "./rank-set.js";
+import { allOf, has, ranksOf, type RankSet } from "./rank-set.js";
 
 export interface ShrinkOptions extends Omit<CallOptions, "label"> {
   /** How long to wait for a live member to ask too. Defaults to the group's. */
@@ -94,7 +92,7 @@ export async function shrink(
   group.world.markSeen(group.fail(group.abortError("it called shrink()")), true);
   // `recovery` reports the lost ranks, so closing the old groups must not throw for them too.
   for (const member of group.subtree()) member.expectLosses();
-  await group.pending.drained();
+  if (group.pendingCalls > 0) await new Promise<void>((resolve) => (group.onDrained = resolve));
 
   const signal = AbortSignal.any([group.aborted, options.signal ?? group.aborted]);
   const { communicator } = group.backends.find(hasSurvivorChannel)!;

@@ -1,11 +1,9 @@
 // Finds views that share memory, exactly: interleaved columns of one matrix do not.
 import { bufferOf } from "./buffer.js";
-import { DTYPE_BYTES } from "./dtype.js";
-import type { TypedArray } from "./dtype.js";
+import { DTYPE_BYTES, type TypedArray } from "./dtype.js";
 import { extent, forEachPosition, isPlainlyDistinct } from "./layout.js";
 import type { DeviceTensor } from "./tensor.js";
-import { layoutOf } from "./view.js";
-import type { View } from "./view.js";
+import { layoutOf, type View } from "./view.js";
 
 /** A view and the range of bytes that it lies within. */
 interface Span {

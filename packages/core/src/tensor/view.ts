@@ -1,12 +1,9 @@
 // The one form in which backends see every tensor argument.
 import { invalidArgument } from "../errors.js";
 import { show } from "../show.js";
-import { dtypeOfArray, lengthOf } from "./dtype.js";
-import type { DType, TypedArray } from "./dtype.js";
-import { extent, simplify } from "./layout.js";
-import type { Layout } from "./layout.js";
-import { Tensor, isDeviceTensor } from "./tensor.js";
-import type { Storage } from "./tensor.js";
+import { dtypeOfArray, lengthOf, type DType, type TypedArray } from "./dtype.js";
+import { extent, simplify, type Layout } from "./layout.js";
+import { Tensor, isDeviceTensor, type Storage } from "./tensor.js";
 
 /** `count` elements of `data`, known to be within its bounds. */
 export interface View {

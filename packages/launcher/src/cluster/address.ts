@@ -9,7 +9,7 @@ import { say } from "../output/console.js";
 
 const LOOKUP_RETRY_MS = 500;
 
-interface RetryOptions {
+interface Retry {
   readonly timeoutMs: number;
   readonly signal: AbortSignal;
 }
@@ -21,7 +21,7 @@ interface RetryOptions {
 export async function reachableHost(
   host: string,
   localAddr: string | undefined,
-  retry: RetryOptions,
+  retry: Retry,
 ): Promise<string> {
   if (isIP(host) || /(^|[.-])localhost\b/.test(host)) return host;
   if (!/^(127\.|::1$)/.test(await resolveWithRetries(host, retry))) return host;
@@ -34,10 +34,7 @@ export async function reachableHost(
 }
 
 /** Kubernetes publishes a pod's name some time after it starts the pod. */
-async function resolveWithRetries(
-  host: string,
-  { timeoutMs, signal }: RetryOptions,
-): Promise<string> {
+async function resolveWithRetries(host: string, { timeoutMs, signal }: Retry): Promise<string> {
   const deadline = new Deadline(timeoutMs);
   for (let attempt = 0; ; attempt++) {
     try {

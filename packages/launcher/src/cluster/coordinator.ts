@@ -11,8 +11,6 @@ const REACTION_WAIT_MS = 250;
 /** How long a rank that its peers have lost gets to end with an error of its own. */
 const ROOT_CAUSE_WAIT_MS = 2_000;
 
-const DEADLINES = ["join", "lastCall", "reaction", "rootCause"] as const;
-
 /** One generation, from its start until the last of its workers has ended. */
 interface GenerationState {
   readonly handles: readonly NodeHandle[];
@@ -26,7 +24,10 @@ export class Coordinator {
   readonly #openStore: () => Promise<number>;
   /** In order of arrival, so the first is the coordinator's own node. */
   readonly #handles: NodeHandle[] = [];
-  readonly #deadlines: Partial<Record<(typeof DEADLINES)[number], Deadline>> = {};
+  #joinBy: Deadline | undefined;
+  #lastCall: Deadline | undefined;
+  /** One for each failure of the current generation, which the earliest stops. */
+  readonly #stopBy: Deadline[] = [];
   #current: GenerationState | undefined;
   #restarts = 0;
   #finish: FinalInstruction | undefined;
@@ -42,16 +43,19 @@ export class Coordinator {
     this.#handles.push(handle);
     const { minNodes, maxNodes, lastCallMs } = this.#config.rendezvous;
     const count = this.#handles.length;
-    if (count >= minNodes) this.#cancel("join");
-    const lastCall = () => {
-      this.#cancel("lastCall");
-      this.#admit();
-    };
+    if (count >= minNodes) {
+      this.#joinBy?.cancel();
+      this.#joinBy = undefined;
+    }
     if (count > maxNodes) {
       handle.send({ type: "notice", text: `the job has its ${maxNodes} nodes; standing by` });
-    } else if (count === maxNodes) this.#admit();
-    else if (count >= minNodes) this.#deadlines.lastCall ??= new Deadline(lastCallMs, lastCall);
-    else this.#admit();
+    } else if (count === maxNodes || count < minNodes) this.#admit();
+    else {
+      this.#lastCall ??= new Deadline(lastCallMs, () => {
+        this.#lastCall = undefined;
+        this.#admit();
+      });
+    }
   }
 
   has(handle: NodeHandle): boolean {
@@ -93,13 +97,13 @@ export class Coordinator {
       return `${names.length} of ${minNodes} nodes (${names.join(", ")})`;
     };
     this.#tell(`waiting with ${present()}`);
-    this.#deadlines.join ??= new Deadline(joinTimeoutMs, () =>
+    this.#joinBy ??= new Deadline(joinTimeoutMs, () =>
       this.#end(nodeFailure(`after ${joinTimeoutMs / 1000} s there are only ${present()}`)),
     );
   }
 
   #start(): void {
-    this.#cancel();
+    this.#cancelDeadlines();
     const handles = this.#handles
       .slice(0, this.#config.rendezvous.maxNodes)
       .sort((a, b) => (a.node.nodeRank ?? 0) - (b.node.nodeRank ?? 0));
@@ -141,11 +145,9 @@ export class Coordinator {
     // Workers that see their peers being stopped for a newcomer have not failed.
     if (current.stoppedFor === "growth") return;
     current.failures.push(failure);
-    const stop = () => this.#stop(current, "failure");
-    if (this.#config.onFailure === "continue") this.#tell(`lost: ${failure.summary}`);
-    else if (failure.worker?.bystander)
-      this.#deadlines.rootCause ??= new Deadline(ROOT_CAUSE_WAIT_MS, stop);
-    else this.#deadlines.reaction ??= new Deadline(REACTION_WAIT_MS, stop);
+    if (this.#config.onFailure === "continue") return this.#tell(`lost: ${failure.summary}`);
+    const waitMs = failure.worker?.bystander ? ROOT_CAUSE_WAIT_MS : REACTION_WAIT_MS;
+    this.#stopBy.push(new Deadline(waitMs, () => this.#stop(current, "failure")));
   }
 
   #stop(current: GenerationState, reason: "failure" | "growth"): void {
@@ -156,7 +158,7 @@ export class Coordinator {
 
   #concludeIfIdle({ handles, running, failures, stoppedFor }: GenerationState): void {
     if (running.size > 0) return;
-    this.#cancel();
+    this.#cancelDeadlines();
     this.#current = undefined;
     if (stoppedFor === "growth") return this.#admit();
 
@@ -183,17 +185,14 @@ export class Coordinator {
   }
 
   #close(instruction: FinalInstruction): void {
-    this.#cancel();
+    this.#cancelDeadlines();
     this.#finish = instruction;
     for (const handle of this.#handles) handle.send(instruction);
   }
 
-  /** Cancels one deadline, or all of them. */
-  #cancel(only?: "join" | "lastCall"): void {
-    for (const name of only ? [only] : DEADLINES) {
-      this.#deadlines[name]?.cancel();
-      delete this.#deadlines[name];
-    }
+  #cancelDeadlines(): void {
+    for (const each of [this.#joinBy, this.#lastCall, ...this.#stopBy.splice(0)]) each?.cancel();
+    this.#joinBy = this.#lastCall = undefined;
   }
 
   #tell(text: string): void {
