@@ -3,6 +3,7 @@ import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "nod
 import { tmpdir } from "node:os";
 import { dirname, join, posix } from "node:path";
 import { CompilerState, Extractor, ExtractorConfig } from "@microsoft/api-extractor";
+import { findApiFaults } from "./api-rules.js";
 import { ROOT, entryPointsIn } from "./repository.js";
 
 /** @import { EntryPoint } from "./repository.js" */
@@ -79,7 +80,10 @@ export function checkApi(repository, { write = false } = {}) {
   const stale = [...new Set([...reports.keys(), ...present])].filter(
     (path) => !present.includes(path) || repository.read(path) !== reports.get(path),
   );
-  if (!write) return stale.map((path) => `${path} is out of date. If that is meant: npm run api`);
+  if (!write) {
+    const outOfDate = stale.map((path) => `${path} is out of date. If that is meant: npm run api`);
+    return [...outOfDate, ...findApiFaults(reports)];
+  }
   for (const path of stale) {
     const file = join(repository.root, path);
     mkdirSync(dirname(file), { recursive: true });
