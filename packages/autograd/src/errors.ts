@@ -1,7 +1,6 @@
 // Refusals of bad arguments, in the same form as a group's own.
 import { inspect } from "node:util";
-import { DistError } from "@rankwise/core";
-import type { ProcessGroup } from "@rankwise/core";
+import { DistError, type ProcessGroup } from "@rankwise/core";
 
 export const invalidArgument = (message: string): DistError =>
   new DistError("ERR_DIST_INVALID_ARGUMENT", message);

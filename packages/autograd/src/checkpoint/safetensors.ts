@@ -1,6 +1,5 @@
 // The safetensors format, for float32: a 64-bit length, a JSON header of that length, then the elements.
-import { open } from "node:fs/promises";
-import type { FileHandle } from "node:fs/promises";
+import { open, type FileHandle } from "node:fs/promises";
 import { isDeepStrictEqual } from "node:util";
 import type { Shape } from "../adapter.js";
 import { sizeOf } from "../rules/shapes.js";

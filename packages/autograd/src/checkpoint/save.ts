@@ -10,8 +10,7 @@ import { sizeOf, total } from "../rules/shapes.js";
 import { CheckpointError, mismatch, onEveryRank, onFirstRank } from "./error.js";
 import { commit, nextNumber, readHistory } from "./history.js";
 import { toJson } from "./json.js";
-import { newSaveName } from "./manifest.js";
-import type { Manifest, StoredBlock, StoredTensor } from "./manifest.js";
+import { newSaveName, type Manifest, type StoredBlock, type StoredTensor } from "./manifest.js";
 import { countNonFinite } from "./non-finite.js";
 import { digestOf, writeShard } from "./shard.js";
 

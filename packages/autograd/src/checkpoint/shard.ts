@@ -4,8 +4,7 @@ import { join } from "node:path";
 import type { FilledBlock } from "../blocks.js";
 import { damaged } from "./error.js";
 import { bytesOf } from "./files.js";
-import { FORMAT, VERSION } from "./manifest.js";
-import type { StoredBlock } from "./manifest.js";
+import { FORMAT, VERSION, type StoredBlock } from "./manifest.js";
 import { readSafetensors, writeSafetensors } from "./safetensors.js";
 
 const shardPath = (folder: string, shard: number) => join(folder, `rank-${shard}.safetensors`);

@@ -1,6 +1,5 @@
 // float32 on the wire as bfloat16, which is its upper half: far quicker than a general conversion.
-import { tensor } from "@rankwise/core";
-import type { TensorLike } from "@rankwise/core";
+import { tensor, type TensorLike } from "@rankwise/core";
 import type { Floats } from "./bucket.js";
 
 const wordsOf = (floats: Floats) =>

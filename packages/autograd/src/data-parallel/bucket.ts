@@ -1,6 +1,5 @@
 // Several tensors in one buffer, so that they cross the wire in one call.
-import { premulSum } from "@rankwise/core";
-import type { ProcessGroup } from "@rankwise/core";
+import { premulSum, type ProcessGroup } from "@rankwise/core";
 import { total } from "../rules/shapes.js";
 import { compress, expand, onWire } from "./bfloat16.js";
 

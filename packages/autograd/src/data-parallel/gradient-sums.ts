@@ -1,7 +1,6 @@
 // Sums weighted gradients over the ranks, sending each bucket as soon as it is full.
 import type { ProcessGroup } from "@rankwise/core";
-import { Bucket } from "./bucket.js";
-import type { BucketFormat, Floats } from "./bucket.js";
+import { Bucket, type BucketFormat, type Floats } from "./bucket.js";
 
 export const DEFAULT_BUCKET_BYTES = 1 << 20;
 

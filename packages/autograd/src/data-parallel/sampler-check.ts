@@ -1,8 +1,7 @@
 // Compares the ranks' samplers. A call that all ranks make anyway carries the flag that says when.
 import type { ProcessGroup } from "@rankwise/core";
 import { warnOnce } from "../warn.js";
-import { samplerSettingsOf, samplerWarning } from "./sampler-settings.js";
-import type { SamplerRecord } from "./sampler-settings.js";
+import { samplerSettingsOf, samplerWarning, type SamplerRecord } from "./sampler-settings.js";
 
 const compared = new WeakMap<ProcessGroup, readonly SamplerRecord[]>();
 

@@ -1,10 +1,8 @@
 // `@rankwise/autograd/jax`: data-parallel training for jax-js.
-import { numpy as np, tree } from "@jax-js/jax";
-import type { JsTree } from "@jax-js/jax";
+import { numpy as np, tree, type JsTree } from "@jax-js/jax";
 import type { ProcessGroup } from "@rankwise/core";
 import type { Adapter } from "../adapter.js";
-import { averageTensors } from "../data-parallel/average.js";
-import type { AverageOptions } from "../data-parallel/average.js";
+import { averageTensors, type AverageOptions } from "../data-parallel/average.js";
 import type { Floats } from "../data-parallel/bucket.js";
 import { invalidArgument, show } from "../errors.js";
 

@@ -1,6 +1,5 @@
 // The arithmetic of shapes that are cut and joined along an axis.
-import { tensor } from "@rankwise/core";
-import type { TensorLike } from "@rankwise/core";
+import { tensor, type TensorLike } from "@rankwise/core";
 import type { Elements, Shape } from "../adapter.js";
 import { invalidArgument, show } from "../errors.js";
 

@@ -4,8 +4,7 @@ import * as tf from "@tensorflow/tfjs-core";
 import { invalidArgument, show } from "../errors.js";
 import { Collectives } from "../rules/collectives.js";
 import { checkFloatTensor, tfjsAdapter } from "./adapter.js";
-import { vjp } from "./tape.js";
-import type { Vjp } from "./tape.js";
+import { vjp, type Vjp } from "./tape.js";
 
 /** Runs the forward pass of a loss, which must be a scalar. */
 export function forwardLoss(f: () => tf.Scalar): Vjp<tf.Scalar> {

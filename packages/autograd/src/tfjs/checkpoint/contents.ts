@@ -1,10 +1,8 @@
 // From the options of a save or a load to the weights and slots that it is about.
 import type * as tf from "@tensorflow/tfjs-core";
 import { checkNoOtherOptions, invalidArgument, show } from "../../errors.js";
-import { checkModel, parametersOf, variablesOf } from "../data-parallel/model.js";
-import type { Model } from "../data-parallel/model.js";
-import { distinctParameters } from "../model-parallel/parameter.js";
-import type { Parameter } from "../model-parallel/parameter.js";
+import { checkModel, parametersOf, variablesOf, type Model } from "../data-parallel/model.js";
+import { distinctParameters, type Parameter } from "../model-parallel/parameter.js";
 import { boundStates, stateOf, wrappers } from "../optimizer/bindings.js";
 import { SavedSlots } from "./slots.js";
 import { isModelWeight, isOtherWeight, modelWeights, otherWeights, tensorName } from "./weights.js";

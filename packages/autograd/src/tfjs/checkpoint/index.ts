@@ -1,15 +1,12 @@
 // Checkpoints of TensorFlow.js weights and optimizer state, which load at any layout.
 import type { ProcessGroup } from "@rankwise/core";
 import { mismatch, onEveryRank } from "../../checkpoint/error.js";
-import { loadBlocks, shareManifest } from "../../checkpoint/load.js";
-import type { FoundManifest } from "../../checkpoint/load.js";
+import { loadBlocks, shareManifest, type FoundManifest } from "../../checkpoint/load.js";
 import { saveBlocks } from "../../checkpoint/save.js";
 import { checkGroup, invalidArgument } from "../../errors.js";
-import { isBuiltIn, readProgress, writeState } from "../optimizer/internals.js";
-import type { Progress } from "../optimizer/internals.js";
+import { isBuiltIn, readProgress, writeState, type Progress } from "../optimizer/internals.js";
 import { assign } from "../values.js";
-import { contentsOf } from "./contents.js";
-import type { CheckpointOptions, Contents } from "./contents.js";
+import { contentsOf, type CheckpointOptions, type Contents } from "./contents.js";
 import { pieceOf, readWeight } from "./weights.js";
 
 export interface SaveOptions extends CheckpointOptions {

@@ -5,12 +5,9 @@ import type { Manifest } from "../../checkpoint/manifest.js";
 import type { Piece } from "../../checkpoint/save.js";
 import { invalidArgument } from "../../errors.js";
 import { countSlotKinds, isBuiltIn, readSlots } from "../optimizer/internals.js";
-import { splitSlotName } from "../optimizer/state.js";
-import type { OptimizerState, Slot } from "../optimizer/state.js";
-import { valuesOf } from "../values.js";
-import type { NamedTensor } from "../values.js";
-import { pieceOf, tensorName } from "./weights.js";
-import type { NamedWeight } from "./weights.js";
+import { splitSlotName, type OptimizerState, type Slot } from "../optimizer/state.js";
+import { valuesOf, type NamedTensor } from "../values.js";
+import { pieceOf, tensorName, type NamedWeight } from "./weights.js";
 
 /** A piece to load, and then the slot that it makes. */
 export interface WantedSlot extends Piece {

@@ -2,8 +2,7 @@
 import type * as tf from "@tensorflow/tfjs-core";
 import type { Piece } from "../../checkpoint/save.js";
 import { invalidArgument } from "../../errors.js";
-import { variablesOf } from "../data-parallel/model.js";
-import type { Layer, Model, Weight } from "../data-parallel/model.js";
+import { variablesOf, type Layer, type Model, type Weight } from "../data-parallel/model.js";
 import type { Parameter } from "../model-parallel/parameter.js";
 
 /** This rank's slice of a weight. */

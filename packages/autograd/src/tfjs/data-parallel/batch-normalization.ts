@@ -3,14 +3,12 @@ import type { ProcessGroup } from "@rankwise/core";
 import * as tf from "@tensorflow/tfjs-core";
 /** @ts-ignore A program that has only tfjs-core must still compile. */
 import type { layers, LayerVariable } from "@tensorflow/tfjs-layers";
-import { poolGradients, poolMoments } from "../../data-parallel/batch-statistics.js";
-import type { Moments } from "../../data-parallel/batch-statistics.js";
+import { poolGradients, poolMoments, type Moments } from "../../data-parallel/batch-statistics.js";
 import { checkGroup, invalidArgument } from "../../errors.js";
 import { refuseSecondDerivative } from "../model-parallel/operation.js";
 import { record, untaped } from "../tape.js";
 import { alias, valuesOf } from "../values.js";
-import { allLayers } from "./model.js";
-import type { Model } from "./model.js";
+import { allLayers, type Model } from "./model.js";
 
 export type SyncBatchNormalizationOptions = NonNullable<
   Parameters<typeof layers.batchNormalization>[0]

@@ -2,8 +2,7 @@
 import type { ProcessGroup } from "@rankwise/core";
 import type * as tf from "@tensorflow/tfjs-core";
 import { checksum } from "../../data-parallel/checksum.js";
-import { checkNoDrift, fingerprintOf } from "../../data-parallel/drift.js";
-import type { StatePart } from "../../data-parallel/drift.js";
+import { checkNoDrift, fingerprintOf, type StatePart } from "../../data-parallel/drift.js";
 import { compareSamplers, hasNewSamplers } from "../../data-parallel/sampler-check.js";
 import {
   readProgress,

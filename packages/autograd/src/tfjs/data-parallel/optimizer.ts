@@ -1,6 +1,5 @@
 // A `tf.Optimizer` that steps on the mean gradient of all ranks.
-import { DistError } from "@rankwise/core";
-import type { ProcessGroup } from "@rankwise/core";
+import { DistError, type ProcessGroup } from "@rankwise/core";
 import * as tf from "@tensorflow/tfjs-core";
 import { checkSameModel } from "../../data-parallel/model-check.js";
 import { checkSamples } from "../../data-parallel/average.js";
@@ -21,12 +20,9 @@ import {
 } from "../optimizer/internals.js";
 import type { NamedTensor } from "../values.js";
 import type { DistributedOptimizer as Public } from "./distributed-optimizer.js";
-import { fitCallback } from "./fit-callback.js";
-import type { FitCallback, FitCallbackOptions } from "./fit-callback.js";
-import { countingSamples } from "./model.js";
-import type { Model } from "./model.js";
-import { checkSettings } from "./options.js";
-import type { DistributedOptimizerOptions } from "./options.js";
+import { fitCallback, type FitCallback, type FitCallbackOptions } from "./fit-callback.js";
+import { countingSamples, type Model } from "./model.js";
+import { checkSettings, type DistributedOptimizerOptions } from "./options.js";
 import { computeGradients, overrides } from "./overrides.js";
 import { Replica } from "./replica.js";
 import { OptimizerProxy } from "./optimizer-proxy.js";

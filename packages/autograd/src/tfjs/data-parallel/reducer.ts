@@ -2,8 +2,7 @@
 import type { ProcessGroup } from "@rankwise/core";
 import * as tf from "@tensorflow/tfjs-core";
 import { GradientSums } from "../../data-parallel/gradient-sums.js";
-import { alias, copyToTensor, viewOf } from "../values.js";
-import type { NamedTensor } from "../values.js";
+import { alias, copyToTensor, viewOf, type NamedTensor } from "../values.js";
 import type { ReducerSettings } from "./options.js";
 import { Shards } from "./shards.js";
 

@@ -6,8 +6,7 @@ import { invalidArgument, show } from "../../errors.js";
 import { warnOnce } from "../../warn.js";
 import { assign } from "../values.js";
 import { statisticsGroupsOf } from "./batch-normalization.js";
-import { checkModel, parametersOf, variablesOf } from "./model.js";
-import type { Model } from "./model.js";
+import { checkModel, parametersOf, variablesOf, type Model } from "./model.js";
 
 /** Gives the root's values to the ranks that pass `takes`, which by default are all. */
 export function broadcastVariables(

@@ -8,8 +8,7 @@ import { clip, normOf } from "./clipping.js";
 import { DriftCheck } from "./drift-check.js";
 import { BypassGuard } from "./bypass-guard.js";
 import type { Settings } from "./options.js";
-import { Reducer } from "./reducer.js";
-import type { Gradients } from "./reducer.js";
+import { Reducer, type Gradients } from "./reducer.js";
 import type { Replica } from "./replica.js";
 
 /** Calls `give` at most once per trained variable, by its index, as soon as its gradient is known. */

@@ -2,11 +2,9 @@
 import type { ProcessGroup } from "@rankwise/core";
 import * as tf from "@tensorflow/tfjs-core";
 import type { Shape } from "../../adapter.js";
-import { shareOf } from "../../blocks.js";
-import type { Block } from "../../blocks.js";
+import { shareOf, type Block } from "../../blocks.js";
 import { checkGroup, checkNoOtherOptions, invalidArgument, show } from "../../errors.js";
-import { checkSeed, normalBlock } from "../../random.js";
-import type { Seed } from "../../random.js";
+import { checkSeed, normalBlock, type Seed } from "../../random.js";
 import { checkAxis, checkShape } from "../../rules/shapes.js";
 import { checkFloatTensor } from "../adapter.js";
 import { differentiable } from "../differentiable.js";

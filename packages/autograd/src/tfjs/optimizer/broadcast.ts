@@ -3,10 +3,8 @@ import type { ProcessGroup } from "@rankwise/core";
 import * as tf from "@tensorflow/tfjs-core";
 import { ranksDiffer } from "../../errors.js";
 import type { NamedTensor } from "../values.js";
-import { readProgress, readSettings, writeSettings } from "./internals.js";
-import type { Progress } from "./internals.js";
-import { aliases, splitSlotName } from "./state.js";
-import type { OptimizerState } from "./state.js";
+import { readProgress, readSettings, writeSettings, type Progress } from "./internals.js";
+import { aliases, splitSlotName, type OptimizerState } from "./state.js";
 
 const CALL = { label: "optimizer state" };
 

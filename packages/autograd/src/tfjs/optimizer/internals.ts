@@ -2,8 +2,7 @@
 // `setWeights` cannot block, leave out Adam's bias correction, and are missing from Adamax.
 import { isDeepStrictEqual } from "node:util";
 import * as tf from "@tensorflow/tfjs-core";
-import { assign, valuesOf } from "../values.js";
-import type { NamedTensor } from "../values.js";
+import { assign, valuesOf, type NamedTensor } from "../values.js";
 import { splitSlotName } from "./state.js";
 
 /** The part of an optimizer that the program sets, such as its learning rate. */

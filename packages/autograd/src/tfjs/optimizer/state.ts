@@ -4,8 +4,7 @@ import { checksum } from "../../data-parallel/checksum.js";
 import { fingerprintOf } from "../../data-parallel/drift.js";
 import { invalidArgument, show } from "../../errors.js";
 import type { Shards } from "../data-parallel/shards.js";
-import { alias, valuesOf, viewOf } from "../values.js";
-import type { NamedTensor } from "../values.js";
+import { alias, valuesOf, viewOf, type NamedTensor } from "../values.js";
 
 /** What an optimizer keeps for one variable. Adam has the kinds `m` and `v`. */
 export interface Slot {

@@ -14,8 +14,7 @@ import { depthwiseFilterGradient, depthwiseInputGradient } from "./kernels/depth
 import { sharingData } from "./kernels/identity.js";
 import { inAnyLayout } from "./kernels/layout.js";
 import { broadcastingFirst, splittingBatches, transposingFirst } from "./kernels/mat-mul.js";
-import { paddingExplicitly } from "./kernels/padding.js";
-import type { Convolution } from "./kernels/padding.js";
+import { paddingExplicitly, type Convolution } from "./kernels/padding.js";
 import { averagePoolGradient, maxPool, maxPoolGradient } from "./kernels/pooling.js";
 import { unsortedSegmentSum } from "./kernels/segment-sum.js";
 import { summingRows } from "./kernels/sum.js";

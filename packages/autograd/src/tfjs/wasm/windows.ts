@@ -1,8 +1,7 @@
 // The windows of a convolution or a pooling, over a padded copy of a few images at a time. The padding
 // spares the inner loops all bounds checks, and the copy's size does not depend on the batch.
 import * as tf from "@tensorflow/tfjs-core";
-import { extentOf, grid } from "./geometry.js";
-import type { Axis, Geometry } from "./geometry.js";
+import { extentOf, grid, type Axis, type Geometry } from "./geometry.js";
 import { allocate, fill, floats, indexOf, tableOf } from "./heap.js";
 
 const { computeStrides, sizeFromShape } = tf.util;

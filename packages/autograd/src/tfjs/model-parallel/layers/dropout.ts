@@ -1,8 +1,7 @@
 // Dropout that drops the same elements of the dense tensor at any layout.
 import * as tf from "@tensorflow/tfjs-core";
 import { checkNoOtherOptions, invalidArgument, show } from "../../../errors.js";
-import { checkSeed, uniformBlock } from "../../../random.js";
-import type { Seed } from "../../../random.js";
+import { checkSeed, uniformBlock, type Seed } from "../../../random.js";
 import { checkFloatTensor } from "../../adapter.js";
 import { alias, valuesOf } from "../../values.js";
 import { operation } from "../operation.js";

@@ -3,8 +3,7 @@ import * as tf from "@tensorflow/tfjs-core";
 import { valuesOf } from "../../values.js";
 import { operation, refuseSecondDerivative } from "../operation.js";
 import type { Parameter } from "../parameter.js";
-import { ParallelLayer } from "./layer.js";
-import type { LayerOptions, SequenceParallelOption } from "./layer.js";
+import { ParallelLayer, type LayerOptions, type SequenceParallelOption } from "./layer.js";
 import { regionOf, project } from "./project.js";
 import { readIds } from "./vocabulary.js";
 

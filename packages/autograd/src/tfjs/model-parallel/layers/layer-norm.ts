@@ -6,8 +6,7 @@ import { copyToTensorParallelRegion } from "../mappings.js";
 import { valuesOf } from "../../values.js";
 import { operation, refuseSecondDerivative } from "../operation.js";
 import type { Parameter } from "../parameter.js";
-import { ParallelLayer } from "./layer.js";
-import type { LayerOptions, SequenceParallelOption } from "./layer.js";
+import { ParallelLayer, type LayerOptions, type SequenceParallelOption } from "./layer.js";
 
 export interface LayerNormOptions extends LayerOptions, SequenceParallelOption {
   features: number;

@@ -5,8 +5,7 @@ import { checkGroup, checkInteger, checkNoOtherOptions } from "../../../errors.j
 import { invalidArgument, show } from "../../../errors.js";
 import type { Seed } from "../../../random.js";
 import { checkFloatTensor } from "../../adapter.js";
-import { checkName, Parameter } from "../parameter.js";
-import type { ParameterOptions } from "../parameter.js";
+import { checkName, Parameter, type ParameterOptions } from "../parameter.js";
 
 export interface LayerOptions {
   /** The tensor-parallel group. */

@@ -8,8 +8,7 @@ import {
   scatterToTensorParallelRegion,
 } from "../mappings.js";
 import type { Parameter } from "../parameter.js";
-import { ParallelLayer } from "./layer.js";
-import type { LayerOptions, SequenceParallelOption } from "./layer.js";
+import { ParallelLayer, type LayerOptions, type SequenceParallelOption } from "./layer.js";
 import { addBias, regionOf, project } from "./project.js";
 
 export interface LinearOptions extends LayerOptions {

@@ -13,16 +13,13 @@ import { pipelineShards, stateOf } from "../../optimizer/bindings.js";
 import type { OptimizerState } from "../../optimizer/state.js";
 import { untaped } from "../../tape.js";
 import { alias } from "../../values.js";
-import { distinctParameters } from "../parameter.js";
-import type { Parameter } from "../parameter.js";
+import { distinctParameters, type Parameter } from "../parameter.js";
 import { ParameterCopies } from "./copies.js";
-import { infer, train } from "./executor.js";
-import type { StepPlan } from "./executor.js";
+import { infer, train, type StepPlan } from "./executor.js";
 import { GradientFeed } from "./feed.js";
 import { StageTransfers } from "./stage-transfers.js";
 import type { Microbatch, PipelineOptions, Stage } from "./model.js";
-import { checkSettings } from "./settings.js";
-import type { Settings } from "./settings.js";
+import { checkSettings, type Settings } from "./settings.js";
 
 export interface StepResult {
   /** The mean over all samples of all replicas, the same on every rank. */

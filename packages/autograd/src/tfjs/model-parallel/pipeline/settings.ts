@@ -2,8 +2,7 @@
 import { checkSameModel } from "../../../data-parallel/model-check.js";
 import { checkGroup, checkInteger, checkNoOtherOptions } from "../../../errors.js";
 import { invalidArgument, show } from "../../../errors.js";
-import { pipelineSchedule } from "../../../pipeline/schedule.js";
-import type { PipelineSize } from "../../../pipeline/schedule.js";
+import { pipelineSchedule, type PipelineSize } from "../../../pipeline/schedule.js";
 import { checkReducerSettings } from "../../data-parallel/options.js";
 import type { PipelineOptions } from "./model.js";
 

@@ -3,8 +3,7 @@
 // A convolution and its two gradients are the three partial derivatives of one trilinear form,
 // ⟨dy, x ∗ filter⟩. So the gradients of each are the other two, and derivatives of any order follow.
 import * as tf from "@tensorflow/tfjs-core";
-import { along, dilatedLength } from "../geometry.js";
-import type { WindowAttrs } from "../geometry.js";
+import { along, dilatedLength, type WindowAttrs } from "../geometry.js";
 import { BACKEND } from "../heap.js";
 
 /** The kernels of one kind of convolution. */

@@ -1,8 +1,7 @@
 // The gradients of a convolution in two or three dimensions. The input's is also the forward pass of
 // a transposed convolution.
 import * as tf from "@tensorflow/tfjs-core";
-import { checkOutput, geometryOf } from "../geometry.js";
-import type { WindowAttrs } from "../geometry.js";
+import { checkOutput, geometryOf, type WindowAttrs } from "../geometry.js";
 import { allocate, copyOf, fill, indexOf } from "../heap.js";
 import type { Kernel } from "../kernel.js";
 import { COL2IM, OUTER_PRODUCTS } from "../simd/microkernels.js";

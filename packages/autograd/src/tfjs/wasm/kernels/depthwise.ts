@@ -3,11 +3,9 @@
 import * as tf from "@tensorflow/tfjs-core";
 import { checkOutput, geometryOf } from "../geometry.js";
 import { allocate, fill, indexOf } from "../heap.js";
-import { CHANNEL_PRODUCTS, SCATTER_PRODUCTS } from "../simd/microkernels.js";
-import type { Microkernel } from "../simd/microkernels.js";
+import { CHANNEL_PRODUCTS, SCATTER_PRODUCTS, type Microkernel } from "../simd/microkernels.js";
 import { runTiled } from "../simd/tiling.js";
-import { Windows } from "../windows.js";
-import type { Chunk } from "../windows.js";
+import { Windows, type Chunk } from "../windows.js";
 import type { FilterGradient, InputGradient } from "./convolution.js";
 
 /** The values of `x`, with those of each of the interleaved convolutions together. */

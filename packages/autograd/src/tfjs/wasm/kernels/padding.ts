@@ -1,6 +1,5 @@
 import * as tf from "@tensorflow/tfjs-core";
-import { extentOf, geometryOf } from "../geometry.js";
-import type { WindowAttrs } from "../geometry.js";
+import { extentOf, geometryOf, type WindowAttrs } from "../geometry.js";
 import type { Kernel } from "../kernel.js";
 
 export type Convolution = Kernel<"x" | "filter", WindowAttrs>;

@@ -1,7 +1,6 @@
 // Pooling in two or three dimensions, where the stock kernels are slow or wrong.
 import * as tf from "@tensorflow/tfjs-core";
-import { checkOutput, geometryOf } from "../geometry.js";
-import type { Axis, PerAxis, WindowAttrs } from "../geometry.js";
+import { checkOutput, geometryOf, type Axis, type PerAxis, type WindowAttrs } from "../geometry.js";
 import { allocate, floats, indexOf, tableOf } from "../heap.js";
 import type { Kernel } from "../kernel.js";
 import { SCATTER_PRODUCTS } from "../simd/microkernels.js";

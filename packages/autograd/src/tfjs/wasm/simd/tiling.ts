@@ -1,7 +1,6 @@
 // Runs a microkernel over all taps, channels and pixels, a tile at a time.
 import { FLOAT_BYTES } from "../heap.js";
-import { unroll } from "./microkernels.js";
-import type { Microkernel } from "./microkernels.js";
+import { unroll, type Microkernel } from "./microkernels.js";
 import { variantsOf } from "./variants.js";
 
 /** Where the windows are. Every position in this file is an index into the heap's floats. */

@@ -1,7 +1,6 @@
 // The inner loop of max pooling's gradient. It selects with masks, as a branch would be mispredicted.
 import { FLOAT_BYTES } from "../heap.js";
-import { doWhile, f32x4, i32, lanesFor, local } from "./assembler.js";
-import type { Code, Procedure } from "./assembler.js";
+import { doWhile, f32x4, i32, lanesFor, local, type Code, type Procedure } from "./assembler.js";
 import { variantsOf } from "./variants.js";
 
 const { get, set, advance } = local;

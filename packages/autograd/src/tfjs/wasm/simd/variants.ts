@@ -1,7 +1,6 @@
 import * as tf from "@tensorflow/tfjs-core";
 import { memory } from "../heap.js";
-import { compile } from "./assembler.js";
-import type { Compiled, Procedure } from "./assembler.js";
+import { compile, type Compiled, type Procedure } from "./assembler.js";
 
 /** Compiled code is bound to one backend's memory. */
 const caches = new WeakMap<tf.KernelBackend, Map<object, Compiled[][]>>();
