@@ -12,21 +12,22 @@ option(RANKWISE_WERROR "Treat warnings as errors" ON)
 add_compile_options(-Wall -Wextra -Wpedantic $<$<BOOL:${RANKWISE_WERROR}>:-Werror>)
 find_package(Threads REQUIRED)
 
-# The engine: plain C++, with no Node-API in it.
-file(GLOB_RECURSE engine_sources CONFIGURE_DEPENDS native/engine/*.cc)
+# The engine: plain C++ behind native/include/rankwise.h, with no Node-API in it.
+file(GLOB_RECURSE engine_sources CONFIGURE_DEPENDS native/*.cc)
+list(FILTER engine_sources EXCLUDE REGEX "/native/node/[^/]+$")
 add_library(engine STATIC ${engine_sources})
-target_include_directories(engine PUBLIC native)
+target_include_directories(engine PUBLIC native native/include)
 target_link_libraries(engine PUBLIC Threads::Threads)
 # One unit builds in a fraction of the time, and lets a small call's whole path be inlined.
 set_target_properties(engine PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 # Fused multiply-adds would make a result's bits depend on the CPU.
 set_source_files_properties(
-  native/engine/kernels/kernels.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON
+  native/kernels/kernels.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON
   COMPILE_OPTIONS "-O3;-ffp-contract=off;-fno-trapping-math")
 
 # The addon, when Node-API's headers are given.
 if(CMAKE_JS_INC)
-  file(GLOB binding_sources CONFIGURE_DEPENDS native/binding/*.cc)
+  file(GLOB binding_sources CONFIGURE_DEPENDS native/node/*.cc)
   add_library(gloo_tcp MODULE ${binding_sources})
   set_target_properties(gloo_tcp PROPERTIES PREFIX "" SUFFIX ".node" UNITY_BUILD ON)
   target_include_directories(gloo_tcp SYSTEM PRIVATE ${CMAKE_JS_INC})
@@ -40,6 +41,6 @@ if(CMAKE_JS_INC)
   else()
     # nodelete: a signal handler and Node's own clean-up may outlive the worker that loaded it.
     target_link_options(gloo_tcp PRIVATE "LINKER:-z,nodelete"
-                        "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/native/binding/exports.map")
+                        "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/native/node/exports.map")
   endif()
 endif()

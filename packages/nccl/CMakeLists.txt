@@ -14,8 +14,8 @@ file(CONFIGURE OUTPUT copy_ptx.inc CONTENT "R\"ptx(@PTX@)ptx\"" @ONLY)
 
 add_library(rankwise_nccl MODULE
   native/addon.cc native/allocator.cc native/api.cc native/copy.cc native/device.cc
-  native/executor.cc native/group.cc native/group_bindings.cc native/job.cc native/lane.cc
-  native/launch.cc native/memory_bindings.cc native/remains.cc native/signal_bindings.cc)
+  native/executor.cc native/group.cc native/group_bindings.cc native/job.cc native/comm.cc
+  native/launch.cc native/memory_bindings.cc native/revoked_comm.cc)
 set_target_properties(rankwise_nccl PROPERTIES
   PREFIX "" SUFFIX ".node"
   CXX_STANDARD 20 CXX_STANDARD_REQUIRED ON CXX_VISIBILITY_PRESET hidden
@@ -25,8 +25,9 @@ target_compile_definitions(rankwise_nccl PRIVATE
   NAPI_CPP_EXCEPTIONS NODE_ADDON_API_CPP_EXCEPTIONS_ALL NODE_API_SWALLOW_UNTHROWABLE_EXCEPTIONS)
 target_compile_options(rankwise_nccl PRIVATE -O2 -Wall -Wextra $<$<BOOL:${RANKWISE_WERROR}>:-Werror>)
 target_include_directories(rankwise_nccl PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
-# For held_memory.h. The published package has a copy in native/, which is found first.
-target_include_directories(rankwise_nccl PRIVATE ../gloo-tcp/native/binding)
+# For rankwise.h. The package manager puts a dependency inside this package, or beside it.
+target_include_directories(rankwise_nccl PRIVATE
+  node_modules/@rankwise/gloo-tcp/native/include ../gloo-tcp/native/include)
 target_include_directories(rankwise_nccl SYSTEM PRIVATE ${CMAKE_JS_INC})
 target_link_libraries(rankwise_nccl PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 if(APPLE)

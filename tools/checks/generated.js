@@ -17,7 +17,7 @@ const rowsOf = (table, macro) =>
   );
 
 /** @type {(rows: string[][]) => string[]} */
-const namesOf = (rows) => rows.map(([, name]) => name);
+const namesOf = (rows) => rows.map(([, , name = ""]) => name);
 
 /** @type {(constant: string, names: string[]) => string} */
 const listOf = (constant, names) =>
@@ -34,8 +34,7 @@ ${names.map((each, code) => `    case ${each}:\n      return ${code};\n`).join("
 `;
 
 /** @type {(member: string) => string} */
-const keyOf = (member) =>
-  member.replace(/^.*\./, "").replace(/_(\w)/g, (_, letter) => letter.toUpperCase());
+const keyOf = (member) => member.replace(/_(\w)/g, (_, letter) => letter.toUpperCase());
 
 /** @type {(table: string) => string} */
 function layoutOf(table) {
@@ -51,7 +50,7 @@ function layoutOf(table) {
 function typeScriptOf(table) {
   const methods = rowsOf(table, "METHOD");
   /** @type {(trait: string) => string[]} */
-  const having = (trait) => namesOf(methods.filter(([, , , traits]) => traits.includes(trait)));
+  const having = (trait) => namesOf(methods.filter((row) => row.at(-1)?.includes(trait)));
   const internal = having("kInternal");
   const offered = namesOf(methods).filter((name) => !internal.includes(name));
   const anyMethod = ["(typeof METHODS)[number]", ...internal].join(" | ");

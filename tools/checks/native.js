@@ -1,31 +1,41 @@
-// Checks the borders of the C++: the engine knows nothing of Node, and an addon shows Node alone.
+// Checks the borders of the C++: only rankwise.h leads into the engine, which knows nothing of Node,
+// and an addon shows Node alone.
 import { execFileSync } from "node:child_process";
 import { existsSync, readdirSync } from "node:fs";
 import { join, posix } from "node:path";
 
+/** @import { Check } from "./report.js" */
+
 const NATIVE = "packages/gloo-tcp/native/";
-const ENGINE = `${NATIVE}engine/`;
+const CLIENTS = [`${NATIVE}node/`, "packages/nccl/native/"];
+const PUBLIC = [`${NATIVE}include/rankwise.h`, `${NATIVE}ops.def`];
 const NODE_HEADER = /^(napi|node_api|js_native_api|node|uv|v8)([_-][\w.-]*)?\.h$/;
 const ENTRY_POINTS = ["napi_register_module_v1", "node_api_module_get_api_version_v1"];
 
+/** @type {(path: string) => boolean} */
+const isClient = (path) => CLIENTS.some((folder) => path.startsWith(folder));
+
+/** @type {Check} */
 export function checkEngine(repository) {
-  const engine = repository.files.filter((path) => path.startsWith(ENGINE));
-  if (engine.length === 0) return [`${ENGINE} has no files to check`];
-  // A header of the binding would bring Node-API in behind it.
-  const isBindings = (path) =>
-    !path.startsWith(ENGINE) && path !== `${NATIVE}ops.def` && repository.files.includes(path);
-  return engine.flatMap((path) =>
-    [...repository.read(path).matchAll(/^\s*#\s*include\s*[<"](.+?)[>"]/gm)]
-      .map(([, header]) => header)
-      .filter(
-        (header) =>
-          NODE_HEADER.test(posix.basename(header)) ||
-          [posix.dirname(path), NATIVE].some((folder) => isBindings(posix.join(folder, header))),
-      )
-      .map((header) => `${path}: the engine must not include ${header}`),
-  );
+  const sources = repository.files.filter((path) => path.startsWith(NATIVE) || isClient(path));
+  if (sources.every(isClient)) return [`${NATIVE} has no engine to check`];
+  return sources.flatMap((path) => {
+    /** @type {(header: string) => boolean} */
+    const crosses = (header) => {
+      const target = [posix.dirname(path), NATIVE]
+        .map((folder) => posix.join(folder, header))
+        .find((candidate) => sources.includes(candidate));
+      if (!target) return !isClient(path) && NODE_HEADER.test(posix.basename(header));
+      return isClient(target) !== isClient(path) && !PUBLIC.includes(target);
+    };
+    return Array.from(repository.read(path).matchAll(/^\s*#\s*include\s*[<"](.+?)[>"]/gm))
+      .map(([, header = ""]) => header)
+      .filter(crosses)
+      .map((header) => `${path}: ${header} is on the other side of rankwise.h`);
+  });
 }
 
+/** @type {(addon: string) => string[]} */
 function exportedSymbols(addon) {
   const isMac = process.platform === "darwin";
   const flags = isMac ? ["-gU"] : ["--dynamic", "--defined-only"];
@@ -33,6 +43,7 @@ function exportedSymbols(addon) {
   return lines.map((symbol) => (isMac ? symbol.slice(1) : symbol));
 }
 
+/** @type {Check} */
 export const checkAddons = (repository) =>
   repository
     .packages()

@@ -1,8 +1,8 @@
 // Lays a built package out as it is published: what `pnpm pack` gives, and its addon.
 import { execFileSync } from "node:child_process";
 import { cpSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
-import { basename, join } from "node:path";
-import { ROOT, readManifest, workspaceProgram } from "../checks/repository.js";
+import { join } from "node:path";
+import { readManifest, workspaceProgram } from "../checks/repository.js";
 import { writePrebuilt } from "./addons.js";
 
 /** @import { Source } from "./packages.js" */
@@ -11,12 +11,6 @@ const ADDON_SCRIPTS = {
   install: "node build-addon.js --if-needed",
   "build:native": "node build-addon.js",
 };
-
-/**
- * Another package's headers that an addon includes. A symlink would not survive an install from git.
- * @type {Record<string, string[]>}
- */
-const BORROWED_HEADERS = { nccl: ["packages/gloo-tcp/native/binding/held_memory.h"] };
 
 /** @type {(source: Source, target: string) => void} */
 function rewriteManifest({ name, hasAddon }, target) {
@@ -45,9 +39,6 @@ export function stagePackage(source, target, prebuilds) {
   rmSync(tarball);
   rewriteManifest(source, target);
   if (!hasAddon) return;
-  for (const header of BORROWED_HEADERS[name] ?? []) {
-    cpSync(join(ROOT, header), join(target, "native", basename(header)));
-  }
   cpSync(new URL("build-addon.js", import.meta.url), join(target, "build-addon.js"));
   if (prebuilds) cpSync(join(prebuilds, name), join(target, "prebuilds"), { recursive: true });
   else writePrebuilt(source, join(target, "prebuilds"));

@@ -1,7 +1,8 @@
-// One group on the engine.
+// One group on the engine: its communicator, which is also its control plane.
 import type { DistError } from "@rankwise/core";
 import type {
   Communicator,
+  ControlPlane,
   Operation,
   Pending,
   SubgroupContext,
@@ -11,12 +12,15 @@ import type {
 import type { Engine, OpenGroup } from "./engine.js";
 import { toNative } from "./failure.js";
 import { addon } from "./native.js";
+import { lifecycle } from "./record.js";
 
-export class GlooCommunicator implements Communicator {
+export class GlooCommunicator implements Communicator, ControlPlane {
+  readonly controlPlane: ControlPlane = this;
   readonly callClock: Float64Array;
   readonly #engine: Engine;
   readonly #group: OpenGroup;
   readonly #worldRanks: readonly number[];
+  #closing: Pending | undefined;
 
   constructor(engine: Engine, { id, worldRanks, onFailure }: SubgroupContext) {
     this.callClock = engine.callClock;
@@ -26,55 +30,49 @@ export class GlooCommunicator implements Communicator {
   }
 
   get details(): Record<string, string> {
-    const all = this.#isOpen ? this.#engine.session.connections() : [];
-    const peers = all.filter(({ rank }) => this.#worldRanks.includes(rank));
-    const used = ["shared memory", "TCP"].filter((name) =>
-      peers.some(({ transport }) => transport === name),
-    );
-    const counts = Object.entries(this.#isOpen ? this.#engine.session.counts(this.#group.id) : {});
+    const { sharedMemoryPeers, tcpPeers, ...counts } = this.#isOpen
+      ? this.#engine.native.statistics(this.#group.id)
+      : { sharedMemoryPeers: 0, tcpPeers: 0, messagesSent: 0 };
+    const used = [sharedMemoryPeers > 0 && "shared memory", tcpPeers > 0 && "TCP"];
     return {
-      transport: used.join(" and ") || "none",
-      kernel: addon().kernel,
+      transport: used.filter(Boolean).join(" and ") || "none",
+      kernel: addon().describeHost().kernel,
       coresOnHost: String(this.#engine.coresOnHost),
-      peers: String(peers.length),
-      messagesSent: String(peers.reduce((sum, { messagesSent }) => sum + messagesSent, 0)),
-      ...Object.fromEntries(counts.map(([name, count]) => [name, String(count)])),
+      peers: String(sharedMemoryPeers + tcpPeers),
+      ...Object.fromEntries(Object.entries(counts).map(([name, count]) => [name, String(count)])),
     };
   }
 
-  /** Connects to this rank's first neighbours. The rest are called when they are needed. */
-  async connect(timeoutMs: number): Promise<void> {
-    await this.#engine.start(this.#group, {
-      kind: "lifecycle",
-      method: "initProcessGroup",
-      sequence: 0,
-      label: "",
-      timeoutMs,
-    })?.done;
+  attach(dataPlane: object): void {
+    this.#engine.native.attach(this.#group.id, dataPlane);
   }
 
-  run(operation: Operation): void {
-    this.#engine.run(this.#group, operation);
+  setUp(job: number, timeoutMs: number): Pending | undefined {
+    return this.#engine.start(this.#group, lifecycle("initProcessGroup", timeoutMs), job);
   }
 
-  start(operation: Operation): Pending | undefined {
-    return this.#engine.start(this.#group, operation);
+  run(operation: Operation, job = 0): void {
+    this.#engine.run(this.#group, operation, job);
+  }
+
+  start(operation: Operation, job = 0): Pending | undefined {
+    return this.#engine.start(this.#group, operation, job);
   }
 
   skip(sequence: number, reason: string): void {
-    this.#engine.session.skip(this.#group.id, sequence, reason);
+    this.#engine.skip(this.#group, sequence, reason);
   }
 
-  subgroup(context: SubgroupContext): Communicator {
+  subgroup(context: SubgroupContext): GlooCommunicator {
     return new GlooCommunicator(this.#engine, context);
   }
 
   fail(failure: DistError): void {
-    if (this.#isOpen) this.#engine.session.fail(this.#group.id, toNative(failure));
+    if (this.#isOpen) this.#engine.native.fail(this.#group.id, toNative(failure));
   }
 
   close(): Pending {
-    return this.#engine.close(this.#group);
+    return (this.#closing ??= this.#engine.close(this.#group));
   }
 
   survivors(listener: SurvivorListener): SurvivorChannel {
@@ -82,7 +80,7 @@ export class GlooCommunicator implements Communicator {
     return {
       send: (to, message) => {
         if (this.#isOpen)
-          this.#engine.session.parley(this.#group.id, this.#worldRanks[to]!, message);
+          this.#engine.native.sendRecovery(this.#group.id, this.#worldRanks[to]!, message);
       },
     };
   }

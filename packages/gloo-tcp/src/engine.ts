@@ -1,15 +1,15 @@
 // The JavaScript side of one native engine, which all the groups of a world share.
 import type { DistError } from "@rankwise/core";
-import type { Meeting, Operation, SignalWatch } from "@rankwise/core/backend";
+import type { ConnectContext, Operation, SignalWatch } from "@rankwise/core/backend";
 import { EventLoopProgress } from "./event-loop.js";
 import { fromNative, toNative } from "./failure.js";
 import { Labels } from "./labels.js";
 import { ENDED_WITH_OUTCOME, EventKind } from "./native.js";
-import type { NativeConfig, NativeEvent, NativeSession, Outcome } from "./native.js";
+import type { NativeConfig, NativeEvent, NativeEngine, Outcome } from "./native.js";
 import { PendingOperation, applyOutcome } from "./pending.js";
 import type { Waiting } from "./pending.js";
-import { enlist, retire } from "./process-hooks.js";
-import { RECORD, submitRecord } from "./record.js";
+import { register, shutDown } from "./process-hooks.js";
+import { RECORD, lifecycle, submitRecord } from "./record.js";
 import type { Destination, LifecycleOperation } from "./record.js";
 import { Survivors } from "./survivors.js";
 
@@ -17,21 +17,14 @@ export interface OpenGroup extends Destination, Waiting {
   readonly id: bigint;
 }
 
-const CLOSE: LifecycleOperation = {
-  kind: "lifecycle",
-  method: "close",
-  sequence: 0,
-  label: "",
-  timeoutMs: Infinity,
-};
-
 export class Engine {
-  readonly session: NativeSession;
+  readonly native: NativeEngine;
   readonly coresOnHost: number;
   readonly survivors = new Survivors();
   /** The addon sets it as each call begins. */
   readonly callClock = new Float64Array(1);
   readonly #signals: SignalWatch;
+  readonly #closeTimeoutMs: number;
   readonly #labels: Labels;
   readonly #eventLoop: EventLoopProgress;
   readonly #onFailure = new Map<bigint, (failure: DistError) => void>();
@@ -39,14 +32,16 @@ export class Engine {
   readonly #pending: (PendingOperation | undefined)[] = [];
   #pendingCount = 0;
 
-  constructor(session: NativeSession, config: NativeConfig, meeting: Meeting) {
+  constructor(native: NativeEngine, config: NativeConfig, context: ConnectContext) {
     const takeEvents = (): void => this.#takeEvents();
-    this.session = session;
+    this.native = native;
     this.coresOnHost = config.coresOnHost;
-    this.#labels = new Labels(session);
-    this.#eventLoop = new EventLoopProgress(session, takeEvents);
-    session.launch(config, takeEvents, RECORD, this.callClock.buffer);
-    this.#signals = enlist(session, meeting);
+    // A frozen rank that holds a close up should be found lost, and not late.
+    this.#closeTimeoutMs = Math.max(context.timeoutMs, 2 * config.heartbeatTimeoutMs);
+    this.#labels = new Labels(native);
+    this.#eventLoop = new EventLoopProgress(native, takeEvents);
+    native.start(config, takeEvents, RECORD, this.callClock.buffer);
+    this.#signals = register(native, context);
   }
 
   open(
@@ -54,14 +49,14 @@ export class Engine {
     worldRanks: readonly number[],
     onFailure: (failure: DistError) => void,
   ): OpenGroup {
-    this.session.openGroup(id, worldRanks);
+    this.native.openGroup(id, worldRanks);
     this.#onFailure.set(id, onFailure);
     return {
       id,
       idLow: Number(BigInt.asIntN(32, id)),
       idHigh: Number(BigInt.asIntN(32, id >> 32n)),
       labels: this.#labels,
-      submit: this.session.submit,
+      submit: this.native.submit,
       block: (ticket) => this.#block(id, ticket),
       awaited: (operation) => this.#eventLoop.awaited(operation),
     };
@@ -71,29 +66,40 @@ export class Engine {
     return this.#onFailure.has(group.id);
   }
 
-  run(group: OpenGroup, operation: Operation): void {
+  run(group: OpenGroup, operation: Operation, job: number): void {
     if (this.#pendingCount > 0) this.#eventLoop.askForTurn();
-    const ticket = submitRecord(group, operation, true);
+    const ticket = submitRecord(group, operation, true, job);
     if (ticket !== undefined) this.#follow(ticket, group, operation)?.waitSync();
   }
 
-  start(group: OpenGroup, operation: Operation | LifecycleOperation): PendingOperation | undefined {
-    const ticket = submitRecord(group, operation, false);
+  start(
+    group: OpenGroup,
+    operation: Operation | LifecycleOperation,
+    job: number,
+  ): PendingOperation | undefined {
+    const ticket = submitRecord(group, operation, false, job);
     const pending = ticket === undefined ? undefined : this.#follow(ticket, group, operation);
     if (this.#pendingCount > 0) this.#eventLoop.askForTurn();
     return pending;
   }
 
+  /** The group's failure, if it has one, is left for a call or an event to report. */
+  skip(group: OpenGroup, sequence: number, label: string): void {
+    const skipped = { ...lifecycle("skipped", Infinity), sequence, label };
+    if (submitRecord(group, skipped, true, 0) === ENDED_WITH_OUTCOME) this.native.lastOutcome();
+  }
+
   /** The engine stops with its last group. */
   close(group: OpenGroup): PendingOperation {
-    const ticket = submitRecord(group, CLOSE, false) ?? ENDED_WITH_OUTCOME;
-    if (ticket !== ENDED_WITH_OUTCOME) {
-      const closing = this.#follow(ticket, group, CLOSE)!;
+    const close = lifecycle("close", this.#closeTimeoutMs);
+    const ticket = submitRecord(group, close, false, 0);
+    if (ticket !== undefined && ticket !== ENDED_WITH_OUTCOME) {
+      const closing = this.#follow(ticket, group, close)!;
       closing.listen({ onSettled: () => this.#forget(group.id) });
       return closing;
     }
-    const closed = new PendingOperation(group, ticket, CLOSE);
-    closed.end(this.session.lastOutcome());
+    const closed = new PendingOperation(group, ENDED_WITH_OUTCOME, close);
+    closed.end(ticket === undefined ? undefined : this.native.lastOutcome());
     // The group's other calls may have ended with it, and their events must not stop with the engine.
     this.#takeEvents();
     this.#forget(group.id);
@@ -103,7 +109,7 @@ export class Engine {
   #forget(id: bigint): void {
     this.#onFailure.delete(id);
     this.survivors.forget(id);
-    if (this.#onFailure.size === 0) retire(this.session);
+    if (this.#onFailure.size === 0) shutDown(this.native);
   }
 
   #follow(
@@ -112,27 +118,27 @@ export class Engine {
     operation: Operation | LifecycleOperation,
   ): PendingOperation | undefined {
     if (ticket === ENDED_WITH_OUTCOME) {
-      const failure = applyOutcome(operation, this.session.lastOutcome());
+      const failure = applyOutcome(operation, this.native.lastOutcome());
       if (failure) throw failure;
       return undefined;
     }
-    if (this.#pendingCount++ === 0) this.session.keepAlive(true);
+    if (this.#pendingCount++ === 0) this.native.keepAlive(true);
     return (this.#pending[ticket] = new PendingOperation(group, ticket, operation));
   }
 
   /** The wait comes up now and then, to see signals and to let a worker be terminated. */
   #block(group: bigint, ticket: number): void {
     const interruption = this.#signals.follow(group);
-    while (!this.session.wait(ticket)) {
+    while (!this.native.wait(ticket)) {
       const failure = interruption();
-      if (failure) this.session.fail(group, toNative(failure));
+      if (failure) this.native.fail(group, toNative(failure));
     }
     this.#takeEvents();
   }
 
   #takeEvents(): void {
     const ended: PendingOperation[] = [];
-    for (const event of this.session.takeEvents()) {
+    for (const event of this.native.takeEvents()) {
       if (typeof event === "number") ended.push(this.#end(event, undefined));
       else if (event.kind === EventKind.ended) ended.push(this.#end(event.ticket, event));
       else this.#handle(event);
@@ -144,7 +150,7 @@ export class Engine {
   #end(ticket: number, outcome: Outcome | undefined): PendingOperation {
     const operation = this.#pending[ticket]!;
     this.#pending[ticket] = undefined;
-    if (--this.#pendingCount === 0) this.session.keepAlive(false);
+    if (--this.#pendingCount === 0) this.native.keepAlive(false);
     this.#eventLoop.ended(operation);
     operation.end(outcome);
     return operation;
@@ -154,7 +160,7 @@ export class Engine {
     switch (event.kind) {
       case EventKind.groupFailed:
         return this.#onFailure.get(event.group)?.(fromNative(event.failure));
-      case EventKind.parley:
+      case EventKind.recovery:
         return this.survivors.onMessage(event.group, event.rank, event.bytes);
       case EventKind.leftGroup:
         return this.survivors.onLeft(event.group, event.rank);

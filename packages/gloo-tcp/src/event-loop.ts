@@ -1,6 +1,6 @@
 // Makes progress from the event loop while the program awaits an operation and has nothing else to
 // do. Leaving that to the engine's thread would cost two hops between threads, and another core.
-import type { NativeSession } from "./native.js";
+import type { NativeEngine } from "./native.js";
 import type { PendingOperation } from "./pending.js";
 
 /** How long a chain of awaited calls may keep timers and I/O waiting. */
@@ -9,7 +9,7 @@ const TURN_EVERY_MS = 2;
 const BUSY_TURN_MS = 1;
 
 export class EventLoopProgress {
-  readonly #session: NativeSession;
+  readonly #native: NativeEngine;
   readonly #takeEvents: () => void;
   readonly #awaited = new Set<PendingOperation>();
   #isTickQueued = false;
@@ -17,8 +17,8 @@ export class EventLoopProgress {
   #turnAskedAt = Infinity;
   #idleSince = 0;
 
-  constructor(session: NativeSession, takeEvents: () => void) {
-    this.#session = session;
+  constructor(native: NativeEngine, takeEvents: () => void) {
+    this.#native = native;
     this.#takeEvents = takeEvents;
   }
 
@@ -55,11 +55,11 @@ export class EventLoopProgress {
     this.#turnAskedAt = Infinity;
     if (performance.now() - this.#idleSince > BUSY_TURN_MS) this.#awaited.clear();
     if (this.#awaited.size > 0) this.#drive();
-    else this.#session.stepBack();
+    else this.#native.progress(false);
   };
 
   #drive(): void {
-    if (this.#session.progress()) this.askForTurn();
+    if (this.#native.progress(true)) this.askForTurn();
     else this.#awaited.clear();
     this.#takeEvents();
     if (this.#awaited.size > 0) this.#idleSince = performance.now();

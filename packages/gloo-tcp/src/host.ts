@@ -2,7 +2,6 @@
 import { readFileSync, readlinkSync } from "node:fs";
 import { hostname, networkInterfaces } from "node:os";
 import { DistError } from "@rankwise/core";
-import { addon } from "./native.js";
 
 /** Equal for processes under one kernel and one network stack. Host names need not be unique. */
 export function hostId(): string {
@@ -27,13 +26,3 @@ export function addressOfInterface(name: string): string {
 }
 
 export const sharedMemoryFolder = (): string => process.env["RANKWISE_SHM_DIR"] || "/dev/shm";
-
-/** Why this process cannot use shared memory, if it cannot. */
-export function sharedMemoryProblem(): string | undefined {
-  try {
-    addon().probeSharedMemory(sharedMemoryFolder());
-    return undefined;
-  } catch (error) {
-    return (error as Error).message;
-  }
-}

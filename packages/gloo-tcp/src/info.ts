@@ -1,5 +1,5 @@
 // What this backend can do on this machine, for `rankwise doctor` and for bug reports.
-import { sharedMemoryProblem } from "./host.js";
+import { sharedMemoryFolder } from "./host.js";
 import { addon } from "./native.js";
 
 export interface GlooTcpInfo {
@@ -18,14 +18,14 @@ export interface GlooTcpInfo {
 /** Never throws. */
 export function glooTcpInfo(): GlooTcpInfo {
   try {
-    const native = addon();
-    const reason = sharedMemoryProblem();
+    const host = addon().describeHost(sharedMemoryFolder());
+    const reason = host.sharedMemoryError;
     return {
       available: true,
-      kernel: native.kernel,
-      cpuFeatures: [...native.supportedKernels],
+      kernel: host.kernel,
+      cpuFeatures: host.kernels.split(","),
       sharedMemory: reason ? { available: false, reason } : { available: true },
-      singleCopy: native.probeSingleCopy(),
+      singleCopy: host.singleCopy,
     };
   } catch (error) {
     const reason = (error as Error).message;

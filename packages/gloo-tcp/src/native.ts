@@ -1,9 +1,10 @@
-// Loads the addon, and declares what native/binding exports.
+// Loads the addon, and declares what native/node exports.
 import { DistError } from "@rankwise/core";
 import { addonLoader } from "@rankwise/core/backend";
 
 export interface NativeFailure {
   readonly code: number;
+  readonly id: bigint;
   readonly ranks: readonly number[];
   readonly message: string;
 }
@@ -17,7 +18,7 @@ export interface Outcome {
 export const EventKind = {
   ended: 0,
   groupFailed: 1,
-  parley: 2,
+  recovery: 2,
   leftGroup: 3,
   dead: 4,
   silent: 5,
@@ -27,22 +28,22 @@ type Kinds = typeof EventKind;
 export type NativeEvent =
   | ({ kind: Kinds["ended"]; ticket: number } & Outcome)
   | { kind: Kinds["groupFailed"]; group: bigint; failure: NativeFailure }
-  | { kind: Kinds["parley"]; group: bigint; rank: number; bytes: Uint8Array }
+  | { kind: Kinds["recovery"]; group: bigint; rank: number; bytes: Uint8Array }
   | { kind: Kinds["leftGroup"]; group: bigint; rank: number }
   | { kind: Kinds["dead" | "silent"]; rank: number };
 
-export interface NativeMember {
+export interface NativePeer {
   readonly address: string;
   readonly port: number;
   /** Equal for the ranks that share a host. */
   readonly host: number;
   readonly sharedMemory: boolean;
-  readonly whereabouts: string;
+  readonly location: string;
 }
 
 export interface NativeConfig {
   readonly rank: number;
-  readonly members: readonly NativeMember[];
+  readonly peers: readonly NativePeer[];
   readonly key: Uint8Array;
   readonly sharedMemoryFolder: string;
   /** How many the ranks of this host may run on, between them. */
@@ -59,9 +60,9 @@ export const ENDED_WITH_OUTCOME = -1;
  */
 export type Submit = (first: unknown, second: unknown) => number | undefined;
 
-export interface NativeSession {
+export interface NativeEngine {
   readonly port: number;
-  launch(
+  start(
     config: NativeConfig,
     onEvents: () => void,
     record: ArrayBuffer,
@@ -69,33 +70,38 @@ export interface NativeSession {
   ): void;
   setLabel(number: number, label: string): void;
   openGroup(id: bigint, worldRanks: readonly number[]): void;
+  attach(group: bigint, dataPlane: object): void;
   readonly submit: Submit;
   lastOutcome(): Outcome;
   /** Blocks for a slice, and says whether the call has ended. Its event must then be taken. */
   wait(ticket: number): boolean;
-  /** Makes progress for a slice, after which events must be taken. False if it has given up. */
-  progress(): boolean;
-  stepBack(): void;
+  /** As `rankwise_progress`: true if it is worth driving again. Events must then be taken. */
+  progress(drive: boolean): boolean;
   /** A number is the ticket of a call that has simply succeeded. */
   takeEvents(): (NativeEvent | number)[];
-  skip(group: bigint, sequence: number, reason: string): void;
   fail(group: bigint, failure: NativeFailure): void;
-  parley(group: bigint, worldRank: number, bytes: Uint8Array): void;
-  connections(): { rank: number; transport: string; messagesSent: number }[];
-  counts(group: bigint): Record<string, number>;
+  sendRecovery(group: bigint, worldRank: number, bytes: Uint8Array): void;
+  statistics(
+    group: bigint,
+  ): Record<string, number> & { sharedMemoryPeers: number; tcpPeers: number };
   keepAlive(keep: boolean): void;
   announceExit(): void;
   stop(): void;
 }
 
-interface Addon {
+/** `rankwise_host`. */
+export interface Host {
   readonly wireVersion: number;
   readonly kernel: string;
-  readonly supportedKernels: string[];
-  listen(address: string): NativeSession;
-  probeSharedMemory(folder: string): void;
-  probeSingleCopy(): boolean;
-  allowedCores(): number[];
+  readonly kernels: string;
+  readonly cores: string;
+  readonly sharedMemoryError?: string;
+  readonly singleCopy: boolean;
+}
+
+interface Addon {
+  describeHost(sharedMemoryFolder?: string): Host;
+  listen(address: string): NativeEngine;
   countSignal(signal: number): void;
   signalCount(signal: number): number;
 }

@@ -23,8 +23,10 @@ export function applyOutcome(
   return undefined;
 }
 
-const awaitsOutcome = (operation: Operation | LifecycleOperation): boolean =>
+/** Whether the outcome is written into it, or it holds device memory that the addon does not. */
+const mustBeKept = (operation: Operation | LifecycleOperation): boolean =>
   operation.kind === "objects" ||
+  operation.device !== "cpu" ||
   (operation.kind === "pointToPoint" && operation.transfers.some(({ peer }) => peer === ANY_RANK));
 
 /** How a group waits for its operations. */
@@ -52,7 +54,7 @@ export class PendingOperation implements Pending {
   constructor(waiting: Waiting, ticket: number, operation: Operation | LifecycleOperation) {
     this.#waiting = waiting;
     this.#ticket = ticket;
-    this.#operation = awaitsOutcome(operation) ? operation : undefined;
+    this.#operation = mustBeKept(operation) ? operation : undefined;
   }
 
   get done(): Promise<void> {

@@ -1,4 +1,4 @@
-// Writes an operation as the call record of native/engine/call.h, in memory that the addon shares.
+// Writes an operation as the call record of native/include/rankwise.h, in memory that the addon shares.
 // Reading the operation's properties through Node-API would cost more than a whole small call.
 import type { Collective, ObjectExchange, Operation, Transfer, View } from "@rankwise/core/backend";
 import type { Labels } from "./labels.js";
@@ -8,11 +8,24 @@ import { LAYOUT, dtypeCode, isInPlace, methodCode, opCode } from "./ops.generate
 /** A step in a group's life that the engine runs like an operation. */
 export interface LifecycleOperation {
   readonly kind: "lifecycle";
-  readonly method: "initProcessGroup" | "close";
-  readonly sequence: 0;
-  readonly label: "";
+  readonly method: "initProcessGroup" | "close" | "skipped";
+  readonly sequence: number;
+  readonly label: string;
+  readonly device: "cpu";
   readonly timeoutMs: number;
 }
+
+export const lifecycle = (
+  method: LifecycleOperation["method"],
+  timeoutMs: number,
+): LifecycleOperation => ({
+  kind: "lifecycle",
+  method,
+  sequence: 0,
+  label: "",
+  device: "cpu",
+  timeoutMs,
+});
 
 /** Where a record goes: a group, by the two halves of its id, and that group's engine. */
 export interface Destination {
@@ -33,6 +46,8 @@ const FLOATS = new Float64Array(RECORD);
 const HEAD = BYTES.subarray(0, CALL.end);
 const FIRST_VIEW = BYTES.subarray(CALL.end, CALL.end + VIEW.end);
 
+WORDS[CALL.size / 4] = CALL.end;
+
 const READ = 1;
 const WRITTEN = 2;
 const UINT8 = dtypeCode("uint8");
@@ -40,11 +55,12 @@ const SUM = opCode("sum");
 
 const highWord = (integer: number): number => (integer < 0x40000000 ? 0 : integer / 2 ** 32);
 
-/** Writes the record and submits it. */
+/** Writes the record and submits it. `job` is 0 unless a data plane moves the data. */
 export function submitRecord(
   to: Destination,
   operation: Operation | LifecycleOperation,
   blocking: boolean,
+  job: number,
 ): number | undefined {
   const { method, sequence, timeoutMs, label } = operation;
   HALVES[CALL.label / 2] = label === "" ? 0 : to.labels.numberOf(label);
@@ -53,6 +69,8 @@ export function submitRecord(
   WORDS[CALL.sequence / 4] = sequence;
   WORDS[CALL.sequence / 4 + 1] = highWord(sequence);
   FLOATS[CALL.timeoutMs / 8] = timeoutMs;
+  WORDS[CALL.job / 4] = job;
+  BYTES[CALL.onDevice] = job !== 0 && operation.device !== "cpu" ? 1 : 0;
   BYTES[CALL.method] = methodCode(method);
   BYTES[CALL.blocking] = blocking ? 1 : 0;
   if (operation.kind === "collective") return submitCollective(to.submit, operation);
@@ -84,12 +102,12 @@ function submitCollective(submit: Submit, operation: Collective): number | undef
     const isInput = index < inputs.length;
     const view = isInput ? inputs[index]! : outputs[index - inputs.length]!;
     if (view.layout !== undefined) return submitLongCollective(submit, operation, inPlace);
-    putView(index, view, dtype, inPlace ? READ | WRITTEN : isInput ? READ : WRITTEN, 0, 0);
+    putView(index, view, dtype, 0, 0, 0);
     if (index === 0) first = view.data;
     else second = view.data;
   }
   WORDS[CALL.viewCount / 4] = count;
-  WORDS[CALL.size / 4] = CALL.end + count * VIEW.end;
+  WORDS[CALL.recordSize / 4] = CALL.end + count * VIEW.end;
   return submit(first, second);
 }
 
@@ -100,7 +118,7 @@ function submitTransfers(submit: Submit, transfers: readonly Transfer[]): number
   const { direction, peer, tag, view } = transfers[0]!;
   putView(0, view, dtypeCode(view.dtype), direction === "send" ? READ : WRITTEN, peer, tag);
   WORDS[CALL.viewCount / 4] = 1;
-  WORDS[CALL.size / 4] = CALL.end + VIEW.end;
+  WORDS[CALL.recordSize / 4] = CALL.end + VIEW.end;
   return submit(view.data, undefined);
 }
 
@@ -150,8 +168,8 @@ function submitLongCollective(
   inPlace: boolean,
 ): number | undefined {
   return submitLong(submit, [
-    ...inputs.map((view) => entryOf(view, inPlace ? READ | WRITTEN : READ, inputSplits)),
-    ...(inPlace ? [] : outputs.map((view) => entryOf(view, WRITTEN, outputSplits))),
+    ...inputs.map((view) => entryOf(view, 0, inputSplits)),
+    ...(inPlace ? [] : outputs.map((view) => entryOf(view, 0, outputSplits))),
   ]);
 }
 
@@ -172,6 +190,7 @@ function submitMessages(
 ): number | undefined {
   const { root = 0, sends = [], receives = [] } = operation as Partial<ObjectExchange>;
   WORDS[CALL.root / 4] = root;
+  WORDS[CALL.inputCount / 4] = 0;
   return submitLong(submit, [
     ...receives.map(({ peer }) => entryOf(viewOfBytes(NO_BYTES), WRITTEN, undefined, peer)),
     ...sends.map(({ peer, bytes }) => entryOf(viewOfBytes(bytes), READ, undefined, peer)),
@@ -193,8 +212,9 @@ function submitLong(submit: Submit, entries: readonly Entry[]): number | undefin
   const record = Buffer.allocUnsafe(size);
   WORDS[CALL.viewCount / 4] = entries.length;
   // This tells the addon to look for the record in its second argument.
-  WORDS[CALL.size / 4] = 0;
+  WORDS[CALL.recordSize / 4] = 0;
   record.set(HEAD);
+  record.writeUInt32LE(size, CALL.recordSize);
   entries.forEach(({ view, access, peer, tag, splits }, index) => {
     const at = CALL.end + index * VIEW.end;
     putView(0, view, dtypeCode(view.dtype), access, peer, tag);

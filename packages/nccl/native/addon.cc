@@ -10,19 +10,11 @@ Napi::Value openNccl(Arguments in) {
   return Napi::Number::New(in.Env(), loadNccl(in[0].As<Napi::String>()));
 }
 
-Napi::Value uniqueId(Arguments in) {
-  ncclUniqueId id{};
-  CHECKED(nccl, ncclGetUniqueId, &id);
-  return Napi::Buffer<char>::Copy(in.Env(), id.internal, sizeof id.internal);
-}
-
 Napi::Object initialize(Napi::Env, Napi::Object exports) {
   EXPORT(openDriver);
   EXPORT(openNccl);
-  EXPORT(uniqueId);
   exportMemory(exports);
   exportGroups(exports);
-  exportSignals(exports);
   return exports;
 }
 

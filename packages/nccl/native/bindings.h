@@ -26,7 +26,6 @@ const std::shared_ptr<Memory>& memoryOf(const Napi::Value& handle);
 
 void exportMemory(Napi::Object exports);
 void exportGroups(Napi::Object exports);
-void exportSignals(Napi::Object exports);
 
 #define EXPORT(function) exports.Set(#function, Napi::Function::New(exports.Env(), function))
 

@@ -1,4 +1,4 @@
-// The executor's loop: launch what can be launched, poll what is running, settle what is done.
+// The executor's loop: launch what can be launched, poll what is running, report what is done.
 #include "executor.h"
 
 #include <algorithm>
@@ -9,37 +9,33 @@
 namespace rankwise {
 namespace {
 
-// CUDA blocks a thread that launches into a full stream, and with it this executor's other lanes.
+// CUDA blocks a thread that launches into a full stream, and with it this executor's other comms.
 constexpr int kMaxInFlight = 64;
 
 bool contains(const std::vector<int>& ids, int id) {
   return std::ranges::find(ids, id) != ids.end();
 }
 
-bool isSettled(const Job& job) { return job.outcome != Job::Outcome::kPending; }
-
 }  // namespace
 
-bool Executor::submit(std::shared_ptr<Job> job) {
+void Executor::submit(std::shared_ptr<Job> job) {
   {
     const std::lock_guard lock(mutex_);
-    if (stopping_) return false;
-    ensureThread();
+    if (stopping_) return report(*job);
+    if (!thread_.joinable()) thread_ = std::thread([this] { run(); });
     for (Part& part : job->parts) {
-      if (part.laneId != Part::kLocal) part.lane = &lane(part.laneId);
+      if (part.commId != Part::kLocal) part.comm = &comm(part.commId);
     }
     inbox_.push_back(std::move(job));
-    ++unfinished_;
   }
-  wake();
-  return true;
+  bell_.ring();
 }
 
-void Executor::open(int laneId, Lane::Membership membership) {
+void Executor::receive(const Bootstrap::Message& message) {
   const std::lock_guard lock(mutex_);
   if (stopping_) return;
-  ensureThread();
-  lane(laneId).open(std::move(membership));
+  if (!thread_.joinable()) thread_ = std::thread([this] { run(); });
+  comm(message.commId).receive(message);
 }
 
 void Executor::stop() {
@@ -47,28 +43,20 @@ void Executor::stop() {
     const std::lock_guard lock(mutex_);
     stopping_ = true;
   }
-  wake();
+  bell_.ring();
 }
 
 void Executor::join() {
   if (thread_.joinable()) thread_.join();
 }
 
-uint64_t Executor::finishedOn(int laneId) {
-  const std::lock_guard lock(mutex_);
-  const auto found = lanes_.find(laneId);
-  return found == lanes_.end() ? 0 : found->second.finished.load();
+Comm& Executor::comm(int id) {
+  if (const auto open = comms_.find(id); open != comms_.end()) return open->second;
+  return comms_.try_emplace(id, device_, bell_, setupOf_(id)).first->second;
 }
 
-std::string Executor::fault() {
-  const std::lock_guard lock(mutex_);
-  return fault_;
-}
-
-Lane& Executor::lane(int id) { return lanes_.try_emplace(id, device_, bell_).first->second; }
-
-void Executor::ensureThread() {
-  if (!thread_.joinable()) thread_ = std::thread([this] { run(); });
+void Executor::report(Job& job) {
+  if (!std::exchange(job.reported, true)) control->finished(control, job.id);
 }
 
 void Executor::run() {
@@ -91,10 +79,9 @@ void Executor::run() {
     }
   } catch (const Stopped&) {
   } catch (const std::exception& error) {
-    const std::lock_guard lock(mutex_);
-    fault_ = error.what();
+    control->failed(control, error.what());
   }
-  // A fault may be the echo of a lost rank, so it is for the watchdog to say what happened.
+  // The control plane says when it is safe to abort.
   bell_.await([&] { return stopping_.load(); });
   tearDown();
 }
@@ -110,7 +97,6 @@ bool Executor::advance() {
   running_.clear();
   bool moved = false;
   bool hostIsStale = false;
-  bool earlierIsPending = false;
   for (auto next = jobs_.begin(); next != jobs_.end() && !stopping_;) {
     const std::shared_ptr<Job> job = *next;
     if (!job->launched) {
@@ -118,47 +104,34 @@ bool Executor::advance() {
       if (inOrder_ && !job->launched) break;
     }
     moved |= poll(*job);
-    hostIsStale |= inOrder_ && !job->delivered && !job->hostWrites.empty();
-
-    const bool settles = job->delivered && job->approved && !earlierIsPending && lease_.holds();
-    if (settles && std::ranges::all_of(job->parts, &Part::done)) {
-      job->release();
-      next = jobs_.erase(next);
-      --unfinished_;
-    } else {
-      ++next;
-    }
-    if (settles && !isSettled(*job)) {
-      settle_(*job, Job::Outcome::kSucceeded);
-      moved = true;
-    }
-    earlierIsPending |= inOrder_ && !settles;
+    hostIsStale |= inOrder_ && !job->reported && !job->hostWrites.empty();
+    next = std::ranges::all_of(job->parts, &Part::done) ? jobs_.erase(next) : std::next(next);
   }
   return moved;
 }
 
 bool Executor::tryLaunch(Job& job, bool hostIsStale) {
   const bool clear = std::ranges::all_of(job.parts, [&](const Part& part) {
-    return !part.lane || (part.lane->isReady() && part.lane->inFlight < kMaxInFlight &&
-                          !contains(held_, part.laneId));
+    return !part.comm || (part.comm->isReady() && part.comm->inFlight < kMaxInFlight &&
+                          !contains(held_, part.commId));
   });
   if (inOrder_ && (!clear || (hostIsStale && !job.hostReads.empty()))) return false;
-  // The local part does not wait for the lanes, which is what makes a send eager.
+  // The local part does not wait for the comms, which is what makes a send eager.
   if (!job.staged) {
     job.stage(device_);
-    if (!job.parts.empty() && !job.parts.front().lane) {
+    if (!job.parts.empty() && !job.parts.front().comm) {
       if (!localStream_) localStream_.emplace();
       launchLocalPart(device_, job, job.parts.front(), *localStream_);
     }
   }
   if (!clear) {
     for (const Part& part : job.parts) {
-      if (!contains(held_, part.laneId)) held_.push_back(part.laneId);
+      if (!contains(held_, part.commId)) held_.push_back(part.commId);
     }
     return false;
   }
   launching_ = true;
-  launchOnLanes(device_, job, stopping_);
+  launchOnComms(device_, job, stopping_);
   launching_ = false;
   return job.launched = true;
 }
@@ -166,52 +139,48 @@ bool Executor::tryLaunch(Job& job, bool hostIsStale) {
 bool Executor::poll(Job& job) {
   bool moved = false;
   for (Part& part : job.parts) {
-    if (part.done || !part.end || contains(running_, part.laneId)) continue;
+    if (part.done || !part.end || contains(running_, part.commId)) continue;
     const bool reached = part.end->isReached();
     // Asked second, so that a kernel that ended because of an error never passes for a result.
-    if (part.lane) pollNccl(part.lane->comm());
+    if (part.comm && (part.awaited || !reached)) pollNccl(part.comm->handle());
     if (!reached) {
-      running_.push_back(part.laneId);
+      running_.push_back(part.commId);
       continue;
     }
-    if (part.lane) {
-      --part.lane->inFlight;
-      part.lane->finished = part.mark;
-    }
+    if (part.comm) --part.comm->inFlight;
     part.done = moved = true;
   }
   const auto isOver = [](const Part& part) { return part.done || !part.awaited; };
-  if (!job.delivered && std::ranges::all_of(job.parts, isOver)) {
-    for (const CopyStep& step : job.hostWrites) job.resolve(step).runOnHost();
-    job.delivered = true;
-  }
-  return moved;
+  if (job.reported || !std::ranges::all_of(job.parts, isOver)) return moved;
+  for (const CopyStep& step : job.hostWrites) job.resolve(step).runOnHost();
+  if (std::ranges::all_of(job.parts, &Part::done)) job.release();
+  report(job);
+  return true;
 }
 
-// Nothing is added to the inbox or the lanes once `stopping_` is set.
+// Nothing is added to the inbox or the comms once `stopping_` is set.
 void Executor::tearDown() {
   collect();
   std::optional<Allocator::Busy> busy(device_.allocator());
-  for (auto& [id, lane] : lanes_) lane.abort();
+  for (auto& [id, comm] : comms_) comm.abort();
   // An abort ends its kernels at once, but then frees memory, which waits for other groups'
   // kernels. Jobs need not wait for that, unless NCCL may still be about to launch one.
   const auto mayTouchBuffers = [&](const auto& entry) {
     return (launching_ && !entry.second.isAborted()) || (!launching_ && entry.second.isBusy());
   };
   const Backoff backoff;
-  while (std::ranges::any_of(lanes_, mayTouchBuffers) || (localStream_ && localStream_->isBusy())) {
+  while (std::ranges::any_of(comms_, mayTouchBuffers) || (localStream_ && localStream_->isBusy())) {
     backoff.pause();
   }
   for (const auto& job : std::exchange(jobs_, {})) {
     job->release();
-    if (!isSettled(*job)) settle_(*job, Job::Outcome::kFailed);
+    report(*job);
   }
-  unfinished_ = 0;
 
   localStream_.reset();
-  std::map<int, Lane> lanes;
+  std::map<int, Comm> comms;
   const std::lock_guard lock(mutex_);
-  lanes.swap(lanes_);
+  comms.swap(comms_);
 }
 
 }  // namespace rankwise

@@ -1,71 +1,64 @@
-// A thread that launches jobs on a set of lanes, watches them, and settles them.
+// A thread that launches jobs on a set of comms, watches them, and reports their ends.
 #pragma once
+
+#include <rankwise.h>
 
 #include <functional>
 #include <list>
 #include <map>
-#include <string>
 
+#include "comm.h"
 #include "job.h"
-#include "lane.h"
-#include "lease.h"
 
 namespace rankwise {
 
 class Executor {
  public:
-  using Settle = std::function<void(Job&, Job::Outcome)>;
+  using SetupOf = std::function<Comm::Setup(int commId)>;
 
-  // Jobs keep their order within each lane. With `inOrder`, they also keep it in all else.
-  Executor(Device& device, const Lease& lease, bool inOrder, Settle settle)
-      : device_(device), lease_(lease), inOrder_(inOrder), settle_(std::move(settle)) {}
+  // Jobs keep their order on each communicator. With `inOrder`, they also keep it in all else.
+  Executor(Device& device, bool inOrder, SetupOf setupOf)
+      : device_(device), inOrder_(inOrder), setupOf_(std::move(setupOf)) {}
 
-  // False after `stop`.
-  bool submit(std::shared_ptr<Job> job);
-  void open(int laneId, Lane::Membership membership);
-  // Makes it look at its jobs again.
-  void wake() { bell_.ring(); }
+  // These two open the communicators that they name, and do nothing after `stop`.
+  void submit(std::shared_ptr<Job> job);
+  void receive(const Bootstrap::Message& message);
 
-  // Aborts the lanes, and fails each unsettled job once nothing can touch its buffers.
+  // Aborts the comms, and reports each job once nothing can touch its buffers.
   void stop();
   // After `stop`, waits until all is freed.
   void join();
 
-  bool isIdle() const { return unfinished_ == 0; }
-  uint64_t finishedOn(int laneId);
-  // The error that has halted it, or nothing. It then waits for `stop`.
-  std::string fault();
+  // Where it reports. It must be set before all else.
+  rankwise_control* control = nullptr;
 
  private:
   // With the mutex held.
-  Lane& lane(int id);
-  void ensureThread();
+  Comm& comm(int id);
 
   void run();
   void collect();
   bool advance();
   bool tryLaunch(Job& job, bool hostIsStale);
   bool poll(Job& job);
+  void report(Job& job);
   void tearDown();
 
   Device& device_;
-  const Lease& lease_;
   const bool inOrder_;
-  const Settle settle_;
-  Bell bell_;
+  const SetupOf setupOf_;
+  Doorbell bell_;
   std::atomic<bool> stopping_ = false;
-  std::atomic<size_t> unfinished_ = 0;
 
   std::mutex mutex_;
   std::list<std::shared_ptr<Job>> inbox_;
-  std::map<int, Lane> lanes_;
-  std::string fault_;
+  std::map<int, Comm> comms_;
   std::thread thread_;
 
   // The thread's own.
   std::list<std::shared_ptr<Job>> jobs_;
   std::optional<Stream> localStream_;
-  // In this pass over the jobs, the lanes on which an earlier one is not launched, or not finished.
+  // In this pass over the jobs, the comms on which an earlier one is not launched, or not finished.
   std::vector<int> held_, running_;
   bool launching_ = false;
 };

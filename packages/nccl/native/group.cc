@@ -1,61 +1,95 @@
-// Keeps a group's jobs from their submission until JavaScript has taken their outcome.
+// No hook blocks: each runs with the engine locked.
 #include "group.h"
 
+#include <cstring>
 #include <stdexcept>
+#include <utility>
 
 namespace rankwise {
+namespace {
 
-Group::Group(Device& device, std::function<void(uint64_t)> notify)
+// The numbering of src/plan/comm-ids.ts.
+constexpr int kCollectiveComm = 0;
+constexpr int linkTo(int peer) { return 2 * peer + 1; }
+constexpr int linkFrom(int peer) { return 2 * peer + 2; }
+
+}  // namespace
+
+Group::Group(Device& device, int rank, int size)
     : device_(device),
-      notify_(std::move(notify)),
-      collectives_(device, lease_, true, std::bind_front(&Group::settle, this)),
-      transfers_(device, lease_, false, std::bind_front(&Group::settle, this)),
-      jobs_{{kClosing, std::make_shared<Job>()}} {}
+      rank_(rank),
+      size_(size),
+      collectives_(device, true, std::bind_front(&Group::setupOf, this)),
+      transfers_(device, false, std::bind_front(&Group::setupOf, this)) {}
 
-bool Group::submit(const std::shared_ptr<Job>& job) {
-  const std::lock_guard lock(mutex_);
-  if (!failure_.empty() || !(job->isCollective ? collectives_ : transfers_).submit(job))
-    return false;
-  jobs_.emplace(job->id, job);
-  return true;
-}
-
-Job::Outcome Group::wait(uint64_t id) {
-  const auto job = find(id);
-  if (!job) throw std::logic_error("a job was waited for twice");
-  const auto isSettled = [&] { return job->outcome != Job::Outcome::kPending; };
-  if (!settled_.awaitFor(std::chrono::milliseconds(100), isSettled)) return Job::Outcome::kPending;
-  const std::lock_guard lock(mutex_);
-  jobs_.erase(id);
-  return job->outcome;
-}
-
-void Group::approve(uint64_t id) {
-  const auto job = find(id);
-  if (!job) return;
-  job->approved = true;
-  (job->isCollective ? collectives_ : transfers_).wake();
-}
-
-void Group::open(int laneId, Lane::Membership membership) {
-  if (laneId == kCollectiveLane) {
-    const std::lock_guard lock(mutex_);
-    membership.predecessor = std::move(inherited_);
-    membership.remains = remains_ = std::make_shared<Remains>(device_);
+template <auto kMethod, typename... Arguments>
+void Group::hook(void* context, Arguments... arguments) noexcept {
+  Group& group = *static_cast<Group*>(context);
+  try {
+    (group.*kMethod)(arguments...);
+  } catch (const std::exception& error) {
+    group.control_->failed(group.control_, error.what());
   }
-  executorOf(laneId).open(laneId, std::move(membership));
 }
 
-void Group::fail(const std::string& failure, bool keepsRemains) {
-  const std::lock_guard lock(mutex_);
-  failure_ = failure;
-  lease_.end();
-  if (keepsRemains && remains_) remains_->request();
+rankwise_data_plane Group::hooks() {
+  return {.size = sizeof(rankwise_data_plane),
+          .checks_calls = true,
+          .heartbeat_timeout_ms = 0,
+          .name = "the NCCL backend",
+          .context = this,
+          .attach = hook<&Group::attach>,
+          .start = hook<&Group::start>,
+          .receive = hook<&Group::receive>,
+          .halt = hook<&Group::halt>,
+          .abort = hook<&Group::abort>,
+          .close = hook<&Group::close>,
+          .release = hook<&Group::release>};
 }
 
-std::string Group::failure() {
+uint32_t Group::prepare(std::shared_ptr<Job> job) {
   const std::lock_guard lock(mutex_);
-  return failure_;
+  job->id = lastJob_ = lastJob_ % UINT32_MAX + 1;
+  prepared_.swap(job);
+  return lastJob_;
+}
+
+void Group::inherit(Group& predecessor, std::vector<int> lostRanks) {
+  const std::scoped_lock lock(mutex_, predecessor.mutex_);
+  inherited_ = std::move(predecessor.revoked_);
+  lostRanks_ = std::move(lostRanks);
+}
+
+void Group::attach(rankwise_control* control) {
+  control_ = collectives_.control = transfers_.control = control;
+  self_ = shared_from_this();
+}
+
+void Group::start(uint32_t id) try {
+  std::unique_lock lock(mutex_);
+  if (!prepared_ || prepared_->id != id) throw std::logic_error("a job was not prepared");
+  const std::shared_ptr<Job> job = std::move(prepared_);
+  lock.unlock();
+  (job->isCollective ? collectives_ : transfers_).submit(job);
+} catch (const std::exception& error) {
+  // In this order, so that the job is not taken for a result.
+  control_->failed(control_, error.what());
+  control_->finished(control_, id);
+}
+
+void Group::receive(int32_t, const void* bytes, size_t count) {
+  Bootstrap::Message message;
+  if (count != sizeof message) throw std::runtime_error("a peer's message has the wrong size");
+  std::memcpy(&message, bytes, count);
+  (message.commId == kCollectiveComm ? collectives_ : transfers_).receive(message);
+}
+
+// Only after these two failures may the others go on without some rank, as NCCL's shrink needs.
+void Group::halt(const rankwise_failure* failure) {
+  const std::lock_guard lock(mutex_);
+  if (revoked_ &&
+      (failure->code == RANKWISE_ERR_PEER_LOST || failure->code == RANKWISE_ERR_TIMEOUT))
+    revoked_->request();
 }
 
 void Group::abort() {
@@ -63,89 +97,47 @@ void Group::abort() {
   transfers_.stop();
 }
 
-void Group::inherit(Group& predecessor) {
-  const std::scoped_lock lock(mutex_, predecessor.mutex_);
-  inherited_ = std::move(predecessor.remains_);
-}
-
-Remains::State Group::inheritance() {
-  const std::lock_guard lock(mutex_);
-  return inherited_ ? inherited_->state() : Remains::State::kNone;
-}
-
 void Group::close() {
-  std::call_once(closed_, [&] {
-    abort();
-    closer_ = std::thread([this, closing = find(kClosing)] {
-      collectives_.join();
-      transfers_.join();
-      dropRemains();
-      device_.allocator().dropStaging();
-      settle(*closing, Job::Outcome::kSucceeded);
-    });
+  abort();
+  closer_ = std::thread([this] {
+    collectives_.join();
+    transfers_.join();
+    std::unique_lock lock(mutex_);
+    auto kept = std::tuple(std::move(revoked_), std::move(inherited_), std::move(prepared_));
+    // Freeing these can wait for other groups' kernels.
+    lock.unlock();
+    kept = {};
+    device_.allocator().dropStaging();
+    control_->closed(control_);
   });
 }
 
-void Group::join() {
-  close();
-  if (closer_.joinable()) closer_.join();
+void Group::release() {
+  closer_.join();
+  const std::shared_ptr<Group> last = std::move(self_);
 }
 
-void Group::dropRemains() {
-  // Declared first, so that they are freed after the mutex is.
-  std::shared_ptr<Remains> own, inherited;
-  const std::lock_guard lock(mutex_);
-  own.swap(remains_);
-  inherited.swap(inherited_);
-}
-
-std::string Group::fault() {
-  const std::string fault = collectives_.fault();
-  return fault.empty() ? transfers_.fault() : fault;
-}
-
-template <typename IsLate>
-std::shared_ptr<const Job> Group::oldestPending(IsLate isLate) {
-  const std::lock_guard lock(mutex_);
-  const auto now = Clock::now();
-  std::shared_ptr<const Job> oldest;
-  for (const auto& [id, job] : jobs_) {
-    if (id == kClosing || job->outcome != Job::Outcome::kPending) continue;
-    const std::chrono::duration<double, std::milli> age = now - job->submitted;
-    if (isLate(*job, age.count()) && (!oldest || id < oldest->id)) oldest = job;
-  }
-  return oldest;
-}
-
-std::shared_ptr<const Job> Group::overdue() {
-  return oldestPending([](const Job& job, double ageMs) { return ageMs >= job.timeoutMs; });
-}
-
-std::shared_ptr<const Job> Group::newlySlow() {
-  static constexpr double kLongWaitMs = 30'000;
-  const auto lastLike = [&](const Job& job) -> auto& {
-    return job.isCollective ? slowCollective_ : slowTransfer_;
+Comm::Setup Group::setupOf(int commId) {
+  const auto send = [this](int member, int theirId, Bootstrap::Message message) {
+    message.commId = theirId;
+    control_->send(control_, member, &message, sizeof message);
   };
-  const auto slow = oldestPending([&](Job& job, double ageMs) {
-    if (job.reported || ageMs < std::min(job.timeoutMs / 2, kLongWaitMs)) return false;
-    const auto& last = lastLike(job);
-    job.reported = last && last->outcome == Job::Outcome::kPending;
-    return !job.reported;
-  });
-  if (slow) lastLike(*slow) = slow;
-  return slow;
-}
-
-std::shared_ptr<Job> Group::find(uint64_t id) {
-  const std::lock_guard lock(mutex_);
-  const auto found = jobs_.find(id);
-  return found == jobs_.end() ? nullptr : found->second;
-}
-
-void Group::settle(Job& job, Job::Outcome outcome) {
-  job.outcome = outcome;
-  settled_.ring();
-  if (job.notifies) notify_(job.id);
+  if (commId == kCollectiveComm) {
+    const std::lock_guard lock(mutex_);
+    return {.rank = rank_,
+            .size = size_,
+            .send = [=](int to, auto message) { send(to, kCollectiveComm, message); },
+            .lostRanks = lostRanks_,
+            .predecessor = std::move(inherited_),
+            .revoked = revoked_ = std::make_shared<RevokedComm>(device_)};
+  }
+  const int peer = (commId - 1) / 2;
+  const bool sends = commId == linkTo(peer);
+  const int theirId = sends ? linkFrom(rank_) : linkTo(rank_);
+  return {.rank = sends ? 0 : 1,
+          .size = 2,
+          .send = [=](int, auto message) { send(peer, theirId, message); },
+          .isLink = true};
 }
 
 }  // namespace rankwise

@@ -36,9 +36,7 @@ class Reader {
     }
   }
 
-  void read(Part& part) {
-    readAll(part.laneId, part.mark, part.awaited, part.before, part.calls, part.after);
-  }
+  void read(Part& part) { readAll(part.commId, part.awaited, part.before, part.calls, part.after); }
 
   template <template <typename...> typename List, typename T>
   void read(List<T>& list) {
@@ -59,13 +57,10 @@ class Reader {
 
 Job::Job(std::span<const double> program) {
   Reader reader(program);
-  bool gated;
   uint64_t factorHigh;
-  timeoutMs = reader.number();
-  reader.readAll(id, notifies, gated, isCollective, sequence, factor, factorHigh, scratchBytes,
-                 pinnedBytes, hostReads, parts, hostWrites);
+  reader.readAll(isCollective, factor, factorHigh, scratchBytes, pinnedBytes, hostReads, parts,
+                 hostWrites);
   factor |= factorHigh << 32;
-  approved = !gated;
 }
 
 void Job::addRegion(std::shared_ptr<Memory> memory) {

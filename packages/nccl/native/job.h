@@ -1,17 +1,15 @@
 // One call's work, as src/plan/program.ts encodes it, and how far it has got.
 #pragma once
 
-#include <atomic>
 #include <deque>
 #include <span>
 #include <vector>
 
 #include "copy.h"
-#include "waiting.h"
 
 namespace rankwise {
 
-class Lane;
+class Comm;
 
 // A byte of one of a job's regions, which may not be allocated yet.
 struct Place {
@@ -43,28 +41,24 @@ struct Part {
   // The stream of no communicator. Such a part comes first, and the others wait for it.
   static constexpr int kLocal = -1;
 
-  int laneId;
-  // How far along its lane the job is, in the numbering of src/control/ledger.ts.
-  uint64_t mark;
-  // An eager send goes on after its job has settled.
+  int commId;
+  // An eager send goes on after its job has been reported.
   bool awaited;
   std::vector<CopyStep> before;
   std::vector<NcclStep> calls;
   std::vector<CopyStep> after;
 
-  Lane* lane = nullptr;
+  Comm* comm = nullptr;
   std::optional<Event> end;
-  std::atomic<bool> done = false;
+  bool done = false;
 };
 
 struct Job {
   enum Region { kNowhere, kScratch, kPinned, kFirstTensor };
-  enum class Outcome { kPending, kSucceeded, kFailed };
 
   // Stands for the op that `factor` makes.
   static constexpr ncclRedOp_t kPremulSum{-1};
 
-  Job() = default;
   explicit Job(std::span<const double> program);
 
   // Adds the next region. Work so far on a device memory's own stream comes before the job's.
@@ -79,12 +73,8 @@ struct Job {
   CUdeviceptr address(Place place) const { return regions[place.region] + place.offset; }
   Copy resolve(const CopyStep& step) const;
 
-  uint64_t id = 0;
-  bool notifies = true;
+  uint32_t id = 0;
   bool isCollective = false;
-  uint64_t sequence = 0;
-  double timeoutMs = 0;
-  Clock::time_point submitted = Clock::now();
   // The bits of this rank's factor, in the type of the elements.
   uint64_t factor = 0;
   size_t scratchBytes = 0;
@@ -101,14 +91,7 @@ struct Job {
   // The executor's own record.
   bool staged = false;
   bool launched = false;
-  bool delivered = false;
-
-  // Whether it has been reported as waiting long. The group's mutex guards it.
   bool reported = false;
-
-  // Whether the other ranks are known to have made the same call.
-  std::atomic<bool> approved = false;
-  std::atomic<Outcome> outcome = Outcome::kPending;
 };
 
 }  // namespace rankwise

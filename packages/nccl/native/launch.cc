@@ -2,7 +2,7 @@
 // event.
 #include "launch.h"
 
-#include "lane.h"
+#include "comm.h"
 
 namespace rankwise {
 namespace {
@@ -17,34 +17,34 @@ void endPart(const Device& device, const Job& job, Part& part, CUstream stream) 
   part.end.emplace(stream);
 }
 
-void callNccl(const Job& job, const NcclStep& step, ncclRedOp_t op, const Lane& lane) {
+void callNccl(const Job& job, const NcclStep& step, ncclRedOp_t op, const Comm& comm) {
   const auto source = reinterpret_cast<const void*>(job.address(step.source));
   const auto target = reinterpret_cast<void*>(job.address(step.target));
-  const ncclComm_t comm = lane.comm();
-  const CUstream stream = lane.stream();
+  const ncclComm_t handle = comm.handle();
+  const CUstream stream = comm.stream();
   const auto [count, type, rank] = std::tuple(step.count, step.type, step.rank);
   switch (step.function) {
     case NcclStep::kAllReduce:
-      return CHECKED_ON_COMM(ncclAllReduce, source, target, count, type, op, comm, stream);
+      return CHECKED_ON_COMM(ncclAllReduce, source, target, count, type, op, handle, stream);
     case NcclStep::kReduce:
-      return CHECKED_ON_COMM(ncclReduce, source, target, count, type, op, rank, comm, stream);
+      return CHECKED_ON_COMM(ncclReduce, source, target, count, type, op, rank, handle, stream);
     case NcclStep::kReduceScatter:
-      return CHECKED_ON_COMM(ncclReduceScatter, source, target, count, type, op, comm, stream);
+      return CHECKED_ON_COMM(ncclReduceScatter, source, target, count, type, op, handle, stream);
     case NcclStep::kBroadcast:
-      return CHECKED_ON_COMM(ncclBroadcast, source, target, count, type, rank, comm, stream);
+      return CHECKED_ON_COMM(ncclBroadcast, source, target, count, type, rank, handle, stream);
     case NcclStep::kAllGather:
-      return CHECKED_ON_COMM(ncclAllGather, source, target, count, type, comm, stream);
+      return CHECKED_ON_COMM(ncclAllGather, source, target, count, type, handle, stream);
     case NcclStep::kSend:
-      return CHECKED_ON_COMM(ncclSend, source, count, type, rank, comm, stream);
+      return CHECKED_ON_COMM(ncclSend, source, count, type, rank, handle, stream);
     case NcclStep::kRecv:
-      return CHECKED_ON_COMM(ncclRecv, target, count, type, rank, comm, stream);
+      return CHECKED_ON_COMM(ncclRecv, target, count, type, rank, handle, stream);
   }
 }
 
 void callAsGroup(Job& job, std::span<Part* const> parts, const std::atomic<bool>& stop) {
   std::vector<ncclComm_t> comms;
   for (const Part* part : parts) {
-    if (!part->calls.empty()) comms.push_back(part->lane->comm());
+    if (!part->calls.empty()) comms.push_back(part->comm->handle());
   }
   if (comms.empty()) return;
 
@@ -59,7 +59,7 @@ void callAsGroup(Job& job, std::span<Part* const> parts, const std::atomic<bool>
   try {
     for (const Part* part : parts) {
       for (const NcclStep& step : part->calls) {
-        callNccl(job, step, premulSum.value_or(step.op), *part->lane);
+        callNccl(job, step, premulSum.value_or(step.op), *part->comm);
       }
     }
   } catch (...) {
@@ -79,19 +79,19 @@ void launchLocalPart(const Device& device, Job& job, Part& part, CUstream stream
   endPart(device, job, part, stream);
 }
 
-void launchOnLanes(const Device& device, Job& job, const std::atomic<bool>& stop) {
+void launchOnComms(const Device& device, Job& job, const std::atomic<bool>& stop) {
   std::vector<Part*> parts;
   for (Part& part : job.parts) {
-    if (!part.lane) continue;
-    if (const Part& first = job.parts.front(); !first.lane)
-      first.end->holdBack(part.lane->stream());
-    beginPart(device, job, part, part.lane->stream());
+    if (!part.comm) continue;
+    if (const Part& first = job.parts.front(); !first.comm)
+      first.end->holdBack(part.comm->stream());
+    beginPart(device, job, part, part.comm->stream());
     parts.push_back(&part);
   }
   callAsGroup(job, parts, stop);
   for (Part* part : parts) {
-    endPart(device, job, *part, part->lane->stream());
-    ++part->lane->inFlight;
+    endPart(device, job, *part, part->comm->stream());
+    ++part->comm->inFlight;
   }
 }
 

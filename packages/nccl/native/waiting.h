@@ -13,6 +13,9 @@ namespace rankwise {
 
 using Clock = std::chrono::steady_clock;
 
+// Thrown by a wait that was told to stop.
+struct Stopped {};
+
 // Paces a polling loop. It spins at first, since waking a thread takes longer than a small
 // collective, and then sleeps for a small share of the time that has passed.
 class Backoff {
@@ -36,7 +39,7 @@ class Backoff {
 };
 
 // Wakes the threads that wait for some atomic state to change.
-class Bell {
+class Doorbell {
  public:
   // Call it after the change.
   void ring() {
@@ -58,12 +61,12 @@ class Bell {
   }
 
   template <typename Condition>
-  bool awaitFor(Clock::duration patience, Condition holds) {
+  bool awaitFor(Clock::duration limit, Condition holds) {
     for (const Backoff backoff; backoff.nextSleep().count() == 0; std::this_thread::yield()) {
       if (holds()) return true;
     }
     std::unique_lock lock(mutex_);
-    return rung_.wait_for(lock, patience, holds);
+    return rung_.wait_for(lock, limit, holds);
   }
 
   template <typename Condition>

@@ -1,14 +1,12 @@
 // `nccl()`: checks the host, lets the ranks agree on their settings, and connects the world.
 import { inspect } from "node:util";
 import { DistError } from "@rankwise/core";
-import { watchSignals } from "@rankwise/core/backend";
-import type { Backend, Communicator, ConnectContext } from "@rankwise/core/backend";
+import type { Backend, Communicator, ConnectContext, ControlPlane } from "@rankwise/core/backend";
+import { glooTcp } from "@rankwise/gloo-tcp";
 import { NcclCommunicator } from "./communicator.js";
-import { Control } from "./control/client.js";
-import type { Address } from "./control/messages.js";
+import type { WorldSettings } from "./communicator.js";
 import { invalidArgument, messageOf } from "./errors.js";
 import { checkDeviceExists, checkDeviceIndex, ncclInfo } from "./libraries.js";
-import { native } from "./native.js";
 
 export interface NcclOptions {
   /** The GPU's index. Defaults to the rank's number on its host, `LOCAL_RANK`. */
@@ -18,21 +16,21 @@ export interface NcclOptions {
    * error and never a result. True unless given, and the same on every rank.
    */
   checkCalls?: boolean | undefined;
-  /** A rank that is silent for this long is lost. 30 000 unless given. */
+  /** A rank that is silent for this long is lost. 30 000 unless given here or to `glooTcp()`. */
   heartbeatTimeoutMs?: number | undefined;
 }
 
 interface Settings {
   readonly device: number | undefined;
   readonly checkCalls: boolean;
-  readonly heartbeatTimeoutMs: number;
+  readonly heartbeatTimeoutMs: number | undefined;
 }
 
-/** Raise it when the control messages change, or the NCCL calls that an operation turns into. */
-const WIRE_VERSION = 1;
+/** Raise it when the bootstrap messages change, or the NCCL calls that an operation turns into. */
+const WIRE_VERSION = 2;
 
 /** What a rank tells the others through the store. */
-interface Card extends Address {
+interface Offer {
   readonly wireVersion: number;
   /** What all ranks must have alike. */
   readonly terms: string;
@@ -42,18 +40,23 @@ function checkOptions(options: NcclOptions): Settings {
   if (typeof options !== "object" || options === null) {
     throw invalidArgument(`nccl() takes an options object, but got ${inspect(options)}`);
   }
-  const { device, checkCalls = true, heartbeatTimeoutMs = 30_000, ...unknown } = options;
+  const { device, checkCalls = true, heartbeatTimeoutMs, ...unknown } = options;
   for (const name in unknown) throw invalidArgument(`nccl() has no option "${name}"`);
   checkDeviceIndex(device);
   if (typeof checkCalls !== "boolean") {
     throw invalidArgument(`checkCalls must be true or false, but is ${inspect(checkCalls)}`);
   }
-  if (typeof heartbeatTimeoutMs !== "number" || !(heartbeatTimeoutMs > 0)) {
+  const isTimeout = typeof heartbeatTimeoutMs === "number" && heartbeatTimeoutMs > 0;
+  if (heartbeatTimeoutMs !== undefined && !isTimeout) {
     throw invalidArgument(
       `heartbeatTimeoutMs must be a number above 0, but is ${inspect(heartbeatTimeoutMs)}`,
     );
   }
-  return { device, checkCalls, heartbeatTimeoutMs };
+  return {
+    device,
+    checkCalls,
+    heartbeatTimeoutMs: heartbeatTimeoutMs && Math.max(heartbeatTimeoutMs, 1),
+  };
 }
 
 function checkEnvironment({ NCCL_COMM_BLOCKING, NCCL_COMM_ID }: NodeJS.ProcessEnv): void {
@@ -67,63 +70,60 @@ function checkEnvironment({ NCCL_COMM_BLOCKING, NCCL_COMM_ID }: NodeJS.ProcessEn
   }
 }
 
-async function meet(context: ConnectContext, control: Control, terms: string): Promise<void> {
-  const port = await control.listening;
-  const card: Card = { wireVersion: WIRE_VERSION, host: context.localAddress, port, terms };
-  const texts = await context.exchange("control", JSON.stringify(card));
-  const cards = texts.map((text) => JSON.parse(text) as Card);
-  const alien = cards.findIndex((other) => other.wireVersion !== cards[0]!.wireVersion);
-  if (alien >= 0) {
+async function checkAgreement(context: ConnectContext, settings: WorldSettings): Promise<void> {
+  const { version, checkCalls, heartbeatTimeoutMs = 30_000 } = settings;
+  const terms = `NCCL ${version}, checkCalls ${checkCalls} and heartbeatTimeoutMs ${heartbeatTimeoutMs}`;
+  const own: Offer = { wireVersion: WIRE_VERSION, terms };
+  const texts = await context.exchange("control", JSON.stringify(own));
+  const offers = texts.map((text) => JSON.parse(text) as Offer);
+  const otherVersion = offers.findIndex((other) => other.wireVersion !== offers[0]!.wireVersion);
+  if (otherVersion >= 0) {
     const message =
-      `rank 0 speaks version ${cards[0]!.wireVersion} of the NCCL backend's protocol, but rank ${alien} ` +
-      `speaks version ${cards[alien]!.wireVersion}. Install the same version of @rankwise/nccl everywhere`;
-    throw new DistError("ERR_DIST_RENDEZVOUS", message, { ranks: [alien] });
+      `rank 0 speaks version ${offers[0]!.wireVersion} of the NCCL backend's protocol, but rank ${otherVersion} ` +
+      `speaks version ${offers[otherVersion]!.wireVersion}. Install the same version of @rankwise/nccl everywhere`;
+    throw new DistError("ERR_DIST_RENDEZVOUS", message, { ranks: [otherVersion] });
   }
-  const odd = cards.findIndex((other) => other.terms !== cards[0]!.terms);
-  if (odd >= 0) {
-    const message = `rank 0 has ${cards[0]!.terms}, but rank ${odd} has ${cards[odd]!.terms}. They must be the same`;
-    throw new DistError("ERR_DIST_RENDEZVOUS", message, { ranks: [odd] });
+  const otherTerms = offers.findIndex((other) => other.terms !== offers[0]!.terms);
+  if (otherTerms >= 0) {
+    const message = `rank 0 has ${offers[0]!.terms}, but rank ${otherTerms} has ${offers[otherTerms]!.terms}. They must be the same`;
+    throw new DistError("ERR_DIST_RENDEZVOUS", message, { ranks: [otherTerms] });
   }
-  await control.connect(cards);
 }
 
-async function connect(context: ConnectContext, settings: Settings): Promise<Communicator> {
-  const { rank, members, localAddress, secret, timeoutMs, onFailure } = context;
-  const { device = context.localRank, checkCalls, heartbeatTimeoutMs } = settings;
-  const hosts = members.map(({ host }) => host);
-  let control: Control | undefined;
-  let world: NcclCommunicator;
+async function startControlPlane(
+  context: ConnectContext,
+  settings: WorldSettings,
+): Promise<ControlPlane> {
+  const own = await glooTcp({ heartbeatTimeoutMs: settings.heartbeatTimeoutMs }).connect(context);
+  return own.controlPlane!;
+}
+
+async function connect(context: ConnectContext, options: Settings): Promise<Communicator> {
+  const { rank, members, timeoutMs } = context;
+  const { device = context.localRank } = options;
+  let controlPlane: ControlPlane | undefined;
   try {
     const { version, devices, reason } = ncclInfo();
     if (reason) throw new Error(reason);
     checkDeviceExists(device, devices);
     checkEnvironment(process.env);
-    control = new Control({ rank, hosts, localAddress, secret, timeoutMs, heartbeatTimeoutMs });
-    await meet(
-      context,
-      control,
-      `NCCL ${version}, checkCalls ${checkCalls} and heartbeatTimeoutMs ${heartbeatTimeoutMs}`,
-    );
-    const details = { version: version!, device: `${device}`, checkCalls: `${checkCalls}` };
-    const signals = watchSignals(context, native());
-    void control.exited.then(() => signals.stop());
-    world = new NcclCommunicator(
-      { control, signals, device, checkCalls, details },
-      { id: 0n, rank, worldRanks: [...hosts.keys()], onFailure },
-    );
+    const settings = { ...options, version: version!, device };
+    await checkAgreement(context, settings);
+    controlPlane = context.controlPlane ?? (await startControlPlane(context, settings));
+    const worldRanks = [...members.keys()];
+    const world = new NcclCommunicator(settings, controlPlane, { rank, worldRanks });
+    await world.setUp(timeoutMs);
+    return world;
   } catch (cause) {
-    await control?.terminate();
-    if (cause instanceof DistError) throw cause;
-    const message = `the NCCL backend cannot start on rank ${rank} (host ${hosts[rank]}): ${messageOf(cause)}`;
-    throw new DistError("ERR_DIST_BACKEND", message, { ranks: [rank], cause });
-  }
-  try {
-    await world.prepare(timeoutMs);
-  } catch (error) {
-    await world.close().done.catch(() => {});
+    const message = `the NCCL backend cannot start on rank ${rank} (host ${members[rank]!.host}): ${messageOf(cause)}`;
+    const error =
+      cause instanceof DistError
+        ? cause
+        : new DistError("ERR_DIST_BACKEND", message, { ranks: [rank], cause });
+    controlPlane?.fail(error);
+    await controlPlane?.close().done.catch(() => {});
     throw error;
   }
-  return world;
 }
 
 /** The backend for `CudaTensor`s. With no CPU backend beside it, it takes host arrays too. */

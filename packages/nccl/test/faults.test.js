@@ -12,27 +12,28 @@ describe("a mismatch is an error on every rank, and shows both calls", () => {
   const resultsOf = scenarios("mismatches", { size: 3 });
 
   test.each([
-    ["length", "allReduce(8 float32 on cuda, op sum)", "allReduce(7 float32 on cuda, op sum)"],
+    ["length", "0, 2  allReduce(8 float32 on device, op sum)", "1      allReduce(7 float32 on"],
     ["emptiness", "allReduce(8 float32", "allReduce(0 float32"],
     ["dtype", "4 float32", "4 int32"],
     ["op", "op sum", "op max"],
-    ["method", "called allReduce(", "called broadcast("],
+    ["method", " allReduce(", " broadcast("],
     ["root", "root 0", "root 1"],
     ["label", 'label "a"', 'label "b"'],
-    ["device", "on cuda", "on cpu"],
-    ["objects", "called barrier()", "called allGatherObject()"],
-    ["gathered", "sends 3 elements", "which expects 4"],
-    ["listed", "allGather(4 + 4 + 4 ", "allGather(3 + 4 + 4 "],
-    ["refusedOnOneRank", "called allReduce(4 int32", "refused: NCCL has no bitwise"],
-    ["shortReceive", "sends 8 float32", "expects 7 float32"],
-    ["longReceive", "sends 100000 float32", "expects 100001 float32"],
+    ["device", "4 float32 on device, op sum", "4 float32, op sum"],
+    ["objects", " barrier()", " allGatherObject()"],
+    ["gathered", "sends 3 elements", "expects 4 elements"],
+    ["scattered", "sends 4 elements", "expects 3 elements"],
+    ["split", "sends 2 elements", "expects 1 elements"],
+    ["listed", "allGather(12 float32", "allGather(11 float32"],
+    ["refusedOnOneRank", " allReduce(4 int32", "refused: NCCL has no bitwise"],
+    ["shortReceive", "send(8 float32", "recv(7 float32"],
+    ["longReceive", "send(100000 float32", "recv(100001 float32"],
     ["toSelf", "sends itself 2 float32", "expects 3 float32"],
   ])("%s", async (name, ...sides) => {
     for (const result of await resultsOf(name)) {
-      expect(result).toMatchObject({
-        code: "ERR_DIST_MISMATCH",
-        ranks: expect.arrayContaining([1]),
-      });
+      // Where only two ends disagree, neither is in a minority.
+      const isPair = /ered$|split|Receive/.test(name);
+      expect(result).toMatchObject({ code: "ERR_DIST_MISMATCH", ranks: isPair ? [0, 1] : [1] });
       for (const side of sides) expect(result.message).toContain(side);
     }
   });
@@ -42,12 +43,16 @@ describe.each([true, false])("with checkCalls %s", (checkCalls) => {
   const resultsOf = scenarios("faults", { size: 3, args: { checkCalls } });
 
   test("a rank that never makes the call is named, with its last one", async () => {
-    const timeout = failed("TIMEOUT", [1], /100 ms in call #2 for rank 1 .*was broadcast #1/);
+    const timeout = failed(
+      "TIMEOUT",
+      [1],
+      /100 ms in allReduce.* #2 .* held up by rank 1:\n.* last called recvObject/,
+    );
     expect(await resultsOf("lateForCollective")).toEqual([timeout, timeout, timeout]);
   });
 
   test("a rank that never sends is named", async () => {
-    const timeout = failed("TIMEOUT", [1], /waited 100 ms for rank 1/);
+    const timeout = failed("TIMEOUT", [1], /waited 100 ms in recv.* starting with rank 1/);
     expect(await resultsOf("neverSends")).toEqual([timeout, timeout, timeout]);
   });
 
@@ -55,7 +60,11 @@ describe.each([true, false])("with checkCalls %s", (checkCalls) => {
     "a rank that %s is lost",
     async (name) => {
       const [first, , third] = await resultsOf(name);
-      const lost = failed("PEER_LOST", [1], /rank 1 .* closed the group without its part/);
+      const lost = failed(
+        "PEER_LOST",
+        [1],
+        /rank 1 .* closed the group or exited while the others/,
+      );
       expect([first, third]).toEqual([lost, lost]);
     },
   );
@@ -101,7 +110,7 @@ test("a kernel that a peer's abort ends is no result, even on a rank that was fr
 test("a blocking call says once whom it waits for, before its timeout", async () => {
   const job = await start("losses", { size: 2, name: "neverCalls" });
   const [{ stderr }] = await job.outcomes();
-  expect(stderr).toMatch(/^rankwise: rank 0 .* waited \d+ ms in call #1 for rank 1 .*\n$/);
+  expect(stderr).toMatch(/^rankwise: rank 0 has waited \d+ ms for rank 1 in barrier.* #1\n$/);
 });
 
 describe("a lost rank", () => {
@@ -121,7 +130,7 @@ describe("a lost rank", () => {
     const job = await startReducing({ checkCalls: false });
     job.ranks[0].kill();
     const [, ...others] = await job.outcomes();
-    for (const outcome of others) expect(outcome).toMatchObject(survived(/rank 0 .* died/));
+    for (const outcome of others) expect(outcome).toMatchObject(survived(/rank 0 .* was killed/));
   });
 
   test("that was frozen is named, and finds no quorum when it thaws", async () => {
@@ -129,7 +138,7 @@ describe("a lost rank", () => {
     const [frozen, ...others] = job.ranks;
     frozen.kill("SIGSTOP");
     for (const { outcome } of others) {
-      expect(await outcome).toMatchObject(survived(/it is frozen/));
+      expect(await outcome).toMatchObject(survived(/it is stopped/));
       expect((await outcome).value.shrinks).toBe(1);
     }
     frozen.kill("SIGCONT");

@@ -20,7 +20,7 @@ test("tensors of two devices in one call are refused, and the group goes on", as
 test("ranks that make one call on different devices get a mismatch", async () => {
   for (const { code, message } of await resultsOf("devicesDiffer")) {
     expect(code).toBe("ERR_DIST_MISMATCH");
-    expect(message).toMatch(/on cuda|on cpu/);
+    expect(message).toMatch(/4 float32 on device, op sum[^]*4 float32, op sum/);
   }
 });
 

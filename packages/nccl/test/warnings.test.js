@@ -6,7 +6,7 @@ test("many waiting receives share one line, which does not silence a collective'
   const job = await start("losses", { size: 2, name: "neverSends" });
   const [{ stderr }] = await job.outcomes();
   expect(stderr.trimEnd().split("\n")).toEqual([
-    expect.stringMatching(/^rankwise: rank 0 .* waited \d+ ms for rank 1/),
-    expect.stringMatching(/^rankwise: rank 0 .* waited \d+ ms in call #2 for rank 1/),
+    expect.stringMatching(/^rankwise: rank 0 has waited \d+ ms for rank 1 in barrier.* #2$/),
+    expect.stringMatching(/^rankwise: rank 0 has waited \d+ ms for rank 1 in recv.* 200 more/),
   ]);
 });

@@ -150,7 +150,7 @@ describe("engine", () => {
       repositoryWith({
         [ENGINE_FILE]: text,
         "packages/gloo-tcp/native/engine/ring.h": "",
-        "packages/gloo-tcp/native/addon/values.h": "#include <napi.h>\n",
+        "packages/gloo-tcp/native/node/values.h": "#include <napi.h>\n",
       }),
     );
 
@@ -159,16 +159,29 @@ describe("engine", () => {
     expect(checkEngine(repositoryWith({}))).toHaveLength(1);
   });
 
-  test.each(["<napi.h>", "<node/node_api.h>", "<uv.h>", '"../addon/values.h"', '"addon/values.h"'])(
+  test.each(["<napi.h>", "<node/node_api.h>", "<uv.h>", '"../node/values.h"', '"node/values.h"'])(
     "refuses %s",
     (header) => expect(check(`#include ${header}\n`)).toHaveLength(1),
   );
+
+  test.each(["gloo-tcp/native/node", "nccl/native"])("%s gets rankwise.h alone", (folder) => {
+    const checkClient = (header) =>
+      checkEngine(
+        repositoryWith({
+          "packages/gloo-tcp/native/engine/ring.h": "",
+          "packages/gloo-tcp/native/include/rankwise.h": "",
+          [`packages/${folder}/addon.cc`]: `#include "${header}"\n`,
+        }),
+      );
+    expect(checkClient("include/rankwise.h")).toEqual([]);
+    expect(checkClient("engine/ring.h")).toHaveLength(1);
+  });
 });
 
 test("generated", () => {
   const table = "packages/gloo-tcp/native/ops.def";
   const output = "packages/gloo-tcp/src/ops.generated.ts";
-  const row = (name) => `RANKWISE_OP(k${name}, "${name}")\n`;
+  const row = (name) => `RANKWISE_OP(${name.toUpperCase()}, k${name}, "${name}")\n`;
   const repository = repositoryWith({ [table]: row("sum") + row("max"), [output]: "" });
   expect(checkGenerated(repository)).toHaveLength(1);
   expect(checkGenerated(repository, { write: true })).toEqual([]);

@@ -1,5 +1,4 @@
-// The call record: what a caller asks of the engine, as one flat run of bytes. It is a `Call`, then
-// its views, then their layouts. Arguments are already valid; ranks are relative to the group.
+// The call record of rankwise.h as the engine reads it, and the envelope of a call's messages.
 #pragma once
 
 #include <span>
@@ -11,8 +10,9 @@ namespace rankwise {
 using Bytes = std::span<std::byte>;
 using ConstBytes = std::span<const std::byte>;
 using GroupId = uint64_t;
+using Axis = rankwise_axis;
 
-inline constexpr int kAnyRank = -1;
+inline constexpr int kAnyRank = RANKWISE_ANY_RANK;
 
 /// Which call a message belongs to, and what its sender believes that call to be.
 struct Envelope {
@@ -24,59 +24,31 @@ struct Envelope {
   Method method = Method::kBarrier;
   DType dtype = DType::kUint8;
   ReduceOp op = ReduceOp::kSum;
-  uint8_t unused = 0;
+  uint8_t on_device = 0;
 
   bool is_valid() const {
     return is_in(kMethods, method) && is_in(kDTypes, dtype) && is_in(kOps, op);
   }
 };
 
-struct Axis {
-  uint64_t length;
-  int64_t stride;  ///< In elements.
-};
-
-/// A tensor of a call. It finds its layout by its own place in the record, so a copy has none.
-struct View {
-  enum Access : uint8_t { kRead = 1, kWritten = 2 };
-
-  std::byte* data = nullptr;  ///< The first element.
-  uint64_t count = 0;
-  int32_t peer = 0;  ///< Of a send or receive. `kAnyRank` is replaced by the sender.
-  uint32_t tag = 0;
-  uint32_t layout = 0;  ///< The bytes from this view to its axes, which its splits follow.
-  DType dtype = DType::kUint8;
-  uint8_t access = kRead;
-  uint8_t axis_count = 0;
-  bool is_split = false;
-
-  size_t size() const { return count * width_of(dtype); }
+/// A view finds its layout by its own place in the record, so a copy has none.
+struct View : rankwise_view {
+  size_t width() const { return kDTypes[dtype].width; }
+  size_t size() const { return count * width(); }
+  std::byte* first() const { return static_cast<std::byte*>(data); }
   /// For a view that is contiguous, or has been staged.
-  Bytes bytes() const { return {data, size()}; }
+  Bytes bytes() const { return {first(), size()}; }
 
-  /// Outermost first. Empty if the elements are contiguous.
   std::span<const Axis> axes() const {
     return {reinterpret_cast<const Axis*>(reinterpret_cast<const std::byte*>(this) + layout),
             axis_count};
   }
-  /// If `is_split`: the element at which each rank's block starts, and then the count.
   const uint64_t* splits() const {
     return reinterpret_cast<const uint64_t*>(axes().data() + axis_count);
   }
 };
 
-struct Call {
-  Envelope envelope;  ///< The engine fills in its count, digest and tag.
-  GroupId group = 0;
-  double timeout_ms = 0;
-  double factor = 1;  ///< This rank's, under premulSum.
-  uint32_t size =
-      sizeof(Call);  ///< Of the whole record, for an owner that has no other way to tell.
-  uint32_t view_count = 0;
-  uint32_t input_count = 0;  ///< A collective's inputs come first, and then its outputs.
-  uint16_t label = 0;        ///< The owner's number for it. The engine reads `Operation::label`.
-  bool blocking = false;     ///< The caller has nothing else to do, and keeps at it for longer.
-
+struct Call : rankwise_call {
   std::span<View> views() { return {reinterpret_cast<View*>(this + 1), view_count}; }
   std::span<View> inputs() { return views().first(input_count); }
   std::span<View> outputs() { return views().subspan(input_count); }
@@ -86,6 +58,32 @@ struct Call {
     for (const View& view : views()) total += view.size();
     return total;
   }
+};
+
+/// One block per rank: a view each, or one view cut by its splits, or without them equally.
+class Blocks {
+ public:
+  Blocks(std::span<const View> views, int ranks)
+      : views_(views), equal_count_(views.size() == 1 ? views[0].count / ranks : 0) {}
+
+  uint64_t count(int rank) const {
+    if (views_.size() > 1) return views_[rank].count;
+    return views_[0].is_split ? start(rank + 1) - start(rank) : equal_count_;
+  }
+
+  Bytes operator[](int rank) const {
+    if (views_.size() > 1) return views_[rank].bytes();
+    const size_t width = views_[0].width();
+    return {views_[0].first() + start(rank) * width, count(rank) * width};
+  }
+
+ private:
+  uint64_t start(int rank) const {
+    return views_[0].is_split ? views_[0].splits()[rank] : rank * equal_count_;
+  }
+
+  std::span<const View> views_;
+  uint64_t equal_count_;
 };
 
 #define RANKWISE_FIELD(type, member, offset) static_assert(offsetof(type, member) == offset);

@@ -3,40 +3,47 @@
 
 #include <algorithm>
 #include <array>
-#include <chrono>
 #include <cstdint>
 #include <functional>
 #include <string>
 #include <vector>
 
-#include "engine/system/socket.h"
+#include "system/clock.h"
+#include "system/socket.h"
 
 namespace rankwise {
 
-struct Member {
+struct PeerAddress {
   Endpoint endpoint;
   int host = 0;  ///< Equal for the ranks that share one.
   bool shared_memory = false;
-  std::string whereabouts;  ///< Its host's name and its pid, for messages.
+  std::string location;  ///< Its host's name and its pid, for messages.
 };
+
+/// Straight to the descriptor, since the program's own thread may be the very thing that is
+/// blocked.
+inline void print_warning(const std::string& warning) {
+  const std::string line = "rankwise: " + warning + "\n";
+  [[maybe_unused]] const ssize_t written = ::write(STDERR_FILENO, line.data(), line.size());
+}
 
 struct Config {
   int rank = 0;
-  std::vector<Member> members;
+  std::vector<PeerAddress> members{};
   std::array<uint64_t, 2> key{};  ///< Connections prove that they know it.
   std::string shared_memory_folder;
   int cores_on_host = 0;  ///< How many the ranks of this host may run on, between them.
-  std::chrono::milliseconds heartbeat_timeout{};
+  Duration heartbeat_timeout{};
   /// Called on any thread, with the engine locked.
-  std::function<void(const std::string&)> warn;
+  std::function<void(const std::string&)> warn = print_warning;
 
   int size() const { return static_cast<int>(members.size()); }
   int ranks_on_host() const {
-    return static_cast<int>(std::ranges::count(members, members[rank].host, &Member::host));
+    return static_cast<int>(std::ranges::count(members, members[rank].host, &PeerAddress::host));
   }
 
   std::string name(int member) const {
-    return "rank " + std::to_string(member) + " (" + members[member].whereabouts + ")";
+    return "rank " + std::to_string(member) + " (" + members[member].location + ")";
   }
 };
 

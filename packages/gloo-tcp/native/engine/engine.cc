@@ -1,6 +1,8 @@
 // The engine's life, its groups, and the progress loop that both of its threads run.
 #include "engine/engine.h"
 
+#include "engine/validate.h"
+
 namespace rankwise {
 namespace {
 
@@ -28,6 +30,8 @@ Engine::Engine(Config config, Listener listener, std::function<void()> notify)
       background_([this] { serve(); }) {}
 
 Engine::~Engine() {
+  close_data_planes();
+  delete released_.load();
   {
     const std::lock_guard lock(lock_);
     stopping_ = true;
@@ -41,26 +45,71 @@ Engine::~Engine() {
   network_.hang_up();
 }
 
+// A data plane's threads use the calls' memory, and its abort has to wait for the others to halt.
+void Engine::close_data_planes() {
+  std::unique_lock lock(lock_);
+  std::list<Operation> closes;
+  for (Group* group : groups_.all_open()) {
+    if (!group->data_plane()) continue;
+    supervisor_.fail(*group, peer_lost(Loss::kRank, {config_.rank},
+                                       config_.name(config_.rank) + " " + kExitedEarly));
+    if (std::exchange(group->close_submitted, true)) continue;
+    rankwise_call record{};
+    record.record_size = sizeof record;
+    record.group = group->id();
+    closes.emplace_back().load(record);
+    closes_.push_back(&closes.back());
+  }
+  for (doorbell_.ring(); supervisor_.has_data_planes(); sweep(false)) {
+    lock.unlock();
+    std::this_thread::sleep_for(tuning::kNap);
+    lock.lock();
+  }
+}
+
 void Engine::open_group(GroupId id, std::vector<int> members) {
   const std::lock_guard lock(lock_);
   Group* const group = groups_.find(id);
-  if (!group || group->is_open()) throw std::logic_error("a group's id was used twice");
+  require(group && !group->is_open(), "a group's id was used twice");
   group->open(std::move(members));
   supervisor_.on_opened(*group);
 }
 
 Group& Engine::open_group(GroupId id) {
   Group* const group = groups_.find(id);
-  if (!group || !group->is_open()) throw std::logic_error("the group is not open");
+  require(group && group->is_open(), "the group is not open");
   return *group;
 }
 
+void Engine::attach(GroupId id, const rankwise_data_plane& hooks) {
+  const std::lock_guard lock(lock_);
+  Group& group = open_group(id);
+  require(!group.data_plane(), "the group has a data plane already");
+  supervisor_.attach(group, hooks, [this](bool is_job) {
+    has_reports_ = true;
+    // A caller that stops driving with a job pending wakes the background thread itself.
+    if (!is_job || !caller_is_driving_) doorbell_.ring();
+  });
+  doorbell_.ring();
+}
+
+void Engine::set_label(uint16_t number, std::string_view text) {
+  auto label = std::make_shared<const Label>(text);
+  const std::lock_guard lock(lock_);
+  labels_.resize(std::max<size_t>(labels_.size(), number + 1));
+  labels_[number].swap(label);
+}
+
 bool Engine::sweep(bool thorough) {
+  if (has_reports_.load(std::memory_order_relaxed)) [[unlikely]] {
+    has_reports_ = false;
+    supervisor_.take_reports();
+  }
   bool moved = run_ready();
   const std::vector<Peer*>& peers = network_.peers();
   for (size_t i = 0; i < peers.size(); i++) {
     Link& link = peers[i]->link;
-    if (!link.transport() || network_.fate(link.peer()) != Fate::kPresent) continue;
+    if (!link.transport() || network_.state(link.peer()) != PeerState::kPresent) continue;
     if (!thorough && link.awaited == 0 && !link.transport()->cheap_to_poll()) continue;
     if (link.progress()) {
       moved = true;
@@ -82,19 +131,22 @@ bool Engine::run_ready() {
   return true;
 }
 
-[[gnu::cold, gnu::noinline]] void Engine::take_up_complaints() {
-  for (auto& [id, complaint] : std::exchange(runtime_.complaints, {}))
-    supervisor_.take_up(id, std::move(complaint));
+[[gnu::cold, gnu::noinline]] void Engine::forward_fault_reports() {
+  for (auto& report : std::exchange(runtime_.fault_reports, {}))
+    supervisor_.on_fault(std::move(report));
   doorbell_.ring();
 }
 
 [[gnu::cold, gnu::noinline]] void Engine::close_what_can_be() {
   std::erase_if(closes_, [this](Operation* operation) {
-    Group& group = open_group(operation->call().group);
-    if (!group.try_leave()) return false;
-    operation->failure = group.failure();
-    supervisor_.on_closed(group);
-    groups_.close(group.id());
+    const Call& call = operation->call();
+    if (Group* const group = groups_.find(call.group)) {
+      if (!group->try_close(from_milliseconds(call.timeout_ms))) return false;
+      operation->set_verdict(group->failure());
+      supervisor_.on_closed(*group);
+      groups_.close(call.group);
+    }
+    if (supervisor_.has_data_plane(call.group)) return false;
     end(*operation);
     return true;
   });
@@ -104,13 +156,13 @@ bool Engine::run_ready() {
   const Failure failure{FailureCode::kBackend,
                         {config_.rank},
                         "the engine of " + config_.name(config_.rank) + " failed: " + error.what()};
-  for (Group* group : groups_.all_open()) supervisor_.fail(group->id(), failure);
+  for (Group* group : groups_.all_open()) supervisor_.fail(*group, failure);
   settle();
 }
 
 void Engine::end(Operation& operation) {
-  const Method method = operation.envelope().method;
-  if (method == Method::kConnect) supervisor_.liveness().expect_everyone();
+  const Method method = operation.envelope.method;
+  if (method == Method::kConnect) supervisor_.detector().expect_everyone();
   if (!operation.detached) {
     operation.ended = true;
     return;
@@ -119,27 +171,24 @@ void Engine::end(Operation& operation) {
   if (&operation == last_detached_) last_detached_ = nullptr;
   if (std::this_thread::get_id() == background_.get_id()) {
     predictor_.on_finished_in_background();
-    if (!has(method, kInternal)) open_group(operation.call().group).counts().by_background_thread++;
+    if (!has(method, kInternal))
+      open_group(operation.call().group).statistics().calls_finished_in_background++;
   }
-  events_.push({.kind = Event::Kind::kEnded, .operation = &operation});
-}
-
-void Engine::skip(GroupId id, uint64_t sequence, std::string_view reason) {
-  const std::lock_guard lock(lock_);
-  open_group(id).skip(sequence, reason);
-  settle();
+  events_.push({.kind = RANKWISE_EVENT_ENDED, .operation = &operation});
 }
 
 void Engine::fail(GroupId id, const Failure& failure) {
   const std::lock_guard lock(lock_);
   if (!groups_.find(id)) return;
-  supervisor_.fail(id, failure);
+  supervisor_.fail(open_group(id), failure);
   settle();
+  doorbell_.ring();
 }
 
-void Engine::parley(GroupId id, int rank, std::string bytes) {
+void Engine::send_recovery(GroupId id, int rank, std::string bytes) {
   const std::lock_guard lock(lock_);
-  network_.tell(rank, notices::encode(notices::Parley{id, std::move(bytes)}));
+  require(open_group(id).contains(rank), "the rank is no member of the group");
+  network_.tell(rank, notices::encode(notices::Recovery{id, std::move(bytes)}));
 }
 
 void Engine::announce_exit() {
@@ -147,20 +196,18 @@ void Engine::announce_exit() {
   flood(network_, config_.rank, notices::Exiting{});
 }
 
-std::vector<Engine::Connection> Engine::connections() {
+rankwise_statistics Engine::statistics(GroupId id) {
   const std::lock_guard lock(lock_);
-  std::vector<Connection> made;
+  Group& group = open_group(id);
+  rankwise_statistics all = group.statistics();
+  all.size = sizeof all;
   for (const Peer* peer : network_.peers()) {
-    const Link& link = peer->link;
-    if (link.medium() != Medium::kNone && peer->rank != config_.rank)
-      made.push_back({peer->rank, link.medium(), link.messages_sent});
+    if (peer->rank == config_.rank || !group.contains(peer->rank)) continue;
+    all.shared_memory_peers += peer->link.medium() == Medium::kSharedMemory;
+    all.tcp_peers += peer->link.medium() == Medium::kTcp;
+    all.messages_sent += peer->link.messages_sent;
   }
-  return made;
-}
-
-CallCounts Engine::counts(GroupId id) {
-  const std::lock_guard lock(lock_);
-  return open_group(id).counts();
+  return all;
 }
 
 Transfer* Engine::on_message(Link& link, const Announcement& message) {
@@ -168,17 +215,16 @@ Transfer* Engine::on_message(Link& link, const Announcement& message) {
   return group ? group->on_message(link, message) : nullptr;
 }
 
-void Engine::on_leave(Link& link, GroupId id, uint64_t collectives) {
+void Engine::on_leave(Link& link, GroupId id, uint64_t collectives, uint64_t last_job) {
   Group* const group = groups_.find(id);
   if (!group) return link.notify(FrameType::kDelivered, id, true);
-  group->on_leave(link, collectives);
+  group->on_leave(link.peer(), collectives, last_job);
   if (link.peer() != config_.rank)
-    events_.push({.kind = Event::Kind::kLeftGroup, .group = id, .rank = link.peer()});
+    events_.push({.kind = RANKWISE_EVENT_LEFT, .group = id, .rank = link.peer()});
 }
 
 void Engine::on_delivered(Link& link, GroupId id, bool received) {
-  if (Group* const group = groups_.find(id))
-    group->departures().on_delivered(link.peer(), received);
+  if (Group* const group = groups_.find(id)) group->closing().on_delivered(link.peer(), received);
 }
 
 void Engine::wake(Link& link) { network_.tell(link.peer(), notices::encode(notices::Heartbeat{})); }

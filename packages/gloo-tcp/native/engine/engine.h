@@ -7,13 +7,13 @@
 
 #include <thread>
 
-#include "engine/supervision/supervisor.h"
-#include "engine/system/progress_lock.h"
+#include "control/supervisor.h"
 #include "engine/wait_predictor.h"
+#include "system/progress_lock.h"
 
 namespace rankwise {
 
-/// To be called from one thread, the owner's.
+/// rankwise.h documents its methods, and api.cc checks those arguments that need no group.
 class Engine final : LinkListener {
  public:
   /// `notify` is called, on any thread, when there are events to take.
@@ -21,37 +21,30 @@ class Engine final : LinkListener {
   /// Operations that have not ended never will, and their memory is let go.
   ~Engine();
 
-  void open_group(GroupId id, std::vector<int> members);
+  const Config& config() const { return config_; }
+  Events& events() { return events_; }
 
-  /// True if the operation has ended. If not, it must stay alive until an event says that it has.
-  bool start(Operation& operation);
-  /// Blocks for a while on an operation that `start` left unfinished. True if it has ended.
-  /// `notify` may not be called for the events so far, so take them.
+  void open_group(GroupId id, std::vector<int> members);
+  void attach(GroupId id, const rankwise_data_plane& hooks);
+  void set_label(uint16_t number, std::string_view text);
+
+  rankwise_status submit(const rankwise_call& record, rankwise_request*& request);
+  /// Blocks for a while on an operation that `submit` left pending. True if it has ended.
   bool wait(Operation& operation);
-  /// For a caller that waits in its event loop: makes progress for a slice, or until there are
-  /// events, which it must then take. False if the background thread has taken over.
+  void release(Operation& operation);
+  /// False if the background thread has taken over.
   bool progress();
   /// The caller will not be back soon, so the background thread must not count on it.
-  void step_back();
+  void hand_off();
 
-  void skip(GroupId id, uint64_t sequence, std::string_view reason);
   void fail(GroupId id, const Failure& failure);
-  void parley(GroupId id, int rank, std::string bytes);
-  /// Tells the other ranks that this process is ending by its own doing, and is not being killed.
+  void send_recovery(GroupId id, int rank, std::string bytes);
   void announce_exit();
-  std::vector<Event> take_events() { return events_.take(); }
-
-  struct Connection {
-    int rank;
-    Medium medium;
-    uint64_t messages_sent;
-  };
-  /// Those made so far.
-  std::vector<Connection> connections();
-  CallCounts counts(GroupId id);
+  rankwise_statistics statistics(GroupId id);
 
  private:
   Group& open_group(GroupId id);
+  void close_data_planes();
   void end(Operation& operation);
   void fail_everything(const std::exception& error);
 
@@ -65,11 +58,12 @@ class Engine final : LinkListener {
   bool waits_for(const Operation& operation) const {
     return operation.call().blocking || !last_detached_;
   }
+  void admit(Group& group, Operation& operation, const rankwise_call& record);
   void drive_new(Operation& operation);
   void detach(Operation& operation);
   unsigned count_visits(unsigned count);
   void sweep_for_others();
-  void hand_off();
+  void wake_background();
   void make_room();
 
   /// One round of the progress loop. A quick one leaves out the sockets that nothing is awaited
@@ -78,10 +72,10 @@ class Engine final : LinkListener {
   bool run_ready();
   /// Does what cannot be done from within a task or a link.
   void settle() {
-    if (!runtime_.complaints.empty()) take_up_complaints();
+    if (!runtime_.fault_reports.empty()) forward_fault_reports();
     if (!closes_.empty()) close_what_can_be();
   }
-  void take_up_complaints();
+  void forward_fault_reports();
   void close_what_can_be();
 
   // The background thread's side, in engine_background.cc.
@@ -93,7 +87,7 @@ class Engine final : LinkListener {
   void unwatch_links();
 
   Transfer* on_message(Link& link, const Announcement& message) override;
-  void on_leave(Link& link, GroupId group, uint64_t collectives) override;
+  void on_leave(Link& link, GroupId group, uint64_t collectives, uint64_t last_job) override;
   void on_delivered(Link& link, GroupId group, bool received) override;
   void wake(Link& link) override;
 
@@ -109,7 +103,13 @@ class Engine final : LinkListener {
   Groups groups_;
   Supervisor supervisor_;
 
-  size_t detached_ = 0;  ///< Pending operations, but for one that `start` is still driving.
+  std::vector<std::shared_ptr<const Label>> labels_{1};  ///< By number. 0 is for no label.
+  /// Used by every call that ends at once. `released_` stands in while a request has it.
+  std::unique_ptr<Operation> spare_;
+  std::atomic<Operation*> released_ = nullptr;
+  std::atomic<bool> has_reports_ = false;  ///< From a data plane.
+
+  size_t detached_ = 0;  ///< Pending operations, but for those that `submit` is still driving.
   std::vector<Operation*> closes_;
   uint64_t events_pushed_ = 0;
 

@@ -1,6 +1,8 @@
 // The caller's side of the engine: it starts calls, and makes progress for as long as it waits.
 #include "engine/engine.h"
 
+#include "engine/validate.h"
+
 namespace rankwise {
 
 Engine::Stop Engine::drive(auto is_done, Duration idle_limit, Duration slice) {
@@ -44,17 +46,48 @@ Engine::Stop Engine::drive_and_collect(auto is_done, Duration idle_limit, Durati
   return stop;
 }
 
-[[gnu::flatten]] bool Engine::start(Operation& operation) {
-  const std::lock_guard lock(lock_);
-  Group& group = open_group(operation.call().group);
-  const Method method = operation.envelope().method;
-  operation.prepare();
-  if (!has(method, kInternal)) {
-    CallCounts& counts = group.counts();
-    counts.all++;
-    counts.labelled += operation.shared_label != nullptr;
-    counts.async += !operation.call().blocking;
+/// Loads and numbers the call, or throws and changes nothing.
+void Engine::admit(Group& group, Operation& operation, const rankwise_call& record) {
+  Call& call = operation.load(record);
+  validate(call, group.rank(), static_cast<int>(group.members().size()));
+  const Method method{call.method};
+  const uint64_t last = group.history().called();
+  if (has(method, kUnnumbered)) {
+    require(call.sequence == 0, "only a collective has a sequence number");
+  } else if (call.sequence == 0) {
+    call.sequence = last + 1;
+  } else {
+    require(call.sequence > last || method == Method::kSkipped, "sequence numbers must rise");
   }
+  require(!group.close_submitted, "the group is being closed");
+  require(call.job == 0 || (group.data_plane() && !group.has_job(call.job)),
+          "a job needs a data plane, and a number that is not in use");
+  require(call.label == 0 || (call.label < labels_.size() && labels_[call.label]),
+          "the label has not been set");
+
+  group.close_submitted = method == Method::kClose;
+  operation.envelope = envelope_of(call);
+  operation.has_received = has(method, kObjects);
+  for (const View& view : call.views()) operation.has_received |= view.peer == kAnyRank;
+  if (operation.shared_label != labels_[call.label]) operation.shared_label = labels_[call.label];
+  if (has(method, kInternal)) return;
+  rankwise_statistics& statistics = group.statistics();
+  statistics.calls++;
+  statistics.labelled_calls += call.label != 0;
+  statistics.async_calls += !call.blocking;
+}
+
+[[gnu::flatten]] rankwise_status Engine::submit(const rankwise_call& record,
+                                                rankwise_request*& request) {
+  const std::lock_guard lock(lock_);
+  Group& group = open_group(record.group);
+  if (!spare_) [[unlikely]] {
+    Operation* const released = released_.exchange(nullptr);
+    spare_.reset(released ? released : new Operation);
+  }
+  admit(group, *spare_, record);
+  Operation& operation = *spare_.release();
+  const Method method = operation.envelope.method;
   try {
     runtime_.caller_spins = waits_for(operation) && callers_spin() > Duration::zero();
     method == Method::kClose ? closes_.push_back(&operation) : group.submit(operation);
@@ -64,14 +97,26 @@ Engine::Stop Engine::drive_and_collect(auto is_done, Duration idle_limit, Durati
   }
   runtime_.caller_spins = false;
   if (!operation.ended) drive_new(operation);
+  request = &operation;
   if (!operation.ended) {
     detach(operation);
-    return false;
+    return RANKWISE_PENDING;
   }
   // Calls that end at once read no other traffic, and in a tight loop keep the background thread
   // away.
   if (count_visits(1) % tuning::kTightLoopCalls == 0) sweep_for_others();
-  return true;
+  if (operation.has_received || operation.failure) return RANKWISE_ENDED;
+  request = nullptr;
+  spare_.reset(&operation);
+  return RANKWISE_OK;
+}
+
+// Without the lock, which would stall the background thread once for each of many pending calls.
+void Engine::release(Operation& operation) {
+  require(!operation.detached || events_.withdraw(operation), "the request has not ended");
+  operation.set_verdict(nullptr);
+  operation.objects.clear();
+  delete released_.exchange(&operation);
 }
 
 [[gnu::noinline]] void Engine::drive_new(Operation& operation) {
@@ -95,13 +140,13 @@ Engine::Stop Engine::drive_and_collect(auto is_done, Duration idle_limit, Durati
   last_detached_ = &operation;
   last_moved_ = Clock::now();
   predictor_.on_left_pending(last_moved_);
-  if (operation.envelope().method != Method::kClose) supervisor_.time(operation, last_moved_);
+  if (operation.envelope.method != Method::kClose) supervisor_.time(operation, last_moved_);
   // Waking the background thread is wasted on a caller that is about to wait. Should it not wait
   // after all, that thread's nap soon ends.
   const bool can_nap_on = background_napping_ && predictor_.expects_wait() && !operation.stalled;
   // It may nap until the next tick, and so has to hear of an earlier deadline.
-  const std::chrono::duration<double, std::milli> timeout(operation.call().timeout_ms);
-  if (!can_nap_on || timeout < tuning::kTick) hand_off();
+  if (!can_nap_on || from_milliseconds(operation.call().timeout_ms) < tuning::kTick)
+    wake_background();
 }
 
 unsigned Engine::count_visits(unsigned count) {
@@ -115,7 +160,7 @@ unsigned Engine::count_visits(unsigned count) {
   drive([&] { return rounds_ != round; }, Duration::zero(), Duration::zero());
 }
 
-void Engine::hand_off() {
+void Engine::wake_background() {
   visits_seen_ = caller_visits_;
   doorbell_.ring();
 }
@@ -128,7 +173,7 @@ bool Engine::wait(Operation& operation) {
                                         tuning::kCallerIdle, tuning::kBlockingSlice);
     if (stop != Stop::kStalled) return operation.ended;
     operation.stalled = true;
-    hand_off();
+    wake_background();
   }
   return events_.wait_for_end(operation, tuning::kBlockingSlice);
 }
@@ -147,11 +192,11 @@ bool Engine::progress() {
   if (stop != Stop::kStalled || moves_ != moves) last_moved_ = now;
   if (stop != Stop::kStalled) return true;
   if (now - last_moved_ < tuning::kCallerIdle && !yielder_.is_crowded(now)) return true;
-  hand_off();
+  wake_background();
   return false;
 }
 
-void Engine::step_back() {
+void Engine::hand_off() {
   const std::lock_guard lock(lock_);
   visits_seen_ = caller_visits_;
   if (detached_ > 0 && background_napping_) doorbell_.ring();

@@ -1,33 +1,13 @@
-// What the engine has to tell its owner, queued until the owner's thread takes it.
+// What the engine has to tell its callers, queued until one of them polls.
 #pragma once
 
 #include <condition_variable>
 #include <functional>
-#include <memory>
 #include <mutex>
 
-#include "engine/group/operation.h"
+#include "group/operation.h"
 
 namespace rankwise {
-
-struct Event {
-  /// Repeated in src/native.ts.
-  enum class Kind : uint8_t {
-    kEnded,        ///< `operation`, which had gone to the background.
-    kGroupFailed,  ///< `group`, with `failure`.
-    kParley,       ///< `bytes` from `rank`, about `group`.
-    kLeftGroup,    ///< `rank` has closed `group`.
-    kDead,         ///< `rank` is gone, and its host has said so.
-    kSilent,       ///< `rank` can no longer be heard.
-  };
-
-  Kind kind;
-  Operation* operation = nullptr;
-  GroupId group = 0;
-  int rank = 0;
-  std::shared_ptr<const Failure> failure{};
-  std::string bytes{};
-};
 
 class Events {
  public:
@@ -37,8 +17,11 @@ class Events {
   void push(Event event) {
     {
       const std::lock_guard lock(mutex_);
-      if (event.operation) event.operation->ended = true;
-      queue_.push_back(std::move(event));
+      const auto queued = queue_.insert(queue_.end(), std::move(event));
+      if (Operation* const operation = queued->operation) {
+        operation->ended = true;
+        operation->event = queued;
+      }
     }
     changed_.notify_all();
     notify_();
@@ -49,9 +32,20 @@ class Events {
     return queue_.empty();
   }
 
-  std::vector<Event> take() {
+  bool pop(Event& event) {
     const std::lock_guard lock(mutex_);
-    return std::exchange(queue_, {});
+    if (queue_.empty()) return false;
+    event = std::move(queue_.front());
+    queue_.pop_front();
+    if (event.operation) event.operation->event.reset();
+    return true;
+  }
+
+  /// Takes the operation's event out of the queue. False if it has not ended.
+  bool withdraw(Operation& operation) {
+    const std::lock_guard lock(mutex_);
+    if (operation.event) queue_.erase(*std::exchange(operation.event, {}));
+    return operation.ended;
   }
 
   bool wait_for_end(const Operation& operation, Duration limit) {
@@ -63,7 +57,7 @@ class Events {
   std::function<void()> notify_;
   std::mutex mutex_;
   std::condition_variable changed_;
-  std::vector<Event> queue_;
+  std::list<Event> queue_;
 };
 
 }  // namespace rankwise

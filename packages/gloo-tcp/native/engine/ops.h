@@ -5,25 +5,27 @@
 #include <cstdint>
 #include <iterator>
 
+#include "include/rankwise.h"
+
 namespace rankwise {
 
 enum class Method : uint8_t {
-#define RANKWISE_METHOD(enumerator, ...) enumerator,
+#define RANKWISE_METHOD(constant, enumerator, ...) enumerator,
 #include "ops.def"
 };
 
 enum class DType : uint8_t {
-#define RANKWISE_DTYPE(enumerator, ...) enumerator,
+#define RANKWISE_DTYPE(constant, enumerator, ...) enumerator,
 #include "ops.def"
 };
 
 enum class ReduceOp : uint8_t {
-#define RANKWISE_OP(enumerator, ...) enumerator,
+#define RANKWISE_OP(constant, enumerator, ...) enumerator,
 #include "ops.def"
 };
 
 enum class FailureCode : uint8_t {
-#define RANKWISE_ERROR(enumerator, ...) enumerator,
+#define RANKWISE_ERROR(constant, enumerator, ...) enumerator,
 #include "ops.def"
 };
 
@@ -36,17 +38,32 @@ enum Trait : uint16_t {
   kReduces = 1 << 4,
   kRooted = 1 << 5,
   kTagged = 1 << 6,
-  kInPlace = 1 << 7,   ///< The outputs are the inputs, which the record lists only once.
-  kObjects = 1 << 8,   ///< A receive takes a message of any size.
-  kInternal = 1 << 9,  ///< No method of a group.
+  kInPlace = 1 << 7,      ///< The outputs are the inputs, which the record lists only once.
+  kObjects = 1 << 8,      ///< A receive takes a message of any size.
+  kInternal = 1 << 9,     ///< No method of a group.
+  kTransfers = 1 << 10,   ///< Each view is a send or a receive, and all count as inputs.
+  kUnnumbered = 1 << 11,  ///< It is no collective, and so has no place in its group's order.
+  kEngineOnly = 1 << 12,  ///< No data plane runs it.
+};
+
+/// The views that a method takes as its inputs, or as its outputs.
+enum Shape : uint8_t {
+  kNoViews,
+  kOne,
+  kOneAtRoot,
+  kOneOffRoot,
+  kList,
+  kBlocks,  ///< A view for each rank, or one that is cut into a block for each.
+  kBlocksAtRoot,
 };
 
 struct MethodRow {
   const char* name;
+  Shape inputs, outputs;
   unsigned traits;
 };
 inline constexpr MethodRow kMethods[] = {
-#define RANKWISE_METHOD(enumerator, name, algorithm, traits) {name, traits},
+#define RANKWISE_METHOD(constant, enumerator, name, algorithm, ...) {name, __VA_ARGS__},
 #include "ops.def"
 };
 
@@ -55,17 +72,17 @@ struct DTypeRow {
   size_t width;
 };
 inline constexpr DTypeRow kDTypes[] = {
-#define RANKWISE_DTYPE(enumerator, name, width) {name, width},
+#define RANKWISE_DTYPE(constant, enumerator, name, width) {name, width},
 #include "ops.def"
 };
 
 inline constexpr const char* kOps[] = {
-#define RANKWISE_OP(enumerator, name) name,
+#define RANKWISE_OP(constant, enumerator, name) name,
 #include "ops.def"
 };
 
 inline constexpr const char* kFailureCodes[] = {
-#define RANKWISE_ERROR(enumerator, code) code,
+#define RANKWISE_ERROR(constant, enumerator, code) code,
 #include "ops.def"
 };
 
@@ -75,7 +92,13 @@ constexpr bool has(Method method, unsigned traits) {
 }
 constexpr size_t width_of(DType dtype) { return kDTypes[static_cast<size_t>(dtype)].width; }
 
-/// Whether a number that came from a peer has a row in its table.
+constexpr bool applies(ReduceOp op, DType dtype) {
+  const bool is_float = dtype <= DType::kBfloat16;
+  if (op == ReduceOp::kAnd || op == ReduceOp::kOr || op == ReduceOp::kXor) return !is_float;
+  return op == ReduceOp::kPremulSum ? is_float : op != ReduceOp::kAvg || dtype != DType::kBool;
+}
+
+/// Whether a number that came from a peer or a caller has a row in its table.
 constexpr bool is_in(const auto& table, auto enumerator) {
   return static_cast<size_t>(enumerator) < std::size(table);
 }

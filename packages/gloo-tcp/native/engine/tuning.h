@@ -97,16 +97,20 @@ inline constexpr auto kTick = 100ms;
 /// Pending calls are looked through less often as they grow in number, to keep the time linear.
 inline constexpr auto kScanIntervalPerCall = 1us;
 inline constexpr auto kLongWait = 30s;
-/// How long an inquest waits for the members' answers.
-inline constexpr auto kInquest = 300ms;
+/// How long a diagnosis waits for the members' answers.
+inline constexpr auto kDiagnosis = 300ms;
 /// How long another rank's engine may take over something that it does at once.
-inline constexpr auto kPromptness = 200ms;
+inline constexpr auto kReplyTime = 200ms;
 /// For how long after a failure a rank's leaving is put down to it.
-inline constexpr auto kAftermath = 10s;
+inline constexpr auto kRootCauseWindow = 10s;
 /// How long `close` waits for what it delivered to be received, in case that finds a mismatch.
 inline constexpr auto kLinger = 1s;
+/// How long after a tick a data plane's finished job may still be taken for a result.
+inline constexpr auto kLeaseTerm = 500ms;
+/// How long a data plane's error waits for news of a fault that would explain it.
+inline constexpr auto kDataPlaneErrorGrace = 250ms;
 inline constexpr auto kRedial = 50ms;
 inline constexpr auto kHandshakeTimeout = 5s;
-inline constexpr size_t kMaxStrangers = 128;
+inline constexpr size_t kMaxAcceptedHandshakes = 128;
 
 }  // namespace rankwise::tuning

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "engine/system/clock.h"
 #include "engine/tuning.h"
+#include "system/clock.h"
 
 namespace rankwise {
 

@@ -3,7 +3,7 @@
 
 #include <list>
 
-#include "engine/group/operation.h"
+#include "group/operation.h"
 #include "scenarios.h"
 
 namespace rankwise::test {

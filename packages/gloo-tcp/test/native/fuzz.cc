@@ -1,6 +1,6 @@
 // Input that is nearly right, since random bytes would not get past the first check.
-#include "engine/kernels/reduction.h"
-#include "engine/supervision/notices.h"
+#include "control/notices.h"
+#include "kernels/reduction.h"
 #include "link_end.h"
 
 namespace rankwise::test {
@@ -86,13 +86,13 @@ void fuzz_notices(Dice& dice) {
   const Failure failure{FailureCode::kPeerLost, {1}, "lost"}, cut{failure.code, {1, 2}, "cut"};
   const Signature call{{.sequence = 7, .count = 3}, Label("label")};
   const Notice samples[] = {Waiting{1, call},
-                            Accusation{1, {0, 1, 2}, failure, 7, {2}},
-                            Testimony{1, 7, call, "barrier", {0, 3}},
+                            FaultReport{1, {0, 1, 2}, failure, 7, {2}},
+                            StatusReply{1, 7, call, "barrier", {0, 3}},
                             Failed{1, cut},
-                            Hail{2, 1},
+                            IndirectPing{2, 1},
                             LinkCut{cut},
                             Lost{failure, Lost::Manner::kKilled},
-                            Parley{1, "bytes"}};
+                            Recovery{1, "bytes"}};
   size_t taken = 0, refused = 0;
   for (int round = 0; round < 20'000; round++) {
     std::vector<std::byte> bytes = encode(samples[dice.below(std::size(samples))]);
@@ -101,7 +101,7 @@ void fuzz_notices(Dice& dice) {
     const std::optional<Notice> notice = decode(std::vector(bytes), kWorldSize);
     (notice ? taken : refused)++;
     if (!notice) continue;
-    check(encode(*notice).size() == bytes.size(), "a notice accounts for all of its bytes");
+    check(encode(*notice).size() == bytes.size(), "a notice variants for all of its bytes");
     if (const auto* waiting = std::get_if<Waiting>(&*notice)) describe(waiting->call);
     if (const auto* lost = std::get_if<Lost>(&*notice))
       check(static_cast<unsigned>(lost->failure.ranks.at(0)) < kWorldSize, "a rank is a member");
@@ -124,9 +124,9 @@ void fuzz_kernels(Dice& dice) {
     }
     const Reduction reduction(dtype, op, static_cast<int>(operands.size()));
     std::vector<std::byte> result(tensors[0].size());
-    reduction.fold(operands, Form::kStored, result.data(), Form::kStored, count);
-    reduction.fold(operands, Form::kStored, tensors[1].data(), Form::kStored, count);
-    check(result == tensors[1], "a fold in place gives the same bits");
+    reduction.reduce(operands, Form::kStored, result.data(), Form::kStored, count);
+    reduction.reduce(operands, Form::kStored, tensors[1].data(), Form::kStored, count);
+    check(result == tensors[1], "a reduce in place gives the same bits");
   }
 }
 

@@ -45,7 +45,7 @@ class Rank {
       if (way == 0) {
         engine->wait(operation);
       } else if (!drives || !(drives = engine->progress())) {
-        engine->step_back();
+        engine->hand_off();
         std::this_thread::sleep_for(std::chrono::microseconds(200));
       }
       for (const Event& event : engine->take_events()) ended_.insert(event.operation);

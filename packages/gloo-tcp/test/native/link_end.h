@@ -3,7 +3,7 @@
 
 #include <list>
 
-#include "engine/channel/mailbox.h"
+#include "link/mailbox.h"
 #include "scenarios.h"
 
 namespace rankwise::test {
@@ -102,7 +102,7 @@ class LinkEnd final : LinkListener, MailboxListener, TransferOwner {
     describe({message.envelope, message.label});
     return halted_ || message.group != kGroup ? nullptr : mailbox_.admit(link, message);
   }
-  void on_misfit(const Transfer&, const Signature&, size_t) override { halt(); }
+  void on_mismatch(const Transfer&, const Signature&, size_t) override { halt(); }
   void on_leave(Link&, GroupId, uint64_t) override {}
   void on_delivered(Link&, GroupId, bool) override {}
   void wake(Link&) override {}

@@ -1,7 +1,7 @@
 // Each collective as NCCL calls: its own where NCCL has it, or else a group of others.
 import { DTYPE_BYTES } from "@rankwise/core/backend";
 import type { Collective, CollectiveMethod, View } from "@rankwise/core/backend";
-import { COLLECTIVE_LANE } from "../lanes.js";
+import { COLLECTIVE_COMM } from "./comm-ids.js";
 import { NOWHERE, Program, shifted } from "./program.js";
 import type { Calls, Place } from "./program.js";
 import { Stager } from "./stager.js";
@@ -9,13 +9,13 @@ import { asBytes, factorBits, forReduction } from "./wire.js";
 import type { Wire } from "./wire.js";
 
 /** This rank's place in its group and on its host. */
-export interface Seat {
+export interface Position {
   readonly rank: number;
   readonly size: number;
   readonly device: number;
 }
 
-interface Planner extends Seat {
+interface Planner extends Position {
   readonly program: Program;
   readonly stage: Stager;
   readonly calls: Calls;
@@ -43,10 +43,10 @@ function coincide(a: View, b: View): boolean {
   return a.device !== "cpu" && start(a) === start(b);
 }
 
-export const reduces = (method: CollectiveMethod): boolean => /reduce/i.test(method);
+const reduces = (method: CollectiveMethod): boolean => /reduce/i.test(method);
 
 /** The counts that `allToAllSingle` cuts a tensor into. */
-export const splitsOf = (view: View, splits: readonly number[] | undefined, size: number) =>
+const splitsOf = (view: View, splits: readonly number[] | undefined, size: number) =>
   splits ?? Array.from({ length: size }, () => view.count / size);
 
 /** ncclAlltoAll, ncclGather and ncclScatter need even counts, which no rank can vouch for alone. */
@@ -162,11 +162,11 @@ const PLANS: Record<CollectiveMethod, Plan> = {
   },
 };
 
-export function planCollective(operation: Collective, { rank, size, device }: Seat): Program {
+export function planCollective(operation: Collective, { rank, size, device }: Position): Program {
   const { method, dtype, op } = operation;
   const wire = reduces(method) ? forReduction(operation, size) : asBytes(dtype);
   const program = new Program();
-  const part = program.addPart(COLLECTIVE_LANE);
+  const part = program.addPart(COLLECTIVE_COMM);
   const stage = new Stager(program, part, wire, device);
   if (op === "premulSum") program.factorBits = factorBits(operation);
   PLANS[method](operation, { rank, size, device, program, stage, calls: part.calls, wire });

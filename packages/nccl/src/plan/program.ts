@@ -95,29 +95,16 @@ export class Calls extends Steps {
 
 /** What runs on one stream. The calls of all of a program's parts form one NCCL group. */
 export class Part {
-  readonly lane: number;
-  /** The lane's mark in the ledger once this part is on it. */
-  mark = 0;
+  readonly comm: number;
   /** False if the call may settle before this part is done. */
   awaited = true;
   readonly before = new Copies();
   readonly calls = new Calls();
   readonly after = new Copies();
 
-  constructor(lane: number) {
-    this.lane = lane;
+  constructor(comm: number) {
+    this.comm = comm;
   }
-}
-
-export interface JobHeader {
-  readonly id: number;
-  readonly timeoutMs: number;
-  readonly sequence: number;
-  readonly isCollective: boolean;
-  /** Whether `onSettled` is told of it. */
-  readonly notifies: boolean;
-  /** Whether it must be approved before it succeeds. */
-  readonly gated: boolean;
 }
 
 const ALIGNMENT = 256;
@@ -132,8 +119,8 @@ export class Program {
   factorBits: readonly [number, number] = [0, 0];
   readonly #stagingBytes = { scratch: 0, pinned: 0 };
 
-  addPart(lane: number): Part {
-    const part = new Part(lane);
+  addPart(comm: number): Part {
+    const part = new Part(comm);
     this.parts.push(part);
     return part;
   }
@@ -149,22 +136,13 @@ export class Program {
     return { region: REGIONS[kind], offset };
   }
 
-  encode(header: JobHeader): Float64Array {
-    const { timeoutMs, id, notifies, gated, isCollective, sequence } = header;
+  encode(isCollective: boolean): Float64Array {
     const { scratch, pinned } = this.#stagingBytes;
-    const numbers = [
-      timeoutMs,
-      id,
-      Number(notifies),
-      Number(gated),
-      Number(isCollective),
-      sequence,
-    ];
-    numbers.push(...this.factorBits, scratch, pinned);
+    const numbers = [Number(isCollective), ...this.factorBits, scratch, pinned];
     this.hostReads.encode(numbers);
     numbers.push(this.parts.length);
-    for (const { lane, mark, awaited, before, calls, after } of this.parts) {
-      numbers.push(lane, mark, Number(awaited));
+    for (const { comm, awaited, before, calls, after } of this.parts) {
+      numbers.push(comm, Number(awaited));
       before.encode(numbers);
       calls.encode(numbers);
       after.encode(numbers);

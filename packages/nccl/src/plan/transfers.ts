@@ -2,21 +2,21 @@
 import { ANY_RANK, DTYPE_BYTES } from "@rankwise/core/backend";
 import type { PointToPoint, Transfer, View } from "@rankwise/core/backend";
 import { unsupported } from "../errors.js";
-import { LOCAL_LANE, linkFrom, linkTo } from "../lanes.js";
-import type { Seat } from "./collectives.js";
+import { NO_COMM, linkFrom, linkTo } from "./comm-ids.js";
+import type { Position } from "./collectives.js";
 import { NOWHERE, Program } from "./program.js";
 import type { Part } from "./program.js";
-import type { SelfMail } from "./self.js";
+import type { Loopback } from "./loopback.js";
 import { Stager } from "./stager.js";
 import { asBytes } from "./wire.js";
 
 /** A send up to this size is copied aside, so that its call need not wait for the receive. */
 const EAGER_BYTES = 64 * 1024;
 
-export const isEager = ({ direction, view }: Transfer): boolean =>
+const isEager = ({ direction, view }: Transfer): boolean =>
   direction === "send" && view.count * DTYPE_BYTES[view.dtype] <= EAGER_BYTES;
 
-const laneOf = ({ direction, peer }: Transfer): number =>
+const commOf = ({ direction, peer }: Transfer): number =>
   direction === "send" ? linkTo(peer) : linkFrom(peer);
 
 function checkSupported({ tag, peer }: Transfer): void {
@@ -28,23 +28,23 @@ function checkSupported({ tag, peer }: Transfer): void {
 
 export function planTransfers(
   operation: PointToPoint,
-  { rank, device }: Seat,
-  mail: SelfMail,
+  { rank, device }: Position,
+  loopback: Loopback,
 ): Program {
   const { transfers } = operation;
   transfers.forEach(checkSupported);
   const program = new Program();
   const stager = (part: Part, { dtype }: View) => new Stager(program, part, asBytes(dtype), device);
   const own = transfers.filter(({ peer }) => peer === rank);
-  const local = own.length > 0 || transfers.some(isEager) ? program.addPart(LOCAL_LANE) : undefined;
+  const local = own.length > 0 || transfers.some(isEager) ? program.addPart(NO_COMM) : undefined;
 
   const links = new Map<number, Part>();
   for (const transfer of transfers) {
     if (transfer.peer === rank) continue;
     const { direction, view } = transfer;
-    const lane = laneOf(transfer);
-    const part = links.get(lane) ?? Object.assign(program.addPart(lane), { awaited: false });
-    links.set(lane, part);
+    const comm = commOf(transfer);
+    const part = links.get(comm) ?? Object.assign(program.addPart(comm), { awaited: false });
+    links.set(comm, part);
     part.awaited ||= !isEager(transfer);
 
     let place = isEager(transfer)
@@ -57,9 +57,9 @@ export function planTransfers(
     if (direction === "send") part.calls.call("send", place, NOWHERE, bytes, asBytes("uint8"), 1);
     else part.calls.call("recv", NOWHERE, place, bytes, asBytes("uint8"), 0);
   }
-  // Last, since nothing may refuse the call once the mail has been sorted.
+  // Last, since nothing may refuse the call once the loopback has paired its messages.
   if (own.length > 0) {
-    mail.route(own, operation, (from, to) => {
+    loopback.route(own, operation, (from, to) => {
       const stage = stager(local!, from);
       stage.forward(stage.read([from]), stage.write([to]), from.count);
     });

@@ -33,6 +33,13 @@ export const objects = (g) => outcome(() => (g.rank === 1 ? g.allGatherObject(1)
 
 export const gathered = (g) => outcome(() => g.gather(three(4), filled(pick(g, 4, 3), 1), 0));
 
+export const scattered = (g) => outcome(() => g.scatter(filled(pick(g, 4, 3), 1), three(4), 0));
+
+export const split = (g) => {
+  const inputSplits = g.rank === 1 ? [2, 1, 1] : [1, 1, 1];
+  return outcome(() => g.allToAllSingle(filled(3, 0), filled(pick(g, 3, 4), 0), { inputSplits }));
+};
+
 export const listed = (g) =>
   outcome(() => g.allGather(three(4).with(0, filled(pick(g, 4, 3), 0)), filled(4, 1)));
 

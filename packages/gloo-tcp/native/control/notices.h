@@ -1,0 +1,99 @@
+// What ranks tell each other over their control sockets, and how that is written.
+#pragma once
+
+#include <optional>
+#include <variant>
+
+#include "engine/failure.h"
+#include "link/signature.h"
+#include "system/bytes.h"
+
+namespace rankwise::notices {
+
+/// Also wakes the receiver's background thread, which then looks at its data links.
+struct Heartbeat {};
+/// My engine stops, with every group closed.
+struct Goodbye {};
+/// My process is about to end by its own doing, with groups still open.
+struct Exiting {};
+struct Closed {
+  GroupId group;
+};
+/// I am held up by you in this call.
+struct Waiting {
+  GroupId group;
+  Signature call;
+};
+
+// A diagnosis: the members say what they called, and one of them gives the verdict for all.
+/// What one rank believes has gone wrong.
+struct FaultReport {
+  GroupId group;
+  std::vector<int> members;  ///< The coordinator may not have made the group.
+  Failure failure;
+  uint64_t sequence;
+  std::vector<int> awaited;
+};
+struct StatusRequest {
+  GroupId group;
+  uint64_t sequence;
+};
+struct StatusReply {
+  GroupId group;
+  uint64_t called;
+  std::optional<Signature> call;  ///< The collective asked about.
+  std::string last_call;
+  std::vector<int> awaited;
+};
+
+// These five are passed on until everyone has them.
+struct Failed {
+  GroupId group;
+  std::vector<int> members;  ///< Other ranks only pass it on. Empty in an answer to a member.
+  Failure failure;
+};
+/// Asks a silent rank for a sign of life, by any route.
+struct IndirectPing {
+  int rank;
+  uint64_t number;
+};
+struct IndirectAck {
+  int rank;
+  uint64_t number;  ///< The ping's.
+};
+struct LinkCut {
+  Failure failure;  ///< Its two ranks are the ends.
+};
+struct Lost {
+  enum class Manner : uint8_t { kSilent, kKilled, kExited };
+
+  Failure failure;  ///< Of one rank.
+  Manner manner;
+};
+
+/// Between the survivors of a failed group. The engine only carries it.
+struct Recovery {
+  GroupId group;
+  std::string bytes;
+};
+
+/// The group has failed here, and I take no more of its data plane's jobs for results.
+struct Halted {
+  GroupId group;
+  Failure failure;
+};
+/// Between the data planes of a group. The engine only carries it.
+struct ForDataPlane {
+  GroupId group;
+  std::string bytes;
+};
+
+using Notice = std::variant<Heartbeat, Goodbye, Exiting, Closed, Waiting, FaultReport,
+                            StatusRequest, StatusReply, Failed, IndirectPing, IndirectAck, LinkCut,
+                            Lost, Recovery, Halted, ForDataPlane>;
+
+std::vector<std::byte> encode(Notice notice);
+/// Nothing if the bytes are no notice, or name a rank outside a world of `size`.
+std::optional<Notice> decode(ConstBytes bytes, int size);
+
+}  // namespace rankwise::notices

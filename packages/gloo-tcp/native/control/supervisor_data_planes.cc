@@ -1,0 +1,89 @@
+// Data planes: their reports are taken in, and after a failure they are halted and then aborted.
+#include "control/supervisor.h"
+
+namespace rankwise {
+
+void Supervisor::attach(Group& group, const rankwise_data_plane& hooks,
+                        std::function<void(bool)> on_report) {
+  Attachment& attached = planes_.try_emplace(group.id(), hooks, on_report).first->second;
+  group.attach(attached.plane);
+  if (hooks.heartbeat_timeout_ms > 0) {
+    detector_.shorten_timeout(from_milliseconds(hooks.heartbeat_timeout_ms));
+    next_tick_ = {};
+  }
+  if (group.failure()) halt_data_plane(group);
+}
+
+void Supervisor::take_reports() {
+  const Time now = Clock::now();
+  std::vector<GroupId> closed;
+  for (auto& [id, attached] : planes_) {
+    DataPlane::Reports reports = attached.plane.take_reports();
+    Group* const group = groups_.find(id);
+    if (!group && reports.closed) closed.push_back(id);
+    if (!group) continue;
+    for (auto& [rank, bytes] : reports.messages) {
+      if (rank >= 0 && rank < std::ssize(group->members()))
+        tell(group->members()[rank], notices::ForDataPlane{id, std::move(bytes)});
+    }
+    if (reports.error && attached.error_at == kNever) {
+      attached.error = std::move(*reports.error);
+      attached.error_at = now;
+      group->halt();
+    }
+    std::ranges::copy(reports.finished, std::back_inserter(attached.finished));
+    finish_jobs(*group, attached, now);
+  }
+  for (const GroupId id : closed) planes_.erase(id);
+}
+
+bool Supervisor::finish_jobs(Group& group, Attachment& attached, Time now) {
+  if (attached.finished.empty() || !(lease_.holds(now) || group.halted())) return false;
+  for (const uint32_t job : std::exchange(attached.finished, {})) group.on_job_finished(job);
+  return true;
+}
+
+// Each member is told directly, since it has to hear from this very rank that it has halted.
+void Supervisor::halt_data_plane(Group& group) {
+  Attachment& attached = planes_.at(group.id());
+  attached.plane.halt(*group.failure());
+  for (const int member : group.members()) {
+    if (member != config_.rank) tell(member, notices::Halted{group.id(), group.failure()->failure});
+  }
+  attached.quiesce.begin(Clock::now());
+}
+
+void Supervisor::on(int from, notices::Halted& notice) {
+  if (!groups_.find(notice.group)) return tell(from, notices::Closed{notice.group});
+  fail_here(notice.group, notice.failure);
+  const auto attached = planes_.find(notice.group);
+  attached == planes_.end() ? tell(from, notice) : attached->second.quiesce.on_halted(from);
+}
+
+void Supervisor::on(int from, notices::ForDataPlane& notice) {
+  if (Group* const group = groups_.find(notice.group))
+    group->deliver_to_data_plane({from, std::move(notice.bytes)});
+}
+
+Time Supervisor::tend_data_planes(Time now) {
+  Time next = kNever;
+  for (auto& [id, attached] : planes_) {
+    Group* const group = groups_.find(id);
+    if (!group) continue;
+    if (finish_jobs(*group, attached, now)) next = now;
+    // The error may be the echo of a rank's death or abort, whose own news is then on its way.
+    if (attached.error_at != kNever && now - attached.error_at >= tuning::kDataPlaneErrorGrace) {
+      fail(*group, {FailureCode::kBackend,
+                    {config_.rank},
+                    attached.plane.name + " failed on " + config_.name(config_.rank) + ": " +
+                        attached.error});
+    }
+    if (!attached.plane.is_aborted() &&
+        attached.quiesce.is_over(*group, detector_.heartbeat_interval(), now)) {
+      attached.plane.abort();
+    }
+  }
+  return next;
+}
+
+}  // namespace rankwise

@@ -1,0 +1,141 @@
+// All the messages to and from one peer, of every group, over one transport.
+//
+// A small message goes at once, against credit that bounds what the receiver may have to hold. Any
+// other is offered, and moves only when its receive is posted, so it never holds up the stream.
+#pragma once
+
+#include <array>
+#include <deque>
+#include <memory>
+#include <unordered_map>
+
+#include "link/framing.h"
+#include "link/route_chooser.h"
+
+namespace rankwise {
+
+class Link;
+
+class LinkListener {
+ public:
+  /// Where the message should go now. Without a place, an eager one is dropped and an offer waits.
+  virtual Transfer* on_message(Link& link, const Announcement& message) = 0;
+  virtual void on_leave(Link& link, GroupId group, uint64_t collectives, uint64_t last_job) = 0;
+  virtual void on_delivered(Link& link, GroupId group, bool received) = 0;
+  /// The peer's background thread has to look at this link.
+  virtual void wake(Link& link) = 0;
+
+ protected:
+  ~LinkListener() = default;
+};
+
+enum class Medium { kNone, kSharedMemory, kTcp };
+
+class Link {
+ public:
+  Link(int peer, LinkListener& listener) : peer_(peer), listener_(listener) {}
+
+  int peer() const { return peer_; }
+  /// Whatever is sent before there is a transport waits for one.
+  void attach(std::unique_ptr<Transport> transport) {
+    transport_ = std::move(transport);
+    rings_ = transport_ ? transport_->rings() : nullptr;
+    if (transport_) medium_ = rings_ ? Medium::kSharedMemory : Medium::kTcp;
+  }
+  /// Still known after the peer has gone.
+  Medium medium() const { return medium_; }
+  Transport* transport() const { return transport_.get(); }
+  bool broken() const { return malformed_ || (transport_ && transport_->broken()); }
+  bool backlogged() const { return writer_.busy() || !queue_.empty() || !streams_.empty(); }
+  /// Whether this rank waits for the peer's engine to read, which a call of the peer's need not
+  /// prompt.
+  bool take_nudge() { return std::exchange(nudge_, false) || backlogged(); }
+
+  /// Writes a small message straight into the ring. False if it has to go by `send`.
+  bool try_send(const Message& message);
+  /// Takes the message straight from the ring, if it is the next frame there and is all in.
+  bool try_receive(const Message& message);
+
+  /// Spins until the ring has something, for about as long as a message takes between two cores.
+  void poll_briefly();
+
+  void send(Transfer& transfer);
+  void fetch(const Offer& offer, Transfer& transfer);
+  void notify(FrameType type, GroupId group, uint64_t value, uint64_t count = 0);
+  /// Lets go of all the group's transfers and their memory, without finishing them.
+  void forget(GroupId group);
+
+  /// A message that is held for its receive delays the return of its credit.
+  bool has_room(size_t size) const { return held_ + cost(size) <= tuning::kEagerCredit; }
+  void hold(size_t size) { held_ += cost(size); }
+  void release(size_t size);
+
+  /// Does a bounded amount of work, and reads at most one frame, so that whoever that frame wakes
+  /// can post the next receive in time. Says whether anything moved.
+  bool progress();
+
+  /// How many transfers with this peer are unfinished.
+  int awaited = 0;
+  uint64_t messages_sent = 0;
+
+ private:
+  struct Queued {
+    FrameHeader header;
+    Transfer* transfer;
+  };
+  struct Large {
+    Offer offer;
+    Transfer* transfer;
+    Time since{};  ///< When its receiver began to fetch it.
+  };
+
+  static size_t cost(size_t size) { return size + tuning::kMessageOverhead; }
+
+  bool flush();
+  bool begin_next_frame();
+  void begin_message(Transfer& transfer);
+  std::string_view text_to_send(const Label& label);
+  void begin_chunk();
+  bool read_frame();
+  Transfer* announce(const FrameHead& head, size_t size, const Offer* offer);
+  void on_head(const FrameHead& head);
+  void on_chunk_head(const FrameHeader& header);
+  void on_answer(const FrameHeader& header);
+  void on_end(const FrameHeader& header);
+  void accept(const Large& fetch);
+  bool pull_chunk();
+  bool has_credit(size_t size);
+  void collect_credit();
+  void return_credit() {
+    if (credit_owed_ >= held_ + tuning::kEagerCredit / 4) send_credit();
+  }
+  void send_credit();
+  void wake_if_asked();
+
+  const int peer_;
+  LinkListener& listener_;
+  std::unique_ptr<Transport> transport_;
+  Rings* rings_ = nullptr;
+  Medium medium_ = Medium::kNone;
+  bool malformed_ = false;
+  bool nudge_ = false;
+
+  FrameWriter writer_;
+  Transfer* writing_ = nullptr;
+  std::deque<Queued> queue_;
+  std::unordered_map<uint64_t, Transfer*> offered_;
+  std::deque<Large> streams_;
+  uint64_t offers_made_ = 0;
+  size_t credit_spent_ = 0;
+
+  FrameReader reader_;
+  std::unordered_map<uint64_t, Large> accepted_;
+  std::deque<Large> pulls_;
+  RouteChooser routes_;
+  size_t credit_owed_ = 0, held_ = 0;
+
+  std::array<uint64_t, Label::kSlots> labels_sent_{};  ///< Their hashes.
+  std::array<Label, Label::kSlots> labels_received_;
+};
+
+}  // namespace rankwise
