@@ -4,7 +4,7 @@ import { mkdtempSync, readFileSync, rmSync, statSync, writeFileSync } from "node
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { CONFORMANCE_CASES } from "@rankwise/core/testing";
+import { CONFORMANCE_CASES, FAILURE_CASES } from "@rankwise/core/testing";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { doublesEnv } from "rankwise-test-utils/nccl-doubles";
 import { outsideProgram } from "rankwise-test-utils/outside";
@@ -50,6 +50,9 @@ test("one command tests one rank and two that share a GPU, and times them beside
     expect(stdout).toContain(`passed: conformance with host arrays and checkCalls off, ${all}`);
     expect(stdout).toMatch(new RegExp(`passed: gradients, ${layout}, [1-9]\\d+ cases`));
   }
+  expect(stdout).toContain(
+    `passed: failures, 3 ranks sharing a GPU, ${FAILURE_CASES.length} cases`,
+  );
   expect(stdout).toMatch(/Beside PyTorch .* with gloo/);
   // Two layouts, two calls and three sizes, each with three times and a ratio.
   expect(stdout.match(/^\| all\w+ \| +\d+ (\| +[\d.]+ ){4}\|$/gm)).toHaveLength(12);
@@ -61,10 +64,12 @@ test("wrong results and crashes are reported, the later steps run, and it exits 
     'export default ({ rank }) => ({ cases: 1, faults: rank === 1 ? ["a wrong sum"] : [] });',
   );
   replace("packages/autograd/test/gradients/nccl-ranks.js", "process.exit(7);");
+  replace("packages/nccl/test/ranks/backend.js", "process.exit(8);");
   const { status, stdout } = run(["--python=/no/python", ...BRIEFLY]);
   expect(status).toBe(1);
   expect(stdout).toMatch(/FAILED: conformance, 2 ranks sharing a GPU\W+rank 1: a wrong sum/);
   expect(stdout).toMatch(/FAILED: gradients, 1 rank[^]*rank 0 exited with 7/);
+  expect(stdout).toMatch(/FAILED: failures, 3 ranks[^]*exited with 8/);
   expect(stdout).toMatch(/PyTorch is not timed \(.*ENOENT[^]*\| allGather .* – \|/);
 });
 

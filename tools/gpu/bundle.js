@@ -18,6 +18,7 @@ const SOURCES = [
   "packages/autograd/test/checks.js",
   "packages/autograd/test/gradients",
   "packages/nccl/test/profile.js",
+  "packages/nccl/test/ranks/backend.js",
   "packages/nccl/test/ranks/conformance.js",
   "tools/bench/statistics.js",
   "tools/gpu/host",

@@ -1,5 +1,7 @@
-// The conformance suite on the doubles. tools/gpu's test runs all of it with one rank and with two.
-import { CONFORMANCE_CASES } from "@rankwise/core/testing";
+// The conformance suite on the doubles. tools/gpu's test runs all of it with one rank and with two,
+// and the failure cases with nccl() alone.
+import { CONFORMANCE_CASES, FAILURE_CASES, runFailureConformance } from "@rankwise/core/testing";
+import { doublesEnv } from "rankwise-test-utils/nccl-doubles";
 import { expect, test } from "vitest";
 import { run } from "./run.js";
 
@@ -11,4 +13,19 @@ test.each([
 ])("%s", { timeout: 300_000 }, async (_, size, args) => {
   const results = await run("conformance", { size, args, timeoutMs: 280_000 });
   expect(results).toEqual(Array(size).fill({ cases: args.names.length, faults: [] }));
+});
+
+test("beside gloo-tcp, every failure gets gloo-tcp's verdict", async () => {
+  const results = await runFailureConformance(new URL("ranks/backend.js", import.meta.url), {
+    args: { withGloo: true },
+    env: await doublesEnv(),
+  });
+  expect(results).toEqual(FAILURE_CASES.map((name) => ({ name, faults: [] })));
+});
+
+test("on 12 ranks, checking a call takes two messages a rank, and not one to every rank", async () => {
+  const env = (rank) => ({ LOCAL_RANK: "0", NCCL_HOSTID: `${rank}`, RANKWISE_HOST_ID: `${rank}` });
+  const results = await run("lifecycle", { size: 12, name: "countCheckMessages", env });
+  const total = (call) => results.reduce((sum, counts) => sum + counts[call], 0);
+  expect([total("allReduce"), total("allToAll")]).toEqual([22, 22]);
 });

@@ -4,9 +4,9 @@ import { spawnSync } from "node:child_process";
 import { parseArgs } from "node:util";
 import { ncclInfo } from "@rankwise/nccl";
 import { messageOf } from "../../narrow.js";
-import { layoutsFor } from "./layouts.js";
+import { layoutsFor, sharingOneGpu } from "./layouts.js";
 import { describePyTorch, timePyTorch } from "./pytorch.js";
-import { SUITES } from "./suites.js";
+import { SUITES, failures } from "./suites.js";
 import { ROUNDS, planUpTo, tableOf, timeRankwise } from "./timing.js";
 
 /** @import { Launch } from "./layouts.js" */
@@ -105,6 +105,8 @@ async function report({ only, torch, plan, timeoutMs }) {
         await test(`${name}, ${title}`, suite, { size, env, timeoutMs });
       }
     }
+    const { title, size, env } = sharingOneGpu(3);
+    await test(`failures, ${title}`, failures, { size, env, timeoutMs });
   }
   if (only !== "tests") {
     const { name, reason: whyNot } = await describePyTorch(torch);

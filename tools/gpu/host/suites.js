@@ -1,5 +1,5 @@
 // The test suites. Each runs on a layout, and gives how many cases it ran and what was wrong.
-import { runRanks } from "@rankwise/core/testing";
+import { runFailureConformance, runRanks } from "@rankwise/core/testing";
 import { defined } from "../../narrow.js";
 
 /** @import { Launch } from "./layouts.js" */
@@ -30,6 +30,17 @@ async function gradients(launch) {
   const faultsOf = (checks) =>
     checks.filter(({ error }) => error).map(({ name, error }) => `${name}: ${error}`);
   return { cases: defined(results[0]).length, faults: onRanks(results, faultsOf) };
+}
+
+/**
+ * It starts three ranks, whatever the launch's size.
+ * @type {Suite}
+ */
+export async function failures({ env, timeoutMs }) {
+  const backend = inPackages("nccl/test/ranks/backend.js");
+  const results = await runFailureConformance(backend, { env, timeoutMs });
+  const faults = results.flatMap(({ name, faults }) => faults.map((fault) => `${name}: ${fault}`));
+  return { cases: results.length, faults };
 }
 
 /** @type {Record<string, Suite>} */

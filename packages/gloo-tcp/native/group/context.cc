@@ -135,13 +135,14 @@ void Batch::post_header(const View& view) {
 void Batch::send(const Message& message) {
   Group& group = *context_.group_;
   Link& link = group.link_to(message.peer);
-  if (!group.try_send(message, link)) post_send(message, link);
+  if (!group.may_send(message) || !link.try_send(message)) post_send(message, link);
 }
 
 void Batch::receive(const Message& message, View* view) {
   Group& group = *context_.group_;
   Link* const link = message.peer == kAnyRank ? nullptr : &group.link_to(message.peer);
-  if (!link || !group.try_receive(message, *link)) post_receive(message, link, view);
+  if (!link || !group.may_receive(message) || !link->try_receive(message))
+    post_receive(message, link, view);
 }
 
 [[gnu::noinline]] void Batch::post_send(const Message& message, Link& link) {

@@ -74,13 +74,11 @@ class Group final : MailboxListener {
 
   Link& link_to(int peer) const { return runtime_.network.peer(peer).link; }
   bool holds_from(int peer) const { return mailbox_.holds_from(peer); }
-  /// These two say whether the message went, or came, there and then.
-  bool try_send(const Message& message, Link& link) const {
-    return !halted_ && !closing_.has_left(message.peer) && link.try_send(message);
+  /// These two say whether the message may go, or come, straight through its link's ring.
+  bool may_send(const Message& message) const {
+    return !halted_ && !closing_.has_left(message.peer);
   }
-  bool try_receive(const Message& message, Link& link) {
-    return !halted_ && mailbox_.is_next_in_line(message) && link.try_receive(message);
-  }
+  bool may_receive(const Message& message) { return !halted_ && mailbox_.is_next_in_line(message); }
   void send(Transfer& transfer, Link& link);
   void receive(Transfer& transfer);
 

@@ -3,6 +3,7 @@ import { readdirSync } from "node:fs";
 import { setTimeout } from "node:timers/promises";
 import { Worker } from "node:worker_threads";
 import { initProcessGroup, tensor } from "@rankwise/core";
+import { glooTcp } from "@rankwise/gloo-tcp";
 import { CudaTensor, nccl, ncclInfo } from "@rankwise/nccl";
 import { FileStore } from "@rankwise/store";
 import { controls } from "rankwise-test-utils/nccl-doubles";
@@ -39,6 +40,41 @@ export async function rounds({ rank }) {
   const first = await round();
   await round();
   return { first, last: await round() };
+}
+
+export async function countCheckMessages({ size }) {
+  const world = await initProcessGroup({ backend: [glooTcp(), nccl()] });
+  const sentBy = async (call) => {
+    const before = world.details["gloo-tcp"].messagesSent;
+    await call();
+    return world.details["gloo-tcp"].messagesSent - before;
+  };
+  const allReduce = await sentBy(() => world.allReduce(filled(4, 1)));
+  const allToAll = await sentBy(() => world.allToAllSingle(filled(size, 0), filled(size, 1)));
+  await world.close();
+  return { allReduce, allToAll };
+}
+
+/** A backend that listens has to tell the others its port. */
+export async function startBesideGloo({ args: order }) {
+  const workers = [];
+  const exchanged = [];
+  process.on("worker", (worker) => workers.push(worker));
+  const spied = (backend) => ({
+    ...backend,
+    connect(context) {
+      const exchange = (key, text) => {
+        if ("port" in JSON.parse(text || "{}")) exchanged.push(backend.name);
+        return context.exchange(key, text);
+      };
+      return backend.connect({ ...context, exchange });
+    },
+  });
+  const backend = order.map((name) => spied({ glooTcp, nccl }[name]()));
+  const world = await initProcessGroup({ backend });
+  await world.allReduce(filled(4, 1));
+  await world.close();
+  return { backends: world.backends, listeners: exchanged, workers: workers.length };
 }
 
 export async function exitWithoutClosing({ rank }) {

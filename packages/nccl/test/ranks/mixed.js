@@ -29,3 +29,19 @@ export async function failureCrossesBackends(group) {
   await outcome(() => group.barrier({ label: `${group.rank}` }));
   return outcome(() => receiving);
 }
+
+// The group's first call on the GPU has to make its communicator, which takes far longer than a barrier.
+export async function orderAcrossDevices(group) {
+  const x = filled(4, 1);
+  let isDone = false;
+  void group.allReduce(x).then(() => (isDone = true));
+  await group.barrier();
+  return [isDone, valuesOf(x)];
+}
+
+export async function sendsOnBothDevices(group) {
+  const [cuda, host] = [filled(4, 1 - group.rank), Float32Array.of(2 - 2 * group.rank)];
+  if (group.rank === 0) await Promise.all([group.send(cuda, 1), group.send(host, 1)]);
+  else await group.recv(host, 0).then(() => group.recv(cuda, 0));
+  return [valuesOf(cuda), [...host]];
+}
