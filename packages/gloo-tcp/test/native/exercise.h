@@ -3,7 +3,8 @@
 
 #include <list>
 
-#include "group/operation.h"
+#include "engine/ops.h"
+#include "record.h"
 #include "scenarios.h"
 
 namespace rankwise::test {
@@ -36,9 +37,17 @@ class Exercise {
  public:
   Exercise(const Recipe& recipe, int rank, int size, bool strided)
       : recipe_(recipe), size_(size), stride_(strided ? 2 : 1) {
-    if (!recipe.label.empty()) operation.shared_label = std::make_shared<Label>(recipe.label);
     add_tensors(rank);
-    write_record();
+  }
+
+  Record record() const {
+    rankwise_call call{};
+    call.method = static_cast<uint8_t>(recipe_.method);
+    call.dtype = RANKWISE_INT32;
+    if (has(recipe_.method, kReduces)) call.op = static_cast<uint8_t>(recipe_.op);
+    if (has(recipe_.method, kRooted)) call.root = recipe_.root;
+    for (const rankwise_view& view : views_) call.input_count += view.access & RANKWISE_READ;
+    return Record(call, views_);
   }
 
   void verify() const {
@@ -49,14 +58,16 @@ class Exercise {
         const Line line = line_of(block);
         for (size_t i = 0; i < recipe_.count; i++, element += stride_) right &= *element == line[i];
       }
-      if (!right) check(false, "right data from " + describe(operation.signature()));
+      if (!right)
+        check(false,
+              "right data from " + std::string(kMethods[static_cast<size_t>(recipe_.method)].name));
     }
   }
 
-  Operation operation;
+  rankwise_request* request = nullptr;
 
  private:
-  static constexpr uint8_t kBoth = View::kRead | View::kWritten;
+  static constexpr uint8_t kBoth = RANKWISE_READ | RANKWISE_WRITTEN;
   static constexpr int kAll = -1, kNobody = -2;
 
   /// What `from` has for `to`. From `kAll`, the reduction of that.
@@ -82,7 +93,7 @@ class Exercise {
     return sum;
   }
 
-  View tensor(const Layout& before, const Layout& after, uint8_t access = kBoth) {
+  ViewAndLayout tensor(const Layout& before, const Layout& after, uint8_t access = kBoth) {
     const size_t count = before.size() * recipe_.count;
     Tensor& made = tensors_.emplace_back(Tensor{std::vector<int32_t>(count * stride_), after});
     int32_t* element = made.elements.data();
@@ -90,34 +101,17 @@ class Exercise {
       const Line line = line_of(block);
       for (size_t i = 0; i < recipe_.count; i++, element += stride_) *element = line[i];
     }
-    return {.data = reinterpret_cast<std::byte*>(made.elements.data()),
-            .count = count,
-            .dtype = DType::kInt32,
-            .access = access,
-            .axis_count = stride_ > 1 && count > 0};
+    ViewAndLayout view{};
+    view.data = made.elements.data();
+    view.count = count;
+    view.dtype = RANKWISE_INT32;
+    view.access = access;
+    if (stride_ > 1 && count > 0) view.axes = {{count, stride_}};
+    return view;
   }
-  View input(const Layout& blocks) { return tensor(blocks, blocks, View::kRead); }
-  View output(const Layout& blocks) {
-    return tensor(Layout(blocks.size(), {kNobody}), blocks, View::kWritten);
-  }
-
-  void write_record() {
-    Call call{.envelope = {.root = static_cast<uint32_t>(recipe_.root),
-                           .method = recipe_.method,
-                           .dtype = DType::kInt32,
-                           .op = recipe_.op},
-              .view_count = static_cast<uint32_t>(views_.size())};
-    for (const View& view : views_) call.input_count += view.access & View::kRead;
-    call.size += call.view_count * (sizeof(View) + sizeof(Axis));
-    std::vector<std::byte> record;
-    append(record, bytes_of(call));
-    for (size_t i = 0; i < views_.size(); i++) {
-      views_[i].layout =
-          static_cast<uint32_t>((views_.size() - i) * sizeof(View) + i * sizeof(Axis));
-      append(record, bytes_of(views_[i]));
-    }
-    for (const View& view : views_) append(record, bytes_of(Axis{view.count, stride_}));
-    operation.load(record);
+  ViewAndLayout input(const Layout& blocks) { return tensor(blocks, blocks, RANKWISE_READ); }
+  ViewAndLayout output(const Layout& blocks) {
+    return tensor(Layout(blocks.size(), {kNobody}), blocks, RANKWISE_WRITTEN);
   }
 
   void add_tensors(int rank) {
@@ -169,7 +163,7 @@ class Exercise {
   const int size_;
   const ptrdiff_t stride_;
   std::list<Tensor> tensors_;
-  std::vector<View> views_;
+  std::vector<ViewAndLayout> views_;
 };
 
 }  // namespace rankwise::test

@@ -88,23 +88,37 @@ void fuzz_notices(Dice& dice) {
   const Notice samples[] = {Waiting{1, call},
                             FaultReport{1, {0, 1, 2}, failure, 7, {2}},
                             StatusReply{1, 7, call, "barrier", {0, 3}},
-                            Failed{1, cut},
+                            Failed{1, {0, 1, 2}, cut},
                             IndirectPing{2, 1},
                             LinkCut{cut},
                             Lost{failure, Lost::Manner::kKilled},
-                            Recovery{1, "bytes"}};
+                            Recovery{1, "bytes"},
+                            Halted{1, failure},
+                            ForDataPlane{1, "bytes"},
+                            Heartbeat{},
+                            Goodbye{},
+                            Exiting{},
+                            Closed{1},
+                            StatusRequest{1, 7},
+                            IndirectAck{2, 1}};
+  static_assert(std::size(samples) == std::variant_size_v<Notice>, "each kind has a sample");
   size_t taken = 0, refused = 0;
-  for (int round = 0; round < 20'000; round++) {
+  for (int round = 0; round < 40'000; round++) {
     std::vector<std::byte> bytes = encode(samples[dice.below(std::size(samples))]);
     damage(bytes, dice);
     // A copy has no spare capacity to hide a read past its end.
     const std::optional<Notice> notice = decode(std::vector(bytes), kWorldSize);
     (notice ? taken : refused)++;
     if (!notice) continue;
-    check(encode(*notice).size() == bytes.size(), "a notice variants for all of its bytes");
+    check(encode(*notice).size() == bytes.size(), "a notice accounts for all of its bytes");
     if (const auto* waiting = std::get_if<Waiting>(&*notice)) describe(waiting->call);
     if (const auto* lost = std::get_if<Lost>(&*notice))
       check(static_cast<unsigned>(lost->failure.ranks.at(0)) < kWorldSize, "a rank is a member");
+    if (const auto* halted = std::get_if<Halted>(&*notice)) {
+      check(is_in(kFailureCodes, halted->failure.code), "a failure's code is a row of ops.def");
+      for (const unsigned rank : halted->failure.ranks)
+        check(rank < kWorldSize, "a rank is a member");
+    }
   }
   check(taken > 1000 && refused > 1000, "some damage is harmless, and some is refused");
 }

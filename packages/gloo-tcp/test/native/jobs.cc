@@ -1,6 +1,7 @@
 // Random programs on whole engines, with and without a fault in their midst.
 #include <barrier>
 
+#include "engine/tuning.h"
 #include "exercise.h"
 #include "job.h"
 
@@ -14,12 +15,17 @@ const std::vector<int> kTwoTeams(tuning::kTeamSize + 1, 0);
 /// ended.
 class Program {
  public:
-  Program(Rank& self, GroupId group) : self_(self), group_(group) {}
+  Program(Rank& self, uint64_t group) : self_(self), group_(group) {}
+  /// Calls are left only once the engine has been destroyed.
+  ~Program() {
+    for (const Exercise& exercise : pending_) checked(rankwise_release(nullptr, exercise.request));
+  }
 
   void start(const Recipe& recipe) {
     Exercise& exercise =
         pending_.emplace_back(recipe, self_.rank, self_.size, self_.own_dice.one_in(6));
-    if (self_.start(group_, exercise.operation)) retire(std::prev(pending_.end()));
+    if (self_.start(group_, exercise.record(), exercise.request, recipe.label))
+      retire(std::prev(pending_.end()));
   }
 
   void start_random(size_t calls) {
@@ -33,7 +39,7 @@ class Program {
 
   void finish(size_t leaving = 0) {
     while (pending_.size() > leaving) {
-      self_.wait(pending_.front().operation);
+      self_.wait(pending_.front().request);
       retire(pending_.begin());
     }
   }
@@ -42,17 +48,18 @@ class Program {
   void expect(FailureCode code) {
     finish();
     const auto last = self_.run(group_, Method::kBarrier);
-    check(last != nullptr, "the group fails");
+    check(last.has_value(), "the group fails");
     check(last->code == code, "the failure is of the right kind: " + last->message);
-    check(!failure || failure == last, "all of a group's calls fail alike");
+    check(!failure || (failure->id == last->id && failure->message == last->message),
+          "all of a group's calls fail alike");
   }
 
-  std::shared_ptr<const Failure> failure;
+  std::optional<Failure> failure;
 
  private:
   void retire(std::list<Exercise>::iterator exercise) {
-    if (exercise->operation.failure) {
-      failure = exercise->operation.failure;
+    if (auto own = self_.release(exercise->request)) {
+      failure = std::move(own);
     } else {
       exercise->verify();
     }
@@ -60,7 +67,7 @@ class Program {
   }
 
   Rank& self_;
-  const GroupId group_;
+  const uint64_t group_;
   std::list<Exercise> pending_;
 };
 
@@ -81,11 +88,11 @@ bool get_under_way(Rank& self, Program& program) {
 }
 
 /// Group after group fails, beside a world that has to go on over the same links.
-void fail_groups(Dice& dice, FailureCode code, void (*spoil)(Rank&, Program&, GroupId)) {
+void fail_groups(Dice& dice, FailureCode code, void (*spoil)(Rank&, Program&, uint64_t)) {
   for (const auto& hosts : {kPair, kOneHost, kThreeHosts, kMixed}) {
     run_job(hosts, dice, [&](Rank& self) {
       Program world(self, kWorld);
-      for (GroupId group = 1; group <= 5; group++) {
+      for (uint64_t group = 1; group <= 5; group++) {
         self.open(group);
         Program doomed(self, group);
         world.start_random(2);
@@ -113,14 +120,15 @@ void calls(Dice& dice) {
 }
 
 void aborts(Dice& dice) {
-  fail_groups(dice, FailureCode::kAborted, [](Rank& self, Program& program, GroupId group) {
-    if (get_under_way(self, program))
-      self.engine->fail(group, {FailureCode::kAborted, {self.rank}, "aborted"});
+  fail_groups(dice, FailureCode::kAborted, [](Rank& self, Program& program, uint64_t group) {
+    const rankwise_failure failure{sizeof failure, RANKWISE_ERR_ABORTED, 0,
+                                   "aborted",      &self.rank,           1};
+    if (get_under_way(self, program)) checked(rankwise_fail(self.engine, group, &failure));
   });
 }
 
 void mismatches(Dice& dice) {
-  fail_groups(dice, FailureCode::kMismatch, [](Rank& self, Program& program, GroupId) {
+  fail_groups(dice, FailureCode::kMismatch, [](Rank& self, Program& program, uint64_t) {
     program.start_random(2);
     Recipe recipe(self.shared_dice, self.size);
     recipe.method = self.shared_dice.pick({Method::kAllReduce, Method::kAllToAllSingle});
@@ -137,7 +145,7 @@ void lost_peers(Dice& dice) {
         connected.arrive_and_wait();
         Program program(self, kWorld);
         // As when a worker is terminated: first the engine goes, and then the tensors.
-        if (get_under_way(self, program)) return self.engine.reset();
+        if (get_under_way(self, program)) return self.destroy_engine();
         program.expect(FailureCode::kPeerLost);
       });
     }

@@ -103,7 +103,7 @@ class LinkEnd final : LinkListener, MailboxListener, TransferOwner {
     return halted_ || message.group != kGroup ? nullptr : mailbox_.admit(link, message);
   }
   void on_mismatch(const Transfer&, const Signature&, size_t) override { halt(); }
-  void on_leave(Link&, GroupId, uint64_t) override {}
+  void on_leave(Link&, GroupId, uint64_t, uint64_t) override {}
   void on_delivered(Link&, GroupId, bool) override {}
   void wake(Link&) override {}
 
