@@ -130,8 +130,10 @@ void Group::fail(std::shared_ptr<const Verdict> failure) {
   for_each_pending([this](Operation& operation) {
     operation.context.reset();
     operation.task = {};
-    // A job may use the call's buffers until it has been aborted.
-    if (!has_job(operation.call().job)) end(operation);
+    // A job may use the call's buffers until it has been aborted. A finished job's number may be
+    // another call's by now.
+    const auto job = jobs_.find(operation.call().job);
+    if (job == jobs_.end() || job->second != &operation) end(operation);
   });
   collectives_ = held_back_ = {};
   point_to_point_.clear();
