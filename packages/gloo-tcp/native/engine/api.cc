@@ -1,5 +1,7 @@
 // rankwise.h: each function checks its arguments, calls the engine, and turns exceptions to a
 // status.
+#include <netdb.h>
+
 #include <set>
 
 #include "engine/engine.h"
@@ -51,6 +53,14 @@ std::vector<int> ranks_from(const int32_t* ranks, uint32_t count, int world_size
   return {ranks, ranks + count};
 }
 
+bool is_numeric(const char* address) {
+  addrinfo hints{}, *found = nullptr;
+  hints.ai_flags = AI_NUMERICHOST;
+  if (!address || ::getaddrinfo(address, nullptr, &hints, &found) != 0) return false;
+  ::freeaddrinfo(found);
+  return true;
+}
+
 Config config_from(const rankwise_config& given) {
   require(given.rank >= 0 && given.rank < given.world_size && given.peers,
           "the rank must be below world_size, and each rank must have a peer");
@@ -62,7 +72,8 @@ Config config_from(const rankwise_config& given) {
                 .heartbeat_timeout = from_milliseconds(given.heartbeat_timeout_ms)};
   std::memcpy(config.key.data(), given.key, sizeof given.key);
   for (const rankwise_peer& peer : std::span(given.peers, given.world_size)) {
-    require(peer.address && peer.location, "each peer must have an address and a location");
+    require(is_numeric(peer.address) && peer.location,
+            "each peer must have a numeric address and a location");
     config.members.push_back(
         {{peer.address, peer.port}, peer.host, peer.shared_memory != 0, peer.location});
   }
@@ -227,7 +238,7 @@ rankwise_status rankwise_poll(rankwise_engine* engine, rankwise_event* event) {
     thread_local Event last;
     sized(event);
     if (!started(engine).events().pop(last)) return RANKWISE_PENDING;
-    *event = {sizeof *event, last.kind,          last.operation,    last.group,
+    *event = {sizeof *event, last.kind,          last.operation,    last.user,        last.group,
               last.rank,     last.verdict.get(), last.bytes.data(), last.bytes.size()};
     return RANKWISE_OK;
   });
@@ -239,6 +250,8 @@ rankwise_status rankwise_attach(rankwise_engine* engine, uint64_t group,
     require(sized(plane).name && plane->attach && plane->start && plane->receive && plane->halt &&
                 plane->abort && plane->close && plane->release,
             "a data plane must have a name, and every hook");
+    require(plane->heartbeat_timeout_ms == 0 || plane->heartbeat_timeout_ms >= 1,
+            "a data plane's heartbeat_timeout_ms must be 0, or at least 1");
     started(engine).attach(group, *plane);
   });
 }

@@ -19,6 +19,7 @@ class Events {
       const std::lock_guard lock(mutex_);
       const auto queued = queue_.insert(queue_.end(), std::move(event));
       if (Operation* const operation = queued->operation) {
+        queued->user = operation->call().user;
         operation->ended = true;
         operation->event = queued;
       }

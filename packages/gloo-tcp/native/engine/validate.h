@@ -18,6 +18,7 @@ inline void require(bool holds, const char* rule) {
 }
 
 [[gnu::noinline]] inline void validate_layout(const Call& call, const View& view, int ranks) {
+  require(view.is_split <= 1, "is_split must be 0 or 1");
   const size_t at = reinterpret_cast<const char*>(&view) - reinterpret_cast<const char*>(&call);
   const size_t bytes = view.axis_count * sizeof(Axis) + view.is_split * (ranks + 1) * 8;
   require(view.layout % 8 == 0 && at + view.layout + bytes <= call.record_size &&
@@ -94,19 +95,20 @@ inline void validate(Call& call, int rank, int ranks) {
           "the op must fit the dtype, and be RANKWISE_SUM where nothing is reduced");
   require(call.root < static_cast<uint32_t>(row.traits & kRooted ? ranks : 1),
           "the root must be a rank of the group, and 0 where there is none");
+  require(call.sequence < uint64_t{1} << 63, "a sequence number must be below 2^63");
   require(call.timeout_ms > 0, "timeout_ms must be above 0");
   require(call.job == 0 ? !call.on_device : !(row.traits & kEngineOnly),
           "a call on a device needs a job, and this method or call can have none");
   for (const View& view : call.views()) {
-    require(is_in(kDTypes, view.dtype) && view.count < uint64_t{1} << 56 && view.is_split <= 1,
+    require(is_in(kDTypes, view.dtype) && view.count < uint64_t{1} << 56,
             "a view must have a dtype of ops.def, and fewer than 2^56 elements");
     const auto address = reinterpret_cast<uintptr_t>(view.data);
     require(view.count == 0 || call.on_device || (address && !(address & (view.width() - 1))),
             "a view's data must be set, and aligned for its dtype");
     if (view.axis_count > 0 || view.is_split) validate_layout(call, view, ranks);
   }
-  row.traits& kTransfers ? validate_transfers(call, row, ranks)
-                         : validate_tensors(call, row, rank, ranks);
+  if (row.traits & kTransfers) return validate_transfers(call, row, ranks);
+  validate_tensors(call, row, rank, ranks);
 }
 
 }  // namespace rankwise

@@ -17,6 +17,7 @@ namespace rankwise {
 struct Event {
   rankwise_event_kind kind{};
   Operation* operation = nullptr;
+  uint64_t user = 0;
   GroupId group = 0;
   int rank = 0;
   std::shared_ptr<const Verdict> verdict{};

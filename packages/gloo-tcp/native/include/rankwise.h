@@ -86,7 +86,8 @@ typedef struct rankwise_config {
 rankwise_status rankwise_listen(const char* address, rankwise_engine** engine, uint16_t* port);
 /// Once the ranks know each other's ports. Then open group 0, and submit `RANKWISE_CONNECT` to it.
 rankwise_status rankwise_start(rankwise_engine* engine, const rankwise_config* config);
-/// Pending calls never end, and their memory is let go. To the others, an open group is a crash.
+/// Pending calls let go of their memory, and it blocks until each data plane has been released. To
+/// the others, an open group is a crash.
 void rankwise_destroy(rankwise_engine* engine);
 /// Tells the other ranks that this process is ending by its own doing, and is not being killed.
 rankwise_status rankwise_announce_exit(rankwise_engine* engine);
@@ -122,6 +123,7 @@ rankwise_status rankwise_get_statistics(rankwise_engine* engine, uint64_t group,
                                         rankwise_statistics* statistics);
 
 // Calls. A record is one run of bytes: a `rankwise_call`, its views, and then their layouts.
+// The engine cannot check that the views' memory exists, and uses it until the call has ended.
 
 enum { RANKWISE_ANY_RANK = -1 };
 /// With `RANKWISE_ALLOCATED` the engine marks a view that it has pointed at a received object.
@@ -151,7 +153,7 @@ typedef struct rankwise_call {
   uint32_t size;
   uint32_t record_size;  ///< With the views and layouts.
   uint64_t group;
-  uint64_t sequence;  ///< A collective's number in its group, from 1, or 0 for the next one.
+  uint64_t sequence;  ///< A collective's number in its group, below 2^63, or 0 for the next.
   uint64_t user;      ///< The caller's own.
   double timeout_ms;
   double factor;  ///< This rank's, under `RANKWISE_PREMUL_SUM`.
@@ -170,10 +172,10 @@ typedef struct rankwise_request {
   uint32_t size;
   int32_t has_received;             ///< Whether a view now holds an object, or a sender's rank.
   const rankwise_failure* failure;  ///< Null if it succeeded.
-  const rankwise_call* call;        ///< The engine's copy of the record.
+  const rankwise_call* call;        ///< The engine's copy, where a strided view's `data` is stale.
 } rankwise_request;
 
-/// Calls that are already submitted keep the text that `number` had then.
+/// Only the first 1024 bytes count. Calls that are already submitted keep the text that they had.
 rankwise_status rankwise_set_label(rankwise_engine* engine, uint16_t number, const char* text,
                                    size_t length);
 /// Copies the record and starts the call. `RANKWISE_OK` means that it has succeeded, with nothing
@@ -184,7 +186,7 @@ rankwise_status rankwise_submit(rankwise_engine* engine, const rankwise_call* ca
 /// `notify` is not called for the events that came meanwhile.
 rankwise_status rankwise_wait(rankwise_engine* engine, rankwise_request* request);
 /// Frees a request that has ended, and its event if that is unpolled. Once the engine is destroyed,
-/// give null for it.
+/// give null for it, and release the pending requests too.
 rankwise_status rankwise_release(rankwise_engine* engine, rankwise_request* request);
 /// For an event loop. With `drive`, it makes progress for a slice or until there are events, which
 /// must then be polled, and gives `RANKWISE_PENDING` if it is worth calling again. Without, it
@@ -200,11 +202,13 @@ enum rankwise_event_kind {
   RANKWISE_EVENT_SILENT     ///< `rank` can no longer be heard.
 };
 
-/// `failure` and `bytes` last until this thread polls again.
+/// `failure` and `bytes` last until this thread polls again. A thread that waits for `request` may
+/// have released it already, so tell whose it is by `user`.
 typedef struct rankwise_event {
   uint32_t size;
   uint32_t kind;
   rankwise_request* request;
+  uint64_t user;  ///< That of the request's call.
   uint64_t group;
   int32_t rank;
   const rankwise_failure* failure;
@@ -235,7 +239,7 @@ struct rankwise_control {
 typedef struct rankwise_data_plane {
   uint32_t size;
   int32_t checks_calls;         ///< Whether the ranks compare the calls of its jobs.
-  double heartbeat_timeout_ms;  ///< If above 0 and below the engine's, it replaces that.
+  double heartbeat_timeout_ms;  ///< 0, or at least 1. If below the engine's, it replaces that.
   const char* name;             ///< For messages.
   void* context;
   void (*attach)(void* context, rankwise_control* control);
