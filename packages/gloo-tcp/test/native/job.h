@@ -60,7 +60,7 @@ class Rank {
   void wait(rankwise_request* request) {
     const auto limit = std::chrono::steady_clock::now() + std::chrono::seconds(90);
     const size_t way = own_dice.below(3);
-    for (bool drives = way == 1; ended_.erase(request) == 0;) {
+    for (bool drives = way == 1; !take_end(request);) {
       check(std::chrono::steady_clock::now() < limit, "a call ends");
       if (way == 0) {
         checked(rankwise_wait(engine, request));
@@ -68,10 +68,15 @@ class Rank {
         checked(rankwise_progress(engine, 0));
         std::this_thread::sleep_for(std::chrono::microseconds(200));
       }
-      rankwise_event event{};
-      event.size = sizeof event;
-      while (checked(rankwise_poll(engine, &event)) == RANKWISE_OK) ended_.insert(event.request);
     }
+  }
+
+  /// Whether the event of a pending request's end has come.
+  bool take_end(rankwise_request* request) {
+    rankwise_event event{};
+    event.size = sizeof event;
+    while (checked(rankwise_poll(engine, &event)) == RANKWISE_OK) ended_.insert(event.request);
+    return ended_.erase(request) > 0;
   }
 
   /// Gives the failure of a call that has ended. One that succeeded at once has no request.

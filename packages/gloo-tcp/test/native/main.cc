@@ -16,6 +16,7 @@ int main(int count, char** arguments) {
       {"fuzz-frames", fuzz_frames},
       {"fuzz-notices", fuzz_notices},
       {"fuzz-kernels", fuzz_kernels},
+      {"fuzz-records", fuzz_records},
   };
   check(count == 3 && scenarios.contains(arguments[1]), "the arguments are a scenario and a seed");
   Dice dice(std::stoull(arguments[2]));

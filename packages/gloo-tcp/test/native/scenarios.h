@@ -47,5 +47,7 @@ void credit(Dice& dice);
 void fuzz_frames(Dice& dice);
 void fuzz_notices(Dice& dice);
 void fuzz_kernels(Dice& dice);
+// In fuzz_records.cc.
+void fuzz_records(Dice& dice);
 
 }  // namespace rankwise::test
