@@ -16,9 +16,10 @@ namespace rankwise {
 /// Runs any call: makes its views contiguous, and picks its algorithm.
 Task execute(Context& context, Call& call);
 
-/// Each is done once both its task and the context's last batch are.
+/// Each is done once both its task and the context's last batch are. They are hidden, so that the
+/// linker refuses a row that has no algorithm.
 #define RANKWISE_METHOD(constant, enumerator, name, algorithm, ...) \
-  Task algorithm(Context& context, const Arguments& arguments);
+  [[gnu::visibility("hidden")]] Task algorithm(Context& context, const Arguments& arguments);
 #include "ops.def"
 
 /// Runs in place of the algorithm when a data plane moves the data.
