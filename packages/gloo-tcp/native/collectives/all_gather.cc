@@ -1,5 +1,6 @@
-// allGather: direct within a team's size. Beyond it, the algorithm of Bruck et al. (1997) doubles
-// what a rank holds in each round, which takes log W rounds and peers and sends no byte twice.
+// allGather: linear up to a team's size, where each rank sends its block to every other. Beyond it,
+// the algorithm of Bruck et al. (1997) doubles the blocks that a rank holds in each of log W
+// rounds.
 #include "collectives/collectives.h"
 
 namespace rankwise {

@@ -1,11 +1,14 @@
-// allReduce by Rabenseifner's algorithm (2004), in levels: a reduce-scatter within each team, the
-// same between the teams on each share, then an all-gather back down. With one share it is a tree.
+// allReduce as a reduce-scatter and then an all-gather, after Rabenseifner (2004). His algorithm
+// halves and doubles between pairs. This one goes by teams: a direct reduce-scatter within each,
+// the same between the teams on each share, then all-gathers back down. With one share, it is a
+// reduce up a tree and a broadcast down it.
 #include "collectives/team_reducer.h"
 
 namespace rankwise {
 namespace {
 
-/// One round: everyone sends everything, and all reduce in the same order to the same bits.
+/// One round: each member sends its whole input to every other. All reduce in the same order, and
+/// so get the same bits.
 Task exchange(Context& context, Reduction reduction, const Level& level, ConstBytes in, Form form,
               Bytes out, uint32_t step) {
   Batch sends(context);
@@ -13,18 +16,18 @@ Task exchange(Context& context, Reduction reduction, const Level& level, ConstBy
                  [&](int index) { sends.send(level.team[index], in, step); });
   TeamReducer reducer(context, reduction, level.team, in, form, out.data(), Form::kStored);
   Batch receives(context);
-  // The result replaces what is still being sent.
-  reducer.receive(receives, step, /*hold_back=*/!sends.done());
+  // The result overwrites the input, so it must not be written while that is still being sent.
+  reducer.receive(receives, step, /*defer_output=*/!sends.done());
   co_await receives;
   co_await sends;
   reducer.finish();
 }
 
-Task reduce_from(Context& context, Reduction reduction, const Level* level, ConstBytes in,
-                 Form form, Bytes out, uint32_t step);
+Task all_reduce_level(Context& context, Reduction reduction, const Level* level, ConstBytes in,
+                      Form form, Bytes out, uint32_t step);
 
-Task rabenseifner(Context& context, Reduction reduction, const Level* level, ConstBytes in,
-                  Form form, Bytes out, uint32_t step) {
+Task reduce_scatter_then_gather(Context& context, Reduction reduction, const Level* level,
+                                ConstBytes in, Form form, Bytes out, uint32_t step) {
   const std::vector<int>& team = level->team;
   const int index = level->index, shares = level->shares;
   const size_t count = out.size() / reduction.width(Form::kStored);
@@ -34,7 +37,7 @@ Task rabenseifner(Context& context, Reduction reduction, const Level* level, Con
     return slice(bytes, owner * per_share * reduction.width(of), per_share * reduction.width(of));
   };
 
-  // A share's result may land where it was sent from: it cannot come before the send is through.
+  // A share's result may overwrite its input, since the owner needs all of that input first.
   Batch others(context);
   for (int i = 1; i <= shares; i++) {
     const int owner = (index + i) % shares;
@@ -56,8 +59,8 @@ Task rabenseifner(Context& context, Reduction reduction, const Level* level, Con
     co_await own;
     reducer.finish();
     if (!level->top) {
-      co_await reduce_from(context, reduction, level + 1, partial.bytes(), Form::kPartial, result,
-                           step + 2);
+      co_await all_reduce_level(context, reduction, level + 1, partial.bytes(), Form::kPartial,
+                                result, step + 2);
     }
     for_each_after(index, static_cast<int>(team.size()),
                    [&](int member) { others.send(team[member], result, step + 1); });
@@ -65,15 +68,15 @@ Task rabenseifner(Context& context, Reduction reduction, const Level* level, Con
   co_await others;
 }
 
-Task reduce_from(Context& context, Reduction reduction, const Level* level, ConstBytes in,
-                 Form form, Bytes out, uint32_t step) {
+Task all_reduce_level(Context& context, Reduction reduction, const Level* level, ConstBytes in,
+                      Form form, Bytes out, uint32_t step) {
   // Between two ranks an exchange sends no more than the two rounds would.
   const size_t others = level->team.size() - 1;
   const bool is_pair = others == 1 && form == Form::kStored;
   if (level->top && (is_pair || in.size() * others <= tuning::kExchangeBytes)) {
     return exchange(context, reduction, *level, in, form, out, step);
   }
-  return rabenseifner(context, reduction, level, in, form, out, step);
+  return reduce_scatter_then_gather(context, reduction, level, in, form, out, step);
 }
 
 }  // namespace
@@ -85,7 +88,7 @@ Task all_reduce(Context& context, Reduction reduction, Bytes data) {
   const auto segment = [&context, reduction, bottom, data](size_t first, size_t length,
                                                            uint32_t step) {
     const Bytes part = data.subspan(first, length);
-    return reduce_from(context, reduction, bottom, part, Form::kStored, part, step);
+    return all_reduce_level(context, reduction, bottom, part, Form::kStored, part, step);
   };
   const size_t segment_bytes =
       topology.spans_hosts() ? bottom->shares * tuning::kPieceBytes : tuning::kLocalSegmentBytes;

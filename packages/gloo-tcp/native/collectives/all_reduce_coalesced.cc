@@ -1,5 +1,5 @@
 // allReduceCoalesced: runs of small tensors are joined and reduced as one. A large one is reduced
-// where it lies.
+// in place.
 #include "collectives/collectives.h"
 
 namespace rankwise {

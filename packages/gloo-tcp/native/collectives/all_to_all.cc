@@ -1,4 +1,5 @@
-// allToAll by direct exchange. Each block goes whole, since its two ends must compare its length.
+// allToAll, linear: all sends and receives are posted at once. A block is one message, so that its
+// sender's and its receiver's lengths are compared.
 #include "collectives/collectives.h"
 
 namespace rankwise {

@@ -6,7 +6,8 @@
 
 namespace rankwise {
 
-/// It lives only until the algorithm first waits. What it gives lives as long as the call.
+/// An algorithm must not use this struct after it first waits. The spans that it returns stay valid
+/// for the whole call.
 struct Arguments {
   Call& call;
   int ranks;

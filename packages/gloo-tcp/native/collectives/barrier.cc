@@ -1,4 +1,5 @@
-// barrier: within one team each rank tells every other. Beyond it, an allReduce of nothing.
+// barrier: in one team on one host, each rank sends an empty message to every other. Otherwise it
+// is an empty allReduce, which makes it a tree barrier.
 #include "collectives/collectives.h"
 
 namespace rankwise {

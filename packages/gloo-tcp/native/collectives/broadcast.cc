@@ -1,4 +1,5 @@
-// broadcast: down a tree, in segments if it is deep enough for them to overlap.
+// broadcast: linear within one team, and otherwise a pipelined tree whose nodes are teams. For a
+// large tensor the teams between hosts are pairs, which makes that part a binomial tree.
 #include "collectives/collectives.h"
 
 namespace rankwise {

@@ -16,8 +16,8 @@ namespace rankwise {
 /// Runs any call: makes its views contiguous, and picks its algorithm.
 Task execute(Context& context, Call& call);
 
-/// Each is done once both its task and the context's last batch are. They are hidden, so that the
-/// linker refuses a row that has no algorithm.
+/// An algorithm is done once both its task and the context's last batch are. Each is hidden, so
+/// that the linker refuses a row that has no algorithm.
 #define RANKWISE_METHOD(constant, enumerator, name, algorithm, ...) \
   [[gnu::visibility("hidden")]] Task algorithm(Context& context, const Arguments& arguments);
 #include "ops.def"

@@ -1,5 +1,5 @@
-// All that the engine sends for a call whose data a data plane moves: an empty call in its place,
-// whose envelopes the ranks compare as they do any other's.
+// When a data plane moves a call's data, the engine runs a call with no data in its place. Its
+// messages carry the real call's envelope, so a mismatch is found in the usual way.
 #include "collectives/collectives.h"
 #include "control/siphash.h"
 

@@ -1,5 +1,5 @@
 // The connections made at the start: all of them in a small job, and otherwise those at distances
-// that are powers of two, which stay one network however a few ranks are lost.
+// that are powers of two, which keep the ranks connected even when a few are lost.
 #include <set>
 
 #include "collectives/collectives.h"

@@ -12,8 +12,8 @@ Task run_algorithm(Context& context, const Arguments& arguments) {
   return kAlgorithms[arguments.call.method](context, arguments);
 }
 
-/// Only a rank that reduces another's elements can scale them without rounding twice, so it needs
-/// its factor.
+/// Gives every rank all the premulSum factors. The rank that reduces applies them, because scaling
+/// before the send would round twice.
 Task share_factors(Context& context, std::vector<double>& factors, double own) {
   factors.resize(context.size());
   View all{};
@@ -40,7 +40,8 @@ Task share_factors(Context& context, std::vector<double>& factors, double own) {
     co_await context.last_batch();
     co_await staging.store();
   } catch (const std::exception&) {
-    // Here, because the last batch has to let go of the staged memory before that is freed.
+    // Caught in this frame, so that the last batch's transfers are dropped before `staging` frees
+    // their memory.
     abandon(context);
   }
 }
@@ -54,8 +55,8 @@ Task execute(Context& context, Call& call) {
     return compare_calls(context, {call, context.size()});
   bool strided = false;
   for (const View& view : call.views()) strided |= view.axis_count > 0;
-  // The caller of a large async call wants its thread back before any of the work. A contiguous
-  // send or receive starts with none.
+  // A large call pauses first, so that an async caller does none of its work. A contiguous send or
+  // receive need not, since starting one copies nothing large.
   const bool pause_first = (strided || call.sequence != 0) && call.bytes() > tuning::kInlineBytes;
   if (strided || pause_first || call.op == RANKWISE_PREMUL_SUM) [[unlikely]]
     return prepare_and_run(context, call, pause_first);

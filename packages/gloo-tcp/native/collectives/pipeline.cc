@@ -12,7 +12,7 @@ Task overlap_segments(Context& context, size_t bytes, size_t per_segment, StartS
   for (size_t segment = 0, first = 0; first < bytes; segment++, first += per_segment) {
     const auto slot = static_cast<uint32_t>(segment % window);
     co_await slots[slot];
-    // Segments may all end without waiting, and heartbeats need their turn.
+    // If no segment ever has to wait, only this pause lets the engine send heartbeats.
     if (segment >= window) co_await context.pause();
     slots[slot] = start(first, std::min(per_segment, bytes - first), slot * kStepsPerSegment);
   }

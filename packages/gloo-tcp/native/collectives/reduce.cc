@@ -1,5 +1,5 @@
-// reduce: segments flow up a tree. Partial results live in scratch memory, so only the root's
-// tensor changes.
+// reduce: a pipelined tree, the reverse of broadcast's. Partial results are kept in scratch memory,
+// so only the root's tensor changes.
 #include "collectives/team_reducer.h"
 
 namespace rankwise {

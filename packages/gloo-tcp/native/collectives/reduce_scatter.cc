@@ -1,5 +1,6 @@
-// reduceScatter: direct within a team's size. Beyond it, recursive halving (Thakur et al., 2005)
-// along the reverse of Bruck's all-gather. Either way a segment is the same range of every block.
+// reduceScatter: linear up to a team's size. Beyond it, Bruck's all-gather run backwards, which is
+// recursive halving with peers at cyclic distances, and so works for any number of ranks. In both,
+// a segment is the same range of every block.
 #include <numeric>
 
 #include "collectives/team_reducer.h"

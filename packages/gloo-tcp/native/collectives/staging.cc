@@ -63,15 +63,15 @@ Staging::Staging(Context& context, std::span<View> views) : context_(context) {
 }
 
 Task Staging::move(Context& context, const std::vector<Staged>& staged, rankwise_access direction) {
-  // Each element may cost a cache line of its own.
-  constexpr size_t kCost = 64, kPerSlice = tuning::kCopySliceBytes / kCost, kTileColumns = 128;
+  const size_t per_slice = tuning::kCopySliceBytes / tuning::kStridedElementCost;
   for (const Staged& each : staged) {
     if (!(each.view.access & direction) || each.view.count == 0) continue;
-    // Tiles keep a transpose from fetching a line and a page's address anew for each element.
+    // Without tiles, a transpose would miss the cache and the TLB on every element.
     const Axis row = each.view.axes().back();
     const size_t columns = row.length, rows = each.view.count / columns;
-    const size_t tile_columns = std::min(columns, row.stride == 1 ? kPerSlice : kTileColumns);
-    const size_t tile_rows = kPerSlice / tile_columns;
+    const size_t tile_columns =
+        std::min(columns, row.stride == 1 ? per_slice : tuning::kTileColumns);
+    const size_t tile_rows = per_slice / tile_columns;
     for (size_t top = 0; top < rows; top += tile_rows) {
       const size_t bottom = std::min(rows, top + tile_rows);
       for (size_t left = 0; left < columns; left += tile_columns) {
@@ -79,7 +79,7 @@ Task Staging::move(Context& context, const std::vector<Staged>& staged, rankwise
         for (size_t at = top; at < bottom; at++) {
           move_run(each.view, each.original, direction == RANKWISE_READ, at * columns + left, run);
         }
-        co_await context.pause_after((bottom - top) * run * kCost);
+        co_await context.pause_after((bottom - top) * run * tuning::kStridedElementCost);
       }
     }
   }

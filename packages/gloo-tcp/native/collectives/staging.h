@@ -12,7 +12,7 @@ class Staging {
   Staging(Context& context, std::span<View> views);
   Staging(const Staging&) = delete;
 
-  /// Before the algorithm runs, and after.
+  /// `load` packs the inputs before the algorithm runs, and `store` unpacks the outputs after it.
   Task load() { return staged_.empty() ? Task() : move(context_, staged_, RANKWISE_READ); }
   Task store() { return staged_.empty() ? Task() : move(context_, staged_, RANKWISE_WRITTEN); }
 

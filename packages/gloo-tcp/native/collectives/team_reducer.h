@@ -21,9 +21,9 @@ class TeamReducer final : Reducer {
         to_(to),
         scratch_(context.scratch(stride() * (team.size() - 1))) {}
 
-  /// The result may be written from now on, unless `hold_back` is set: then only `finish` does.
-  void receive(Batch& batch, uint32_t step, bool hold_back = false) {
-    const bool in_place = !hold_back && team_.size() == 2 && from_ == Form::kStored;
+  /// The result may be written from now on, unless `defer_output` is set: then only `finish` does.
+  void receive(Batch& batch, uint32_t step, bool defer_output = false) {
+    const bool in_place = !defer_output && team_.size() == 2 && from_ == Form::kStored;
     std::byte* room = scratch_.data();
     for (const int rank : team_) {
       if (rank == context_.rank()) continue;
@@ -33,7 +33,8 @@ class TeamReducer final : Reducer {
     }
   }
 
-  /// Once the batch has been awaited. The scratch memory is let go, while it is still in the cache.
+  /// Call it once the batch has been awaited. It frees the scratch memory at once, so that the next
+  /// segment reuses it while it is cached.
   void finish() {
     if (!reduced_in_ring_) reduce_scratch();
     scratch_ = {};

@@ -206,6 +206,9 @@ rankwise_statistics Engine::statistics(GroupId id) {
     all.shared_memory_peers += peer->link.medium() == Medium::kSharedMemory;
     all.tcp_peers += peer->link.medium() == Medium::kTcp;
     all.messages_sent += peer->link.messages_sent;
+    all.offers_sent += peer->link.offers_sent;
+    all.offers_pulled += peer->link.offers_pulled;
+    all.offers_streamed += peer->link.offers_streamed;
   }
   return all;
 }

@@ -84,7 +84,7 @@ Duration Engine::prepare_to_sleep(Poller& poller) {
     if (!link.transport() || !network_.in_contact(peer->rank)) continue;
     newly_asked |= link.transport()->watch(poller, link.backlogged());
     // A peer with no call pending does not watch its links.
-    if (link.take_nudge()) wake(link);
+    if (link.take_wake_need()) wake(link);
   }
   if (sweep(true) || !runtime_.ready.empty()) return Duration::zero();
   return newly_asked ? Duration(tuning::kNap) : Duration::max();

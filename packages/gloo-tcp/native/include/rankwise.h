@@ -107,6 +107,8 @@ typedef struct rankwise_statistics {
   uint32_t size;
   uint32_t shared_memory_peers, tcp_peers;  ///< The members connected to so far.
   uint64_t messages_sent;                   ///< To those, in any group.
+  uint64_t offers_sent;                     ///< Of those messages, the ones that were not eager.
+  uint64_t offers_pulled, offers_streamed;  ///< How the offers from those members were received.
   uint64_t calls, labelled_calls, async_calls, calls_finished_in_background;
 } rankwise_statistics;
 

@@ -19,8 +19,7 @@ void copy_long(std::byte* to, ConstBytes from);
 void copy_past_cache(std::byte* to, ConstBytes from);
 
 inline void copy_bytes(std::byte* to, ConstBytes from) {
-  constexpr size_t kLong = 2048;
-  if (from.size() >= kLong) return copy_long(to, from);
+  if (from.size() >= tuning::kLongCopyBytes) return copy_long(to, from);
   if (!from.empty()) std::memcpy(to, from.data(), from.size());
 }
 

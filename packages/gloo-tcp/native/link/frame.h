@@ -9,23 +9,25 @@
 #include <cstdint>
 
 #include "engine/call.h"
+#include "engine/tuning.h"
 
 namespace rankwise {
 
-/// Changes with any format on the wire, any size in tuning.h, and any algorithm.
-inline constexpr int kWireVersion = 3;
+/// Changes with any format on the wire, any size in tuning.h, and any algorithm. So a rank with
+/// the tests' small sizes has another, and is refused by one without.
+inline const uint32_t kWireVersion = 3 + (tuning::kSmallSizes ? 1000 : 0);
 static_assert(std::endian::native == std::endian::little, "structs go on the wire as they are");
 
 enum class FrameType : uint8_t {
   kMessage,  ///< A whole small message.
   kOffer,    ///< A message that waits for its receive. The payload is an `Offer`.
   // The rest use the header's `value`.
-  kAccept,     ///< Stream this offer to me.
-  kChunk,      ///< The next part of this offer.
-  kPulled,     ///< I have read this offer straight from your memory.
-  kCredit,     ///< You may send this many more eager bytes.
-  kLeave,      ///< I close the group, after this many collectives; `count` is my last job's.
-  kDelivered,  ///< I have all you sent before leaving; if 1, my program has received it too.
+  kAccept,  ///< Asks for the offer with this id to be streamed.
+  kChunk,   ///< The next part of that offer.
+  kPulled,  ///< The receiver has read that offer straight from the sender's memory.
+  kCredit,  ///< Allows this many more eager bytes.
+  kLeave,   ///< The group is closed after this many collectives. `count` is the last job's number.
+  kDelivered,  ///< Answers `kLeave` once all before it is in. 1 if the program has received it all.
 };
 
 struct FrameHeader {
@@ -42,13 +44,13 @@ static_assert(sizeof(FrameHeader) == 48, "a header and 8 bytes fill one cell of 
 
 struct Offer {
   uint64_t id = 0, size = 0;
-  uint64_t address = 0, epoch = 0;  ///< For a receiver that can pull.
+  uint64_t address = 0, epoch = 0;  ///< The sender's memory, for `Transport::pull`.
 };
 
-/// The user's tags end below this one, which objects have to themselves.
+/// The tag of every object. The user's tags are all below it.
 inline constexpr uint32_t kObjectTag = 1u << 31;
 inline constexpr uint32_t kConnectTag = kObjectTag + 1;
-/// Of the empty message that stands for a send whose data a data plane moves.
+/// The tag of the empty message that replaces a send when a data plane moves the data.
 inline constexpr uint32_t kJobTag = kObjectTag + 2;
 
 }  // namespace rankwise

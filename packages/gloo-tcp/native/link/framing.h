@@ -48,7 +48,7 @@ class FrameWriter {
     payload_left_ = payload;
   }
 
-  /// Whether anything went.
+  /// Returns whether the transport took any bytes.
   bool write(Transport& transport) {
     const size_t written = transport.write(head_left_, payload_left_);
     const size_t of_head = std::min(written, head_left_.size());
@@ -57,7 +57,8 @@ class FrameWriter {
     return written > 0;
   }
 
-  /// Lets go of the payload's memory. The frame still has to end, or the stream would be lost.
+  /// Copies the unsent payload, so that its memory can be freed. The frame must still be finished,
+  /// or the reader could not find the next one.
   void detach() {
     detached_ = std::vector(payload_left_.begin(), payload_left_.end());
     payload_left_ = detached_;
@@ -73,15 +74,15 @@ class FrameReader {
  public:
   enum class Step { kNothing, kPart, kHead, kEnd, kMalformed };
 
-  /// After `kHead`, say where the payload goes with `land`, or it is dropped.
+  /// After `kHead`, say where the payload goes with `set_destination`, or it is dropped.
   Step read(Transport& transport) {
     return in_payload_ ? read_payload(transport) : read_head(transport);
   }
 
   const FrameHead& head() const { return head_; }
   bool between_frames() const { return head_read_ == 0 && !in_payload_; }
-  /// The payload goes after what has `moved` already. Null drops the rest of it.
-  void land(Transfer* destination) { destination_ = destination; }
+  /// The payload is appended at the transfer's `moved`. With null, the rest of it is dropped.
+  void set_destination(Transfer* destination) { destination_ = destination; }
   Transfer* destination() const { return destination_; }
 
  private:
@@ -130,8 +131,8 @@ class FrameReader {
   }
 
   size_t discard(Transport& transport) const {
-    std::array<std::byte, 16 * tuning::KiB> bin;
-    return transport.read(slice(Bytes(bin), 0, payload_left_));
+    std::array<std::byte, 16 * tuning::KiB> discarded;
+    return transport.read(slice(Bytes(discarded), 0, payload_left_));
   }
 
   static bool is_well_formed(const FrameHeader& header) {

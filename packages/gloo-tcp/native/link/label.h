@@ -17,7 +17,7 @@ class Label {
   explicit Label(std::string_view text) : hash_(text.empty() ? 0 : hash_of(text)), text_(text) {}
 
   const std::string& text() const { return text_; }
-  /// Never leaves this process, so ranks need not hash alike. 0 for no label.
+  /// The hash is compared only within this process, so ranks need not hash alike. 0 for no label.
   uint64_t hash() const { return hash_; }
   /// Its place in a link's dictionary. 0 for no label, and never for any other.
   uint8_t slot() const { return static_cast<uint8_t>(hash_); }
@@ -25,7 +25,7 @@ class Label {
   bool operator==(const Label& other) const { return hash_ == other.hash_; }
 
  private:
-  /// Its low byte is its slot, and so is never 0.
+  /// A hash's low byte is the label's slot, and so must not be 0.
   static uint64_t hash_of(std::string_view text) {
     const uint64_t hash = std::hash<std::string_view>()(text);
     return hash % kSlots == 0 ? hash + 1 : hash;

@@ -5,7 +5,7 @@
 namespace rankwise {
 namespace {
 
-FrameHeader notice(FrameType type, GroupId group, uint64_t value, uint64_t count = 0) {
+FrameHeader header_of(FrameType type, GroupId group, uint64_t value, uint64_t count = 0) {
   return {.envelope = {.sequence = value, .count = count}, .group = group, .type = type};
 }
 
@@ -39,12 +39,12 @@ void Link::forget(GroupId group) {
   std::erase_if(streams_, queued);
   std::erase_if(pulls_, queued);
   std::erase_if(accepted_, [&](const auto& entry) { return queued(entry.second); });
-  if (std::erase_if(offered_, keyed) > 0 && transport_) transport_->recall_loans();
+  if (std::erase_if(offered_, keyed) > 0 && transport_) transport_->end_exposure();
   if (ours(writing_)) {
     writer_.detach();
     writing_ = nullptr;
   }
-  if (ours(reader_.destination())) reader_.land(nullptr);
+  if (ours(reader_.destination())) reader_.set_destination(nullptr);
 }
 
 // Sending.
@@ -74,8 +74,8 @@ void Link::send(Transfer& transfer) {
 }
 
 void Link::notify(FrameType type, GroupId group, uint64_t value, uint64_t count) {
-  nudge_ |= type == FrameType::kLeave;
-  queue_.push_back({notice(type, group, value, count), nullptr});
+  needs_wake_ |= type == FrameType::kLeave;
+  queue_.push_back({header_of(type, group, value, count), nullptr});
   flush();
 }
 
@@ -112,17 +112,17 @@ void Link::begin_message(Transfer& transfer) {
   const size_t size = transfer.data.size();
   messages_sent++;
   const bool small = size <= tuning::kEagerBytes, eager = small && has_credit(size);
-  // Even if it is only offered, since the receiver may take it in at once and hold it.
+  // A small offer spends credit too, since the receiver may fetch it at once and buffer it.
   if (small) credit_spent_ += cost(size);
   if (eager) {
     transfer.moved = size;
     writing_ = &transfer;
     return writer_.begin(header, label, transfer.data);
   }
-  const Offer offer{++offers_made_, size, reinterpret_cast<uint64_t>(transfer.data.data()),
-                    transport_->lending_epoch()};
+  const Offer offer{++offers_sent, size, reinterpret_cast<uint64_t>(transfer.data.data()),
+                    transport_->exposure_epoch()};
   offered_.emplace(offer.id, &transfer);
-  nudge_ |= small;
+  needs_wake_ |= small;
   header.type = FrameType::kOffer;
   writer_.begin(header, label, {}, &offer);
 }
@@ -134,7 +134,7 @@ std::string_view Link::text_to_send(const Label& label) {
 
 bool Link::has_credit(size_t size) {
   const auto enough = [&] { return credit_spent_ + cost(size) <= tuning::kEagerCredit; };
-  // A rank that only sends has had no other reason to read.
+  // A rank that only sends may have credit frames that it has not yet read.
   if (!enough()) collect_credit();
   return enough();
 }
@@ -151,19 +151,19 @@ bool Link::has_credit(size_t size) {
 
 // Streams take turns, so that a short one is not stuck behind a long one.
 void Link::begin_chunk() {
-  const Large stream = streams_.front();
+  const OfferedTransfer stream = streams_.front();
   streams_.pop_front();
   Transfer& transfer = *stream.transfer;
   const ConstBytes chunk = slice(transfer.data, transfer.moved, tuning::kChunkBytes);
   transfer.moved += chunk.size();
   if (transfer.moved < transfer.data.size()) streams_.push_back(stream);
   writing_ = &transfer;
-  writer_.begin(notice(FrameType::kChunk, transfer.group, stream.offer.id), {}, chunk);
+  writer_.begin(header_of(FrameType::kChunk, transfer.group, stream.offer.id), {}, chunk);
 }
 
 void Link::on_answer(const FrameHeader& header) {
   const auto entry = offered_.extract(header.value());
-  if (!entry) return;  // Its group has failed since.
+  if (!entry) return;  // The offer was dropped when its group failed.
   if (header.type == FrameType::kPulled) return entry.mapped()->finish();
   streams_.push_back({{.id = entry.key()}, entry.mapped()});
 }
@@ -224,7 +224,7 @@ void Link::on_head(const FrameHead& head) {
   switch (header.type) {
     case FrameType::kMessage:
       credit_owed_ += cost(header.payload_size);
-      return reader_.land(announce(head, header.payload_size, nullptr));
+      return reader_.set_destination(announce(head, header.payload_size, nullptr));
     case FrameType::kOffer: {
       const Offer offer = head.offer();
       if (offer.size <= tuning::kEagerBytes) credit_owed_ += cost(offer.size);
@@ -254,15 +254,16 @@ void Link::on_chunk_head(const FrameHeader& header) {
     malformed_ = true;
     return;
   }
-  reader_.land(&transfer);
+  reader_.set_destination(&transfer);
 }
 
 void Link::on_end(const FrameHeader& header) {
   Transfer* const transfer = reader_.destination();
-  reader_.land(nullptr);
+  reader_.set_destination(nullptr);
   if (transfer && transfer->moved == transfer->data.size()) {
     if (header.type == FrameType::kChunk) {
       const Time since = accepted_.extract(header.value()).mapped().since;
+      offers_streamed++;
       routes_.record(transfer->moved, Route::kStream, Clock::now() - since);
     }
     transfer->finish();
@@ -271,8 +272,9 @@ void Link::on_end(const FrameHeader& header) {
 }
 
 void Link::fetch(const Offer& offer, Transfer& transfer) {
-  const Large fetch{offer, &transfer, Clock::now()};
-  // A small message is offered for want of credit, by a sender that may be far from its engine.
+  const OfferedTransfer fetch{offer, &transfer, Clock::now()};
+  // A small offer means that its sender was out of credit. It is always pulled, because streaming
+  // would wait for a sender that may be busy outside its engine.
   const bool small = offer.size <= tuning::kEagerBytes;
   if (rings_ && (small || routes_.choose(offer.size) == Route::kPull)) {
     pulls_.push_back(fetch);
@@ -281,14 +283,14 @@ void Link::fetch(const Offer& offer, Transfer& transfer) {
   }
 }
 
-void Link::accept(const Large& fetch) {
+void Link::accept(const OfferedTransfer& fetch) {
   fetch.transfer->moved = 0;
   accepted_.emplace(fetch.offer.id, fetch);
   notify(FrameType::kAccept, fetch.transfer->group, fetch.offer.id);
 }
 
 bool Link::pull_chunk() {
-  const Large pull = pulls_.front();
+  const OfferedTransfer pull = pulls_.front();
   pulls_.pop_front();
   Transfer& transfer = *pull.transfer;
   const Bytes chunk = slice(transfer.data, transfer.moved, tuning::kChunkBytes);
@@ -300,6 +302,7 @@ bool Link::pull_chunk() {
   if (transfer.moved < transfer.data.size()) {
     pulls_.push_back(pull);
   } else {
+    offers_pulled++;
     routes_.record(transfer.moved, Route::kPull, Clock::now() - pull.since);
     notify(FrameType::kPulled, transfer.group, pull.offer.id);
     transfer.finish();

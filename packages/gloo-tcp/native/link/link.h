@@ -1,7 +1,8 @@
 // All the messages to and from one peer, of every group, over one transport.
 //
-// A small message goes at once, against credit that bounds what the receiver may have to hold. Any
-// other is offered, and moves only when its receive is posted, so it never holds up the stream.
+// These are MPI's eager and rendezvous protocols. A small message is sent at once, against credit
+// that bounds what the receiver must buffer. Any other is offered, and moves only when its receive
+// is posted, so it never blocks the stream.
 #pragma once
 
 #include <array>
@@ -18,11 +19,11 @@ class Link;
 
 class LinkListener {
  public:
-  /// Where the message should go now. Without a place, an eager one is dropped and an offer waits.
+  /// Gives the message's destination. With null, an eager one is dropped and an offer waits.
   virtual Transfer* on_message(Link& link, const Announcement& message) = 0;
   virtual void on_leave(Link& link, GroupId group, uint64_t collectives, uint64_t last_job) = 0;
   virtual void on_delivered(Link& link, GroupId group, bool received) = 0;
-  /// The peer's background thread has to look at this link.
+  /// Wakes the peer's background thread, so that it reads this link.
   virtual void wake(Link& link) = 0;
 
  protected:
@@ -42,14 +43,13 @@ class Link {
     rings_ = transport_ ? transport_->rings() : nullptr;
     if (transport_) medium_ = rings_ ? Medium::kSharedMemory : Medium::kTcp;
   }
-  /// Still known after the peer has gone.
+  /// The medium is still known after the peer has gone.
   Medium medium() const { return medium_; }
   Transport* transport() const { return transport_.get(); }
   bool broken() const { return malformed_ || (transport_ && transport_->broken()); }
   bool backlogged() const { return writer_.busy() || !queue_.empty() || !streams_.empty(); }
-  /// Whether this rank waits for the peer's engine to read, which a call of the peer's need not
-  /// prompt.
-  bool take_nudge() { return std::exchange(nudge_, false) || backlogged(); }
+  /// Whether the peer's engine must read this link even though its program may make no call.
+  bool take_wake_need() { return std::exchange(needs_wake_, false) || backlogged(); }
 
   /// Writes a small message straight into the ring. False if it has to go by `send`.
   bool try_send(const Message& message);
@@ -62,7 +62,7 @@ class Link {
   void send(Transfer& transfer);
   void fetch(const Offer& offer, Transfer& transfer);
   void notify(FrameType type, GroupId group, uint64_t value, uint64_t count = 0);
-  /// Lets go of all the group's transfers and their memory, without finishing them.
+  /// Drops the group's transfers without finishing them, and never touches their memory again.
   void forget(GroupId group);
 
   /// A message that is held for its receive delays the return of its credit.
@@ -70,20 +70,20 @@ class Link {
   void hold(size_t size) { held_ += cost(size); }
   void release(size_t size);
 
-  /// Does a bounded amount of work, and reads at most one frame, so that whoever that frame wakes
-  /// can post the next receive in time. Says whether anything moved.
+  /// Does a bounded amount of work, and reads at most one frame, so that the task that it resumes
+  /// can post a receive before the next is read. Returns whether anything moved.
   bool progress();
 
   /// How many transfers with this peer are unfinished.
   int awaited = 0;
-  uint64_t messages_sent = 0;
+  uint64_t messages_sent = 0, offers_sent = 0, offers_pulled = 0, offers_streamed = 0;
 
  private:
   struct Queued {
     FrameHeader header;
     Transfer* transfer;
   };
-  struct Large {
+  struct OfferedTransfer {
     Offer offer;
     Transfer* transfer;
     Time since{};  ///< When its receiver began to fetch it.
@@ -102,12 +102,12 @@ class Link {
   void on_chunk_head(const FrameHeader& header);
   void on_answer(const FrameHeader& header);
   void on_end(const FrameHeader& header);
-  void accept(const Large& fetch);
+  void accept(const OfferedTransfer& fetch);
   bool pull_chunk();
   bool has_credit(size_t size);
   void collect_credit();
   void return_credit() {
-    if (credit_owed_ >= held_ + tuning::kEagerCredit / 4) send_credit();
+    if (credit_owed_ >= held_ + tuning::kCreditBatch) send_credit();
   }
   void send_credit();
   void wake_if_asked();
@@ -118,23 +118,22 @@ class Link {
   Rings* rings_ = nullptr;
   Medium medium_ = Medium::kNone;
   bool malformed_ = false;
-  bool nudge_ = false;
+  bool needs_wake_ = false;
 
   FrameWriter writer_;
   Transfer* writing_ = nullptr;
   std::deque<Queued> queue_;
   std::unordered_map<uint64_t, Transfer*> offered_;
-  std::deque<Large> streams_;
-  uint64_t offers_made_ = 0;
+  std::deque<OfferedTransfer> streams_;
   size_t credit_spent_ = 0;
 
   FrameReader reader_;
-  std::unordered_map<uint64_t, Large> accepted_;
-  std::deque<Large> pulls_;
+  std::unordered_map<uint64_t, OfferedTransfer> accepted_;
+  std::deque<OfferedTransfer> pulls_;
   RouteChooser routes_;
   size_t credit_owed_ = 0, held_ = 0;
 
-  std::array<uint64_t, Label::kSlots> labels_sent_{};  ///< Their hashes.
+  std::array<uint64_t, Label::kSlots> labels_sent_{};  ///< The hash in each of the peer's slots.
   std::array<Label, Label::kSlots> labels_received_;
 };
 

@@ -16,7 +16,7 @@ Mailbox::Unexpected::Unexpected(Mailbox& mailbox, Link& link, const Announcement
   label = &own_label;
   peer = link.peer();
   owner = this;
-  // A small message is offered only when its sender is out of credit. That may be old news.
+  // A small message is offered when its sender is out of credit. If there is room by now, fetch it.
   if (message.offer && (size > tuning::kEagerBytes || !link.has_room(size))) {
     unfetched = *message.offer;
     return;
@@ -32,7 +32,7 @@ Mailbox::Unexpected::~Unexpected() {
 
 void Mailbox::Unexpected::on_done(Transfer&) {
   full = true;
-  if (claimant) mailbox.hand_over(*this);
+  if (receive) mailbox.deliver(*this);
 }
 
 Transfer* Mailbox::find_posted(int peer, const Envelope& envelope) {
@@ -68,8 +68,8 @@ Transfer* Mailbox::find_posted(int peer, const Envelope& envelope) {
   return found && found->envelope.sequence == sequence ? found : nullptr;
 }
 
-bool Mailbox::fit(Transfer& receive, int peer, const Envelope& envelope, const Label& label,
-                  size_t size) {
+bool Mailbox::bind(Transfer& receive, int peer, const Envelope& envelope, const Label& label,
+                   size_t size) {
   receive.peer = peer;
   if (!agree(receive.envelope, *receive.label, envelope, label) ||
       (!receive.takes_any_size && receive.data.size() != size)) [[unlikely]] {
@@ -84,8 +84,8 @@ Transfer* Mailbox::admit(Link& link, const Announcement& message) {
   const bool collective = message.envelope.sequence != 0;
   if (Transfer* const receive = find_posted(link.peer(), message.envelope)) [[likely]] {
     collective ? posted_collectives_.remove(*receive) : posted_tags_.remove(*receive);
-    return fit(*receive, link.peer(), message.envelope, message.label, message.size) ? receive
-                                                                                     : nullptr;
+    return bind(*receive, link.peer(), message.envelope, message.label, message.size) ? receive
+                                                                                      : nullptr;
   }
   Unexpected& held = unexpected_.emplace_front(*this, link, message);
   held.position = unexpected_.begin();
@@ -105,7 +105,7 @@ bool Mailbox::post(Transfer& receive) {
     return false;
   }
 
-  if (!fit(receive, held->peer, held->envelope, held->own_label, held->size)) return true;
+  if (!bind(receive, held->peer, held->envelope, held->own_label, held->size)) return true;
   const auto sender = senders_.find(held->peer);
   collective ? sender->second.collectives.remove(*held) : unexpected_tags_.remove(*held);
   if (--sender->second.messages == 0) senders_.erase(sender);
@@ -113,14 +113,14 @@ bool Mailbox::post(Transfer& receive) {
     held->link.fetch(*held->unfetched, receive);
     unexpected_.erase(held->position);
   } else {
-    held->claimant = &receive;
-    if (held->full) hand_over(*held);
+    held->receive = &receive;
+    if (held->full) deliver(*held);
   }
   return true;
 }
 
-void Mailbox::hand_over(Unexpected& message) {
-  Transfer& receive = *message.claimant;
+void Mailbox::deliver(Unexpected& message) {
+  Transfer& receive = *message.receive;
   copy_bytes(receive.data.data(), message.data);
   unexpected_.erase(message.position);
   receive.finish();

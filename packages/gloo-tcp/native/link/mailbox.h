@@ -14,7 +14,7 @@ namespace rankwise {
 
 class MailboxListener {
  public:
-  /// The message was for `receive`, but does not fit it. The mailbox has let go of both.
+  /// The message was for `receive`, but does not fit it. The mailbox has dropped both.
   virtual void on_mismatch(const Transfer& receive, const Signature& sent, size_t sent_size) = 0;
 
  protected:
@@ -25,13 +25,13 @@ class Mailbox {
  public:
   Mailbox(BufferPool& pool, MailboxListener& listener) : pool_(pool), listener_(listener) {}
 
-  /// Whether the sender's next such message is this receive's: none is held, and none is spoken
-  /// for.
+  /// Whether the next matching message on the link belongs to `receive`: no unexpected message
+  /// matches it, and no earlier receive would take that one.
   bool is_next_in_line(const Message& receive) {
     return (senders_.empty() || !find_unexpected(receive)) &&
            !find_posted(receive.peer, receive.envelope);
   }
-  /// Whether its message had come already.
+  /// Returns whether an unexpected message matched the receive.
   bool post(Transfer& receive);
   Transfer* admit(Link& link, const Announcement& message);
   /// The links must have forgotten the group first.
@@ -63,7 +63,7 @@ class Mailbox {
     std::optional<Offer> unfetched;
     Buffer buffer;
     bool full = false;
-    Transfer* claimant = nullptr;  ///< The receive, if it was posted while the message came in.
+    Transfer* receive = nullptr;  ///< Set if it was posted while the message came in.
   };
 
   /// A peer that has unexpected messages here.
@@ -74,12 +74,12 @@ class Mailbox {
 
   Transfer* find_posted(int peer, const Envelope& envelope);
   Transfer* find_unexpected(const Message& receive);
-  bool fit(Transfer& receive, int peer, const Envelope& envelope, const Label& label, size_t size);
-  void hand_over(Unexpected& message);
+  bool bind(Transfer& receive, int peer, const Envelope& envelope, const Label& label, size_t size);
+  void deliver(Unexpected& message);
 
   BufferPool& pool_;
   MailboxListener& listener_;
-  // Collectives run one at a time, so a short search finds theirs. Tags can wait by the million.
+  // Collectives run one at a time, so a list is enough. Tagged transfers can number millions.
   Fifo<Transfer> posted_collectives_;
   TagTable posted_tags_, unexpected_tags_;
   std::map<int, Sender> senders_;

@@ -29,41 +29,33 @@ class RouteChooser {
   }
 
  private:
-  /// A route is judged by the better of two transfers: the first finds the caches cold, and either
-  /// may be interrupted.
-  static constexpr unsigned kTrialLength = 2;
-
   /// Costs are times per byte.
   struct SizeClass {
     Route route = Route::kPull;
     bool is_trial = false;
-    unsigned run_left = kTrialLength, runs = 0;
+    unsigned run_left = tuning::kRouteTrialLength, runs = 0;
     double last_sample = 0, last_run_cost = 0;
   };
 
   SizeClass& class_of(size_t size) { return classes_[std::bit_width(size)]; }
 
-  /// Beyond the cache, a pull has to win clearly. In an exchange the routes are about level, and
-  /// ranks that settle on different ones leave one of the two with most of the copying.
   static double weight(size_t size, Route route) {
-    return route == Route::kPull && size >= tuning::kPastCacheBytes ? 1.5 : 1;
+    return route == Route::kPull && size >= tuning::kPastCacheBytes ? tuning::kPullPenalty : 1;
   }
 
   /// A long run on the quicker route is followed by a trial of the other.
   static void end_run(SizeClass& known, double cost) {
     const bool stays = known.is_trial && cost < known.last_run_cost;
     if (!stays) known.route = known.route == Route::kPull ? Route::kStream : Route::kPull;
-    known.run_left = known.is_trial ? run_length(known, cost) : kTrialLength;
+    known.run_left = known.is_trial ? run_length(known, cost) : tuning::kRouteTrialLength;
     known.is_trial = !known.is_trial;
     known.last_run_cost = cost;
   }
 
-  /// Trials take about 3% of the time. At first they come sooner, because the first timings include
-  /// the faults of fresh pages.
   static unsigned run_length(SizeClass& known, double cost) {
     const auto [low, high] = std::minmax(cost, known.last_run_cost);
-    const double handicap = high < 4 * low ? high / low - 1 : 3;
-    return std::min(static_cast<unsigned>(kTrialLength * (8 + 32 * handicap)), 16 * ++known.runs);
+    const double slowdown = std::min(tuning::kMaxRouteSlowdown, high / low - 1);
+    return tuning::route_run_length(slowdown, ++known.runs);
   }
 
   std::array<SizeClass, 65> classes_;

@@ -20,7 +20,7 @@ class TransferOwner {
   ~TransferOwner() = default;
 };
 
-/// Uses a message where it lies in a ring, in place of its being copied.
+/// Reduces a message straight out of a ring, which saves copying it first.
 class Reducer {
  public:
   /// Either all of a message comes this way, in runs of whole elements, or none of it.
@@ -40,7 +40,7 @@ struct Message {
   int peer = 0;  ///< A world rank, or `kAnyRank` until a receive is matched.
   bool takes_any_size = false;
 
-  /// Takes in a run of a receive's bytes, from a ring.
+  /// Copies or reduces a run of a receive's bytes out of a ring.
   void fill(size_t offset, ConstBytes run) const {
     if (reducer) return reducer->reduce(offset, run);
     copy_part(data.data() + offset, run, data.size());
@@ -51,7 +51,7 @@ struct Message {
 struct Transfer : Message {
   TransferOwner* owner = nullptr;
   size_t moved = 0;
-  // The mailbox's.
+  // Only the mailbox uses these.
   Transfer* next = nullptr;
   uint64_t order = 0;
 
@@ -64,7 +64,7 @@ struct Announcement {
   const Envelope& envelope;
   const Label& label;
   size_t size;
-  const Offer* offer;  ///< Null if the payload follows unasked.
+  const Offer* offer;  ///< Null for an eager message.
 };
 
 }  // namespace rankwise

@@ -287,6 +287,9 @@ Napi::Value EngineBinding::statistics(Info info) {
   object["sharedMemoryPeers"] = counts.shared_memory_peers;
   object["tcpPeers"] = counts.tcp_peers;
   object["messagesSent"] = counts.messages_sent;
+  object["offersSent"] = counts.offers_sent;
+  object["offersPulled"] = counts.offers_pulled;
+  object["offersStreamed"] = counts.offers_streamed;
   object["calls"] = counts.calls;
   object["labelledCalls"] = counts.labelled_calls;
   object["asyncCalls"] = counts.async_calls;

@@ -1,9 +1,10 @@
-// Where a rank last had to wait. The scheduler likes to wake a process on its waker's core, and two
-// ranks that spin for each other there are a hundred times slower until it thinks again.
+// The core on which a rank last waited. The scheduler tends to wake a process on its waker's core,
+// and two ranks that spin for each other on one core are very slow until one of them is moved.
 #pragma once
 
 #include <atomic>
 
+#include "engine/tuning.h"
 #include "system/clock.h"
 
 namespace rankwise {
@@ -19,7 +20,7 @@ class LastCore {
   bool was_just_on(int core, Time now) const {
     const Time when(Duration(when_.load(std::memory_order_relaxed)));
     return core_.load(std::memory_order_relaxed) == core &&
-           std::chrono::abs(now - when) < std::chrono::microseconds(500);
+           std::chrono::abs(now - when) < tuning::kSameCoreWindow;
   }
 
  private:

@@ -42,7 +42,8 @@ class RingWriter {
     while (!(head.empty() && body.empty()) && has_free_cell()) {
       Ring::Cell& cell = ring_.cells[cells_ % tuning::kRingCells];
       size_t bulk_size = 0;
-      // The bulk goes first: the reader is polling the cell, and would keep taking its line back.
+      // Write the bulk before the cell: the reader polls the cell, so each separate store to it
+      // would move its cache line between the cores again.
       if (head.size() <= sizeof cell.data && head.size() + body.size() > sizeof cell.data) {
         bulk_size = std::min({body.size(), tuning::kRingStepBytes, bulk_before_wrap()});
         if (!put_bulk(body.first(bulk_size))) bulk_size = 0;
@@ -68,19 +69,18 @@ class RingWriter {
     std::memcpy(cell.data, &head, sizeof head);
     if (fits_cell) copy_bytes(cell.data + sizeof head, body);
     publish(cell, sizeof head + (fits_cell ? body.size() : 0), fits_cell ? 0 : body.size());
-    claim_next(fits_cell ? 0 : body.size());
+    prefetch_next(fits_cell ? 0 : body.size());
     return true;
   }
 
  private:
-  /// The most that one cell can announce.
+  /// The bytes left before the bulk area wraps, which is the most that one cell can announce.
   size_t bulk_before_wrap() const { return area_.size() - (bulk_ & (area_.size() - 1)); }
 
-  /// Takes back from the reader the lines that another such message would need, so that it does not
-  /// have to wait for them.
-  void claim_next(size_t bulk_size) {
+  /// Prefetches, for writing, the cache lines that another message of this size would use.
+  void prefetch_next(size_t bulk_size) {
     platform::prefetch_to_write(&ring_.cells[cells_ % tuning::kRingCells]);
-    if (bulk_size > tuning::kRingClaimBytes || bulk_ + bulk_size > bulk_limit_) return;
+    if (bulk_size > tuning::kRingPrefetchBytes || bulk_ + bulk_size > bulk_limit_) return;
     for (size_t at = 0; at < bulk_size; at += Ring::kLine)
       platform::prefetch_to_write(&area_[(bulk_ + at) & (area_.size() - 1)]);
   }
@@ -132,20 +132,20 @@ class RingReader {
     return true;
   }
 
-  /// At most what was peeked at.
+  /// `count` is at most what the last peek gave.
   void consume(size_t count) {
     const size_t of_inline = std::min(count, inline_.size());
     inline_ = inline_.subspan(of_inline);
     bulk_part_ = bulk_part_.subspan(count - of_inline);
     if (!inline_.empty() || !bulk_part_.empty()) return;
     // A writer that is out of room polls these, so telling it of each cell would slow both ends.
-    if (cells_ % (tuning::kRingCells / 8) != 0 && bulk_ - bulk_freed_ < tuning::kRingStepBytes)
+    if (cells_ % tuning::kRingReleaseCells != 0 && bulk_ - bulk_freed_ < tuning::kRingStepBytes)
       return;
     ring_.bulk_read.store(bulk_freed_ = bulk_, std::memory_order_release);
     ring_.cells_read.store(cells_, std::memory_order_release);
   }
 
-  /// Shows `use` each run of the next bytes, `most` at most, and says how many there were.
+  /// Calls `use` on each contiguous run of up to `most` bytes in all, and returns their count.
   size_t read(size_t most, auto use) {
     size_t count = 0;
     for (ConstBytes run; count < most && !(run = slice(peek(), 0, most - count)).empty();) {
@@ -181,8 +181,8 @@ struct Rings {
 
   /// True, once, if the peer is asleep and has asked to be told of traffic.
   ///
-  /// There is no fence between a write to the ring and this load, as one would cost a third of a
-  /// small message's time. A request made in that instant is missed, so the sleeper's first nap is
+  /// There is no fence between a write to the ring and this load, as one would slow every small
+  /// message. So a request made during the write can be missed, and the peer keeps its first sleep
   /// short.
   bool take_wake_request() const {
     return peer_asleep.load(std::memory_order_relaxed) && peer_asleep.exchange(false);

@@ -1,7 +1,7 @@
-// How to store into a ring. Between cores that share no cache, such as those of two sockets or
-// chiplets, taking each line back from the reader is twice as slow as going through memory. The
-// scheduler or the hypervisor can change that at any time, so now and then both ways are timed.
-// A string copy takes no lines back, and needs neither.
+// Picks ordinary or non-temporal stores for filling a ring. An ordinary store first fetches its
+// cache line from the reader, which is slow if the two cores share no cache. Ranks can be moved at
+// any time, so both kinds are timed now and then. A quick `rep movsb` fetches no line, and is used
+// wherever the CPU has one.
 #pragma once
 
 #include <algorithm>
@@ -20,28 +20,26 @@ class RingFiller {
   }
 
  private:
-  static constexpr unsigned kFillsPerTrial = 32;
-  static constexpr int kMostVotes = 4;
-
   [[gnu::noinline]] void fill_step(std::byte* to, ConstBytes from) {
     if (has_quick_string_copy()) return copy_long(to, from);
-    if (fills_++ % kFillsPerTrial == 0) return hold_trial(to, from);
-    votes_ > 0 ? copy_past_cache(to, from) : copy_bytes(to, from);
+    if (fills_++ % tuning::kRingFillsPerTrial == 0) return time_both(to, from);
+    score_ > 0 ? copy_past_cache(to, from) : copy_bytes(to, from);
   }
 
-  void hold_trial(std::byte* to, ConstBytes from) {
+  void time_both(std::byte* to, ConstBytes from) {
     const size_t half = from.size() / 2;
     const Time start = Clock::now();
     copy_bytes(to, from.first(half));
     const Time middle = Clock::now();
     copy_past_cache(to + half, from.subspan(half));
-    // Going through memory costs the reader something too, so it has to win clearly.
-    const bool far = 2 * (middle - start) > 3 * (Clock::now() - middle);
-    votes_ = std::clamp(votes_ + (far ? 1 : -1), 1 - kMostVotes, kMostVotes);
+    const bool past_cache_won =
+        middle - start > tuning::kPastCachePenalty * (Clock::now() - middle);
+    score_ = std::clamp(score_ + (past_cache_won ? 1 : -1), 1 - tuning::kRingTrialsKept,
+                        tuning::kRingTrialsKept);
   }
 
   unsigned fills_ = 0;
-  int votes_ = 1 - kMostVotes;
+  int score_ = 1 - tuning::kRingTrialsKept;
 };
 
 }  // namespace rankwise

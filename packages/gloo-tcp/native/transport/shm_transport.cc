@@ -10,7 +10,7 @@ namespace rankwise {
 
 struct ShmTransport::Side {
   alignas(2 * Ring::kLine) std::atomic<bool> asleep;
-  std::atomic<uint64_t> lending_epoch;
+  std::atomic<uint64_t> exposure_epoch;
   /// A pull also reads the cookie at its owner's address, which proves whose memory it has read.
   uint64_t cookie, cookie_address;
   int pid;
@@ -65,7 +65,7 @@ ShmTransport::ShmTransport(int fd, size_t ring_bytes, int own_side, int other_si
 }
 
 ShmTransport::~ShmTransport() {
-  recall_loans();
+  end_exposure();
   ::munmap(segment_, segment_bytes(ring_bytes_));
 }
 
@@ -78,19 +78,19 @@ bool ShmTransport::shares_core(int core, Time now) {
   return other_.last_core.was_just_on(core, now);
 }
 
-uint64_t ShmTransport::lending_epoch() const {
-  return own_.lending_epoch.load(std::memory_order_relaxed);
+uint64_t ShmTransport::exposure_epoch() const {
+  return own_.exposure_epoch.load(std::memory_order_relaxed);
 }
 
-void ShmTransport::recall_loans() { own_.lending_epoch.fetch_add(1); }
+void ShmTransport::end_exposure() { own_.exposure_epoch.fetch_add(1); }
 
 bool ShmTransport::pull(uint64_t address, uint64_t epoch, Bytes into) {
-  if (!can_pull_ || other_.lending_epoch.load() != epoch) return false;
+  if (!can_pull_ || other_.exposure_epoch.load() != epoch) return false;
   uint64_t cookie = 0;
   const bool read = platform::read_process(
       other_.pid, {other_.cookie_address, writable_bytes_of(cookie)}, {address, into});
-  // Adding nothing is a load that the copy cannot be moved past.
-  if (other_.lending_epoch.fetch_add(0) != epoch) return false;
+  // `fetch_add(0)` and not `load`, so that the copy cannot be reordered after this check.
+  if (other_.exposure_epoch.fetch_add(0) != epoch) return false;
   can_pull_ = read && cookie == other_.cookie;
   return can_pull_;
 }

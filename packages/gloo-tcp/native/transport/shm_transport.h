@@ -34,8 +34,8 @@ class ShmTransport final : public Transport {
   void unwatch() override;
   bool shares_core(int core, Time now) override;
 
-  uint64_t lending_epoch() const override;
-  void recall_loans() override;
+  uint64_t exposure_epoch() const override;
+  void end_exposure() override;
   bool pull(uint64_t address, uint64_t epoch, Bytes into) override;
 
  private:

@@ -7,7 +7,7 @@ namespace rankwise::test {
 namespace {
 
 constexpr uint32_t kSizes[] = {0, 8, 100, 2000, 5000};
-constexpr uint32_t kLarge = tuning::kEagerBytes + 1;
+const uint32_t kLarge = tuning::kEagerBytes + 1;
 
 void damage(std::vector<std::byte>& bytes, Dice& dice) {
   if (dice.one_in(5)) return bytes.resize(dice.below(bytes.size()));

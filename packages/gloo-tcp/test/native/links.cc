@@ -27,7 +27,7 @@ void rings(Dice& dice) {
 
 // A send is done only once its bytes are with the receiver, so done and not received means held.
 void credit(Dice& dice) {
-  constexpr size_t kSize = 64 * tuning::KiB, kMost = tuning::kEagerCredit / kSize;
+  const size_t kSize = 64 * tuning::KiB, kMost = tuning::kEagerCredit / kSize;
   for (const bool in_place : {false, true}) {
     HeapRing forth, back;
     LinkEnd sender(forth, back, in_place), receiver(back, forth, in_place);
