@@ -1,6 +1,7 @@
 // Conformance and boundaries in larger groups. Above 8 ranks, or on several hosts, they work in levels.
 import { describe, test } from "vitest";
 import { checkBoundaries, checkConformance } from "./conformance/checks.js";
+import { SMALL_SIZES } from "./conformance/sizes.js";
 
 describe.each([
   { size: 5 },
@@ -10,9 +11,10 @@ describe.each([
   { hosts: "aabb", transports: ["shm"] },
 ])("%j", (world) => {
   test("conformance", () => checkConformance(world));
-  test("boundaries", () => checkBoundaries(world, 60));
+  test("boundaries", () => checkBoundaries(world, 60, SMALL_SIZES));
 });
 
-test.each([{ size: 4 }, { size: 17, transports: ["shm"] }])("boundaries of %j", (world) =>
-  checkBoundaries(world, 60),
-);
+test("conformance of 4 ranks", () => checkConformance({ size: 4 }));
+
+test("boundaries of 17 ranks", () =>
+  checkBoundaries({ size: 17, transports: ["shm"] }, 60, SMALL_SIZES));

@@ -5,9 +5,13 @@ import { expect, test } from "vitest";
 const BACKEND = new URL("conformance/backend.js", import.meta.url);
 const WRONG_BACKEND = new URL("conformance/wrong-backend.js", import.meta.url);
 
-test.concurrent.for(["shm", "tcp"])("every failure gets its verdict over %s", async (transport) => {
-  const results = await runFailureConformance(BACKEND, { args: { transport } });
-  expect(results).toEqual(FAILURE_CASES.map((name) => ({ name, faults: [] })));
+// A freeze is mostly a wait for the heartbeat timeout, so those cases run beside the others.
+test.concurrent.for(
+  ["shm", "tcp"].flatMap((transport) => [true, false].map((freezes) => ({ transport, freezes }))),
+)("every failure gets its verdict: %o", async ({ transport, freezes }) => {
+  const only = (name) => name.includes("freeze") === freezes;
+  const results = await runFailureConformance(BACKEND, { args: { transport }, only });
+  expect(results).toEqual(FAILURE_CASES.filter(only).map((name) => ({ name, faults: [] })));
 });
 
 test.for([

@@ -1,6 +1,7 @@
 // Faults as a whole process meets them: signals, exits, warnings and vanishing buffers.
 import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, test } from "vitest";
+import { SMALL_SIZES } from "./conformance/sizes.js";
 import { allSay, start as startIn } from "./faults/start.ts";
 
 const start = (...args) => startIn("process-ranks.js", ...args);
@@ -40,7 +41,13 @@ describe.each(["shm", "tcp"])("a script that forgets close(), over %s,", (transp
   });
 
   test("stays for a large send that it never awaited", async () => {
-    const job = await start("forgetsToClose", 2, { transport, count: 4_000_000 });
+    const { env, bytes } = SMALL_SIZES;
+    const job = await start(
+      "forgetsToClose",
+      2,
+      { transport, count: 4 * bytes.kChunkBytes },
+      { env },
+    );
     await job.ranks[0].heard("sent");
     job.ranks[1].tell("receive");
     expect((await job.results())[1]).toBe(true);
@@ -84,6 +91,7 @@ test("a handler that a signal has reached can wait in a Sync call", async () => 
   await job.ranks[0].heard("listening");
   job.ranks[0].kill("SIGTERM");
   await job.ranks[0].heard("saving");
+  // Twice the time after which a Sync call gives way to a signal that it takes for unhandled.
   await sleep(1000);
   job.ranks[1].tell("save");
   expect(await job.results()).toEqual([null, null]);

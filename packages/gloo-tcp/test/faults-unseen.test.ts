@@ -1,6 +1,6 @@
 // Failures that read alike: those with one cause are told once, and all others each.
 import { expect, test } from "vitest";
-import { start } from "./faults/start.ts";
+import { allSay, start } from "./faults/start.ts";
 
 async function failAlike(args) {
   const [rank, peer] = (await start("unseen-ranks.js", "failAlike", 2, args)).ranks;
@@ -49,4 +49,23 @@ test("a loss that was seen does not cover a group that is made later", async () 
   const [[first, second]] = await (await start("unseen-ranks.js", "leaveEarlyTwice", 2)).results();
   expect(first).toMatchObject({ code: "ERR_DIST_PEER_LOST", ranks: [1] });
   expect(second).toMatchObject({ code: first.code, cause: first.cause });
+});
+
+test("one lost rank has one failureId, in every group and on every rank", async () => {
+  const { ranks } = await start("unseen-ranks.js", "idsOfLoss", 3);
+  const survivors = ranks.slice(0, 2);
+  await allSay(survivors, "grouped");
+  ranks[2].tell("strike");
+  const outcomes = await Promise.all(survivors.map(({ outcome }) => outcome));
+  const ids = outcomes.flatMap(({ value }) => value);
+  expect(ids[0]).toBeTypeOf("bigint");
+  expect(ids).toEqual(Array(8).fill(ids[0]));
+});
+
+test("two aborts have different failureIds, each the same on every rank", async () => {
+  const byRank = await (await start("unseen-ranks.js", "idsOfAborts", 3)).results();
+  const [first, second] = byRank[0];
+  expect([typeof first, typeof second]).toEqual(["bigint", "bigint"]);
+  expect(first).not.toBe(second);
+  expect(byRank).toEqual(Array(3).fill([first, second]));
 });

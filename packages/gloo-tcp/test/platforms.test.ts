@@ -1,6 +1,7 @@
 // The backend in worker threads, without Linux's own system calls, and beside another release.
 import { CONFORMANCE_CASES, runRanks, startRanks } from "@rankwise/core/testing";
 import { expect, test } from "vitest";
+import { SMALL_SIZES } from "./conformance/sizes.js";
 
 const module = new URL("./platforms/ranks.js", import.meta.url);
 
@@ -27,4 +28,15 @@ test("ranks with different wire versions all refuse, and say which has which", a
       /rank 0 .* speaks version \d+, and rank 2 .* speaks version \d+. Install the same version/,
     );
   }
+});
+
+test("ranks with different sizes all refuse", async () => {
+  const env = (rank) => (rank === 1 ? SMALL_SIZES.env : {});
+  const ranks = new URL("./conformance/ranks.js", import.meta.url);
+  const job = await startRanks(ranks, { name: "exchanges", size: 2, env, args: { calls: [] } });
+  const refusal = {
+    code: "ERR_DIST_RENDEZVOUS",
+    message: expect.stringContaining("wire protocol"),
+  };
+  expect(await job.outcomes()).toMatchObject([{ error: refusal }, { error: refusal }]);
 });

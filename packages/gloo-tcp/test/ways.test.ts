@@ -1,21 +1,13 @@
 // Every way of making a call takes the one path, with all of its checks.
 import { availableParallelism } from "node:os";
 import { runRanks, startRanks } from "@rankwise/core/testing";
-import { beforeAll, describe, expect, test } from "vitest";
-import { WAYS } from "./conformance/ways.js";
+import { expect, test } from "vitest";
+import { testWays } from "./conformance/sized-tests.js";
+import { SMALL_SIZES } from "./conformance/sizes.js";
 
 const module = new URL("./conformance/ways.js", import.meta.url);
 
-describe("on 3 ranks", () => {
-  let results;
-  beforeAll(async () => {
-    results = await runRanks(module, { name: "ways", size: 3 });
-  });
-
-  test.each(Object.keys(WAYS))("%s", (name) => {
-    expect(results.flatMap(({ shm, tcp }) => [shm[name], tcp[name]])).toEqual(Array(6).fill(null));
-  });
-});
+testWays(SMALL_SIZES);
 
 test.runIf(process.platform === "linux" && availableParallelism() > 1).each([
   [true, "2"],
@@ -25,14 +17,14 @@ test.runIf(process.platform === "linux" && availableParallelism() > 1).each([
   expect(counted).toEqual([cores, cores]);
 });
 
-test("2,000 receives that wait, and share a signal, print one line", async () => {
+test.concurrent("2,000 receives that wait, and share a signal, print one line", async () => {
   const [{ stderr }] = await (await startRanks(module, { name: "manyWait", size: 1 })).outcomes();
   expect(stderr).toMatch(
     /^rankwise: rank 0 has waited \d+ ms for rank 0 in recv.* 1999 more pending\n$/,
   );
 });
 
-test("the recorder does not count a pause as part of the next call", async () => {
+test.concurrent("the recorder does not count a pause as part of the next call", async () => {
   const [call] = await runRanks(module, { name: "failsAfterPause", size: 1 });
   expect(call).toMatchObject({ method: "recv", code: "ERR_DIST_TIMEOUT" });
   // The clock behind a burst's starts may be a tick or two out.

@@ -1,5 +1,5 @@
 // Runs every scenario on a sub-group, and gives the results by name.
-import { onEachTransport } from "../conformance/ranks.js";
+import { on } from "../conformance/ranks.js";
 import * as scenarios from "rankwise-test-utils/buffers/scenarios";
 
 export default async function everyScenario({ args: transport }) {
@@ -10,5 +10,5 @@ export default async function everyScenario({ args: transport }) {
       results[name] = await scenario(group, world);
     return results;
   };
-  return (await onEachTransport(run, [transport]))[transport];
+  return on(transport, run);
 }

@@ -1,27 +1,14 @@
 // Seeded calls whose lengths lie around the sizes at which the engine changes what it does.
-import { readFileSync } from "node:fs";
 import { DTYPE_BYTES } from "@rankwise/core/backend";
 import { EXCHANGE_METHODS, LAYOUT_NAMES } from "@rankwise/core/testing";
 import fc from "fast-check";
 
 const SEED = Number(process.env.RANKWISE_TEST_SEED ?? 1);
-const KiB = 1024;
-const LARGEST_BLOCK = 1024 * KiB;
+const VECTOR_BYTES = 64;
 
-/** From the engine's own header, so that the tests follow its tuning. */
-function readBoundaries() {
-  const header = readFileSync(new URL("../../native/engine/tuning.h", import.meta.url), "utf8");
-  const sizes = Array.from(
-    header.matchAll(/size_t k\w+Bytes = (\d+)(?: \* ([KM])iB)?;/g),
-    ([, digits, unit]) => digits * ({ K: KiB, M: KiB * KiB }[unit] ?? 1),
-  );
-  if (sizes.length < 5)
-    throw new Error("tuning.h no longer states its sizes as this test reads them");
-  const vectorBytes = 64;
-  return [...new Set([vectorBytes, ...sizes])].filter((bytes) => bytes <= LARGEST_BLOCK);
-}
-
-const BOUNDARIES = readBoundaries();
+/** No block is longer than a chunk, and so no boundary is. The tests of routes go beyond. */
+const boundariesOf = (bytes) =>
+  [...new Set([VECTOR_BYTES, ...Object.values(bytes)])].filter((each) => each <= bytes.kChunkBytes);
 
 const opsFor = (dtype) => [
   "sum",
@@ -37,7 +24,7 @@ const scalesFor = (size) => [...new Set([1, size, 1 / size, 1 / Math.max(size - 
 
 const HAS_BLOCK_PER_RANK = /gather|scatter|allToAll|batch/i;
 
-function randomCall(size) {
+function randomCall(size, bytes) {
   const layout = fc.oneof(fc.constant("contiguous"), fc.constantFrom(...LAYOUT_NAMES));
   return fc
     .constantFrom(...Object.keys(DTYPE_BYTES))
@@ -46,7 +33,7 @@ function randomCall(size) {
         method: fc.constantFrom(...EXCHANGE_METHODS),
         dtype: fc.constant(dtype),
         op: fc.constantFrom(...opsFor(dtype)),
-        boundary: fc.constantFrom(...BOUNDARIES),
+        boundary: fc.constantFrom(...boundariesOf(bytes)),
         scale: fc.constantFrom(...scalesFor(size), 2, 3),
         beyond: fc.constantFrom(-1, 0, 1, size, size + 1),
         uneven: fc.boolean(),
@@ -59,7 +46,7 @@ function randomCall(size) {
       }),
     )
     .filter(({ method, boundary, scale }) => {
-      return boundary * scale <= LARGEST_BLOCK * (HAS_BLOCK_PER_RANK.test(method) ? 1 : size);
+      return boundary * scale <= bytes.kChunkBytes * (HAS_BLOCK_PER_RANK.test(method) ? 1 : size);
     })
     .map(({ boundary, scale, beyond, ...call }) => ({
       ...call,
@@ -68,15 +55,15 @@ function randomCall(size) {
 }
 
 /** An allReduce on, before and after every boundary, then `samples` random calls of every kind. */
-export function callsAroundBoundaries(size, samples) {
-  const counts = BOUNDARIES.flatMap((bytes) =>
+export function callsAroundBoundaries(size, samples, { bytes }) {
+  const counts = boundariesOf(bytes).flatMap((boundary) =>
     scalesFor(size).flatMap((scale) =>
-      [-1, 0, 1].map((by) => Math.floor((bytes * scale) / 4) + by),
+      [-1, 0, 1].map((by) => Math.floor((boundary * scale) / 4) + by),
     ),
   );
   const sweep = [...new Set(counts)]
     .filter((count) => count >= 0)
     .map((count, seed) => ({ method: "allReduce", count, seed, sync: seed % 2 === 0 }));
   const options = { seed: SEED + size, numRuns: samples, unbiased: true };
-  return [...sweep, ...fc.sample(randomCall(size), options)];
+  return [...sweep, ...fc.sample(randomCall(size, bytes), options)];
 }

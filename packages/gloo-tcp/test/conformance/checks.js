@@ -6,23 +6,26 @@ import { callsAroundBoundaries } from "./boundaries.js";
 const module = new URL("./ranks.js", import.meta.url);
 
 /** `hosts` has a letter per rank that names its pretend host. */
-function run(name, { hosts, size = hosts.length, transports = ["shm", "tcp"] }, args) {
-  const env = (rank) => ({ RANKWISE_HOST_ID: hosts?.[rank] });
+function run(name, { hosts, size = hosts.length, transports = ["shm", "tcp"] }, args, sizes) {
+  const env = (rank) => ({ ...sizes?.env, RANKWISE_HOST_ID: hosts?.[rank] });
   return runRanks(module, { name, size, env, args: { transports, ...args } });
 }
 
 export async function checkConformance(world) {
   const results = await run("conformance", world);
   for (const byTransport of results) {
+    if (world.size > 1 && !world.transports) {
+      expect(byTransport.shm.transport).toMatch(/shared memory/i);
+      expect(byTransport.tcp.transport).toMatch(/^tcp$/i);
+    }
     for (const result of Object.values(byTransport)) {
       expect(result).toMatchObject({ cases: CONFORMANCE_CASES.length, failed: [] });
     }
   }
-  return results;
 }
 
-export async function checkBoundaries(world, samples) {
-  const calls = callsAroundBoundaries(world.size ?? world.hosts.length, samples);
-  const results = await run("exchanges", world, { calls });
+export async function checkBoundaries(world, samples, sizes) {
+  const calls = callsAroundBoundaries(world.size ?? world.hosts.length, samples, sizes);
+  const results = await run("exchanges", world, { calls }, sizes);
   expect(results.flatMap((byTransport) => Object.values(byTransport).flat())).toEqual([]);
 }

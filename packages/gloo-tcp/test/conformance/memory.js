@@ -1,9 +1,9 @@
 // Rank functions that watch their own resident memory.
 import assert from "node:assert/strict";
 import { setImmediate as turn } from "node:timers/promises";
-import { onEachTransport } from "./ranks.js";
+import { failureOf } from "../faults/common.js";
+import { countFromNow, on } from "./ranks.js";
 
-const on = async (transport, run) => (await onEachTransport(run, [transport]))[transport];
 const rss = () => process.memoryUsage.rss();
 
 /** Without the room that V8 keeps spare, which it resizes by its own timing. */
@@ -18,6 +18,7 @@ export const flood = ({ args: { transport, bytes, messages } }) =>
   on(transport, async (world) => {
     const tensor = () => new Uint32Array(bytes / 4);
     if (world.rank === 0) {
+      const counts = countFromNow(world);
       let done = 0;
       await world.barrier();
       const sends = Array.from({ length: messages }, async (_, number) => {
@@ -28,7 +29,7 @@ export const flood = ({ args: { transport, bytes, messages } }) =>
       await turn();
       const doneEarly = done;
       await Promise.all([world.barrier(), ...sends]);
-      return { doneEarly };
+      return { doneEarly, ...counts() };
     }
     const before = rss();
     await world.barrier();
@@ -43,6 +44,24 @@ export const flood = ({ args: { transport, bytes, messages } }) =>
       if (room[0] === number) inOrder++;
     }
     return { growth, inOrder };
+  });
+
+/** Ranks 0 and 1 make and abort `count` groups. Gives each rank's growth in bytes. */
+export const abortedGroups = ({ args: count }) =>
+  on("shm", async (world) => {
+    const abortedBy0 = async (members) => {
+      const group = await world.newGroup(members);
+      if (world.rank === 0) await group.abort();
+      else assert.equal((await failureOf(() => group.barrier())).code, "ERR_DIST_ABORTED");
+      await group.close();
+    };
+    await abortedBy0([0, 1, 2]);
+    const before = rss();
+    await world.barrier();
+    for (let made = 0; made < count && world.rank < 2; made++) await abortedBy0([0, 1]);
+    // News of this failure comes behind that of all the others, on the same control socket.
+    await abortedBy0([0, 1, 2]);
+    return rss() - before;
   });
 
 /** Gives the growth in bytes over `calls` calls, after as many as it takes to fill every cache. */

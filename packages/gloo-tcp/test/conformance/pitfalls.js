@@ -4,8 +4,11 @@ import { createHash } from "node:crypto";
 import { setImmediate } from "node:timers/promises";
 import { fromBfloat16, tensor, toBfloat16 } from "@rankwise/core";
 import { onEachTransport, range } from "./ranks.js";
+import { OWN_SIZES } from "./sizes.js";
 
-const MiB = 2 ** 20;
+const { kChunkBytes, kEagerCredit } = OWN_SIZES.bytes;
+/** Far more than a receiver will buffer. */
+const HUGE = 8 * kEagerCredit;
 const same = (actual, expected) => assert.deepEqual([...actual], expected);
 
 /** A pattern whose period, a prime, lines up with no chunk. */
@@ -24,7 +27,7 @@ function assertFilled(buffer, id) {
 export const PITFALLS = {
   2: {
     async "reduce leaves the other rank's tensor unchanged"(world) {
-      for (const length of [3, MiB]) {
+      for (const length of [3, kChunkBytes]) {
         const x = new Int32Array(length).fill(world.rank + 1);
         await world.reduce(x, 0);
         assert.ok(x.every((value) => value === [3, 2][world.rank]));
@@ -35,7 +38,7 @@ export const PITFALLS = {
       const small = [Float32Array.of(0), Float32Array.of(0)];
       if (world.rank === 0) {
         for (const tag of [1, 2]) await world.send(Float32Array.of(tag), 1, { tag });
-        await Promise.all([1, 2].map((tag) => world.send(filled(64 * MiB, tag), 1, { tag })));
+        await Promise.all([1, 2].map((tag) => world.send(filled(HUGE, tag), 1, { tag })));
         return;
       }
       for (const tag of [2, 1]) await world.recv(small[tag - 1], 0, { tag });
@@ -43,13 +46,13 @@ export const PITFALLS = {
         small.flatMap((x) => [...x]),
         [1, 2],
       );
-      const large = [Buffer.alloc(64 * MiB), Buffer.alloc(64 * MiB)];
+      const large = [Buffer.alloc(HUGE), Buffer.alloc(HUGE)];
       await Promise.all([2, 1].map((tag) => world.recv(large[tag - 1], 0, { tag })));
       large.forEach((buffer, index) => assertFilled(buffer, index + 1));
     },
 
     async "a batch that sends to and receives from self is a local copy"(world) {
-      for (const bytes of [3, 4 * MiB]) {
+      for (const bytes of [3, 4 * kChunkBytes]) {
         const copy = Buffer.alloc(bytes);
         await world.batchSendRecv([
           { recv: copy, from: world.rank },
@@ -60,7 +63,8 @@ export const PITFALLS = {
     },
 
     async "a send whose Promise and buffer are dropped is delivered"(world) {
-      const sizes = [100, 8 * MiB];
+      // The allocator unmaps a block as large as the second when it is freed.
+      const sizes = [100, 8 * 2 ** 20];
       if (world.rank === 0) sizes.forEach((bytes) => void world.send(filled(bytes, 7), 1));
       for (let round = 0; round < 3; round++) {
         await setImmediate();
@@ -118,7 +122,7 @@ export const PITFALLS = {
 
     async "an inexact sum has the same bits over both transports"(world) {
       const digest = createHash("sha256");
-      for (const length of [5, 5000, MiB + 1]) {
+      for (const length of [5, OWN_SIZES.scaled(5000), kChunkBytes + 1]) {
         const x = new Float32Array(length).map((_, i) => Math.sin(i + world.rank * 1e6));
         await world.allReduce(x);
         digest.update(x);
@@ -154,11 +158,11 @@ export const PITFALLS = {
       }
     },
 
-    async "every rank sends 64 MiB to the next in one batch"(world) {
+    async "every rank sends a huge message to the next in one batch"(world) {
       const [next, previous] = [(world.rank + 1) % 4, (world.rank + 3) % 4];
-      const received = Buffer.alloc(64 * MiB);
+      const received = Buffer.alloc(HUGE);
       await world.batchSendRecv([
-        { send: filled(64 * MiB, world.rank), to: next },
+        { send: filled(HUGE, world.rank), to: next },
         { recv: received, from: previous },
       ]);
       assertFilled(received, previous);
@@ -180,7 +184,8 @@ export const PITFALLS = {
   8: {
     async "a bfloat16 sum is the float32 sum, rounded once"(world) {
       // From 1/4 to 4, so that the float32 sum is exact in any order.
-      const valuesOf = (rank) => range(100_000).map((i) => 4 ** Math.sin(i * (rank + 1.5)));
+      const valuesOf = (rank) =>
+        range(OWN_SIZES.scaled(100_000)).map((i) => 4 ** Math.sin(i * (rank + 1.5)));
       const inputs = range(8).map((rank) => fromBfloat16(toBfloat16(valuesOf(rank))));
       const sums = inputs.reduce((total, input) => total.map((sum, i) => sum + input[i]));
       const bits = toBfloat16(inputs[world.rank]);

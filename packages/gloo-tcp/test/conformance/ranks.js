@@ -17,6 +17,20 @@ export async function onEachTransport(run, transports = ["shm", "tcp"]) {
   return results;
 }
 
+/** Gives what `run` gave on a world of one transport. */
+export const on = async (transport, run) => (await onEachTransport(run, [transport]))[transport];
+
+const COUNTERS = ["messagesSent", "offersSent", "offersPulled", "offersStreamed"];
+
+/** Gives a function that tells how much each of the engine's counters has grown since now. */
+export function countFromNow(group) {
+  const before = group.details["gloo-tcp"];
+  return () => {
+    const now = group.details["gloo-tcp"];
+    return Object.fromEntries(COUNTERS.map((name) => [name, now[name] - before[name]]));
+  };
+}
+
 export const conformance = ({ args: { transports } }) =>
   onEachTransport(async (world) => {
     const results = await runConformance(world);

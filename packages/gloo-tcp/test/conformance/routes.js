@@ -1,7 +1,7 @@
 // Rank functions for the engine's alternative ways of moving the same message.
 import { setTimeout as sleep } from "node:timers/promises";
 import { runExchange } from "@rankwise/core/testing";
-import { onEachTransport } from "./ranks.js";
+import { countFromNow, on } from "./ranks.js";
 
 const METHODS = [
   "allReduce",
@@ -10,15 +10,15 @@ const METHODS = [
   "reduceScatterSingle",
   "allToAllSingle",
 ];
-const onSharedMemory = async (run) => (await onEachTransport(run, ["shm"])).shm;
 
 /** One rank after another has a receive pending, and so its engine's thread may read its links. */
 export const mixed = () =>
-  onSharedMemory(async (world) => {
+  on("shm", async (world) => {
     const faults = [];
-    for (let plodder = 0; plodder < world.size; plodder++) {
-      const helper = (plodder + 1) % world.size;
-      const pending = world.rank === plodder && world.recv(new Uint8Array(1), helper);
+    const counts = countFromNow(world);
+    for (let waiter = 0; waiter < world.size; waiter++) {
+      const sender = (waiter + 1) % world.size;
+      const pending = world.rank === waiter && world.recv(new Uint8Array(1), sender);
       for (const [seed, count] of [0, 1, 2, 3, 255, 4097, 8192].entries()) {
         for (const method of METHODS) {
           const exchange = { method, count, seed, root: seed % world.size, inPlace: seed % 2 > 0 };
@@ -26,16 +26,17 @@ export const mixed = () =>
         }
       }
       world.barrierSync();
-      if (world.rank === helper) world.sendSync(new Uint8Array(1), plodder);
+      if (world.rank === sender) world.sendSync(new Uint8Array(1), waiter);
       await pending;
     }
-    return faults;
+    return { faults, ...counts() };
   });
 
-/** Gives how many of the messages, each filled with its own number, rank 1 got whole. */
-export const oneWay = ({ args: { messages, lengths } }) =>
-  onSharedMemory((world) => {
+/** Gives how many of the messages, each filled with its own number, rank 1 got whole, and the counters. */
+export const oneWay = ({ args: { transport, messages, lengths } }) =>
+  on(transport, (world) => {
     const room = new Uint32Array(Math.max(...lengths) + 1);
+    const counts = countFromNow(world);
     let whole = 0;
     for (let number = 1; number <= messages; number++) {
       // Off the cache line, so that a copy has both a head and a tail.
@@ -46,12 +47,12 @@ export const oneWay = ({ args: { messages, lengths } }) =>
       else world.recvSync(x, 0);
       if (x.every((value) => value === number)) whole++;
     }
-    return whole;
+    return { whole, ...counts() };
   });
 
 /** Gives the median time, in ms, from a rank's send to itself to the end of its earlier receive. */
 export const toItself = () =>
-  onSharedMemory(async (world) => {
+  on("shm", async (world) => {
     const times = [];
     for (let round = 0; round < 15; round++) {
       const received = world.recv(new Uint8Array(1), world.rank);

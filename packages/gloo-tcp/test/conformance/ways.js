@@ -8,6 +8,7 @@ import { initProcessGroup, tensor } from "@rankwise/core";
 import { glooTcp } from "@rankwise/gloo-tcp";
 import { block, failureOf } from "../faults/common.js";
 import { onEachTransport, range } from "./ranks.js";
+import { OWN_SIZES } from "./sizes.js";
 
 /** Each asserts its own results, on a group of 3 of its own. */
 export const WAYS = {
@@ -99,7 +100,7 @@ export const WAYS = {
   },
 
   async "timers run during a loop of large awaited calls"(group) {
-    const x = new Float32Array(1 << 18);
+    const x = new Float32Array(OWN_SIZES.bytes.kInlineBytes);
     let fired = false;
     setTimeout(() => (fired = true), 20);
     do await group.allReduce(x.fill(Number(fired)), { op: "min" });
@@ -107,7 +108,7 @@ export const WAYS = {
   },
 
   async "a later send does not overtake a strided one that is still being packed"(group) {
-    const side = 2048;
+    const side = Math.sqrt(4 * OWN_SIZES.bytes.kCopySliceBytes);
     const matrix = new Uint16Array(side * side).map((_, index) => Math.floor(index / side));
     if (group.rank === 0) {
       const transposed = tensor(matrix, { shape: [side, side], strides: [1, side] });
@@ -211,7 +212,8 @@ export async function failsAfterPause() {
   const world = await initProcessGroup({ backend: glooTcp() });
   const now = () => performance.timeOrigin + performance.now();
   for (let call = 0; call < 200_005; call++) world.barrierSync();
-  block(1000);
+  // Three of the engine's ticks, and ten times the error that the test allows.
+  block(300);
   const before = now();
   await failureOf(() => world.recvSync(new Int8Array(1), 0, { timeoutMs: 100 }));
   const after = now();

@@ -43,7 +43,7 @@ export async function waitInLine(context) {
   return heard("leave");
 }
 
-/** The first member, who would hold the inquest, never makes the group. */
+/** The first member, who would coordinate the diagnosis, never makes the group. */
 export async function groupNeverMade(context) {
   const world = await connectAll(context);
   if (world.rank > 0) {

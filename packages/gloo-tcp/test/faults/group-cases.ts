@@ -1,15 +1,15 @@
 // The faults that can strike a group, each as a test that runs in any setting.
 import { afterAll, afterEach, describe, expect, test } from "vitest";
 import { allSay } from "./start.ts";
-import { Troupe } from "./troupe.ts";
+import { RankPool } from "./rank-pool.ts";
 
 /** Short for a test, yet too long for a busy machine to reach by accident. */
 const HEARTBEAT_TIMEOUT_MS = 2000;
 
 /** Gives what the group's members saw, by their rank in it. `strike` hits the rank at fault. */
 async function meet(setting, args, { strike = async (_job) => {}, isGone = false } = {}) {
-  const { troupe, ...rest } = setting;
-  const ranks = await troupe.begin({ ...rest, ...args });
+  const { pool, ...rest } = setting;
+  const ranks = await pool.begin({ ...rest, ...args });
   const members = setting.subgroup ? ranks.slice(1).toReversed() : ranks;
   const culprit = members[1];
   const worldRank = ranks.indexOf(culprit);
@@ -21,7 +21,7 @@ async function meet(setting, args, { strike = async (_job) => {}, isGone = false
   const staying = isGone ? ranks.toSpliced(worldRank, 1) : ranks;
   for (const rank of staying) rank.tell("leave");
   const endings = await allSay(staying, "left");
-  if (isGone) await troupe.dismiss(worldRank);
+  if (isGone) await pool.finish(worldRank);
   for (const { atClose } of endings) expect(atClose).toBe(null);
   const all = own ? others.toSpliced(1, 0, own) : others;
   return { setting, others, own, all, inWorld: endings.map(({ inWorld }) => inWorld), worldRank };
@@ -113,14 +113,30 @@ async function expectAbortion(setting, scenario) {
   expectContained(result);
 }
 
-const CASES = {
-  async "a rank is killed in a loop of allReduce"(setting) {
-    expectLoss(await meet(setting, { scenario: "loop" }, signalled("SIGKILL")), /was killed/);
+/** These are mostly a wait for a timeout, so they have processes of their own, beside the others. */
+const WAITING_CASES = {
+  async "a rank computes for longer than the heartbeat timeout"(setting) {
+    const args = { scenario: "busy", heartbeatTimeoutMs: HEARTBEAT_TIMEOUT_MS };
+    expectNoFailure(await meet(setting, args));
+  },
+
+  async "a rank never makes the call"(setting) {
+    const strike = ({ culprit, othersSaw }) => othersSaw.then(() => culprit.tell("others failed"));
+    const result = await meet(setting, { scenario: "absent" }, { strike });
+    expectFailure(result.all, "ERR_DIST_TIMEOUT", [/barrier.*"earlier"/]);
+    expectBlame(result);
+    expectContained(result);
   },
 
   async "a rank is frozen"(setting) {
     const args = { scenario: "loop", heartbeatTimeoutMs: HEARTBEAT_TIMEOUT_MS };
     expectLoss(await meet(setting, args, signalled("SIGSTOP")), /heartbeatTimeoutMs/);
+  },
+};
+
+const CASES = {
+  async "a rank is killed in a loop of allReduce"(setting) {
+    expectLoss(await meet(setting, { scenario: "loop" }, signalled("SIGKILL")), /was killed/);
   },
 
   async "a rank exits with an error"(setting) {
@@ -138,19 +154,6 @@ const CASES = {
       code: "ERR_DIST_ABORTED",
       cause: "the group has been closed",
     });
-    expectContained(result);
-  },
-
-  async "a rank computes for longer than the heartbeat timeout"(setting) {
-    const args = { scenario: "busy", heartbeatTimeoutMs: HEARTBEAT_TIMEOUT_MS };
-    expectNoFailure(await meet(setting, args));
-  },
-
-  async "a rank never makes the call"(setting) {
-    const strike = ({ culprit, othersSaw }) => othersSaw.then(() => culprit.tell("others failed"));
-    const result = await meet(setting, { scenario: "absent" }, { strike });
-    expectFailure(result.all, "ERR_DIST_TIMEOUT", [/barrier.*"earlier"/]);
-    expectBlame(result);
     expectContained(result);
   },
 
@@ -184,12 +187,15 @@ const CASES = {
 export function testGroupFaults(setting) {
   const { size, transport, sync, subgroup } = setting;
   const title = `${size} ranks, ${transport}, ${sync ? "Sync" : "async"}, ${subgroup ? "sub-group" : "world"}`;
-  describe.concurrent(title, () => {
-    const troupe = new Troupe(size + Number(subgroup));
-    afterEach(({ task }) => (task.result.state === "fail" ? troupe.stop() : undefined));
-    afterAll(() => troupe.dismiss());
-    for (const [name, run] of Object.entries(CASES)) {
-      test(name, { concurrent: false }, () => run({ ...setting, troupe }));
+  describe.concurrent.for([
+    ["slow cases", WAITING_CASES],
+    ["quick cases", CASES],
+  ])(`${title}: %s`, ([, cases]) => {
+    const pool = new RankPool(size + Number(subgroup));
+    afterEach(({ task }) => (task.result.state === "fail" ? pool.stop() : undefined));
+    afterAll(() => pool.finish());
+    for (const [name, run] of Object.entries(cases)) {
+      test(name, { concurrent: false }, () => run({ ...setting, pool }));
     }
   });
 }

@@ -107,11 +107,11 @@ async function meetFault(context) {
   return { inWorld, atClose: await failureOf(() => world.close()) };
 }
 
-/** Plays the scenes of a `Troupe`. */
+/** Meets each fault that its `RankPool` begins. */
 export async function meetFaults(context) {
-  for (let scene = 0; ; scene++) {
-    const tell = (topic, value) => context.tell(`${topic} ${scene}`, value);
-    const heard = (topic) => context.heard(`${topic} ${scene}`);
+  for (let turn = 0; ; turn++) {
+    const tell = (topic, value) => context.tell(`${topic} ${turn}`, value);
+    const heard = (topic) => context.heard(`${topic} ${turn}`);
     const args = await heard("begin");
     if (!args) return;
     await tell("left", await meetFault({ ...context, args, tell, heard }));

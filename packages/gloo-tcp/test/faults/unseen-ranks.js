@@ -49,3 +49,34 @@ export async function leaveEarlyTwice(context) {
   await world.close();
   return failures;
 }
+
+async function failureIdOf(group) {
+  const error = await group.barrier().catch((thrown) => thrown);
+  return error.cause.failureId;
+}
+
+/** Rank 2 is killed. Each other rank gives the failure's id in four groups. */
+export async function idsOfLoss(context) {
+  const world = await connectAll(context);
+  const reversed = await world.newGroup([2, 1, 0]);
+  if (world.rank === 2) return context.heard("strike").then(die);
+  const groups = [
+    world,
+    reversed,
+    await reversed.newGroup([0, 1, 2]),
+    await world.newGroup([world.rank, 2]),
+  ];
+  await context.tell("grouped");
+  return Promise.all(groups.map(failureIdOf));
+}
+
+/** Rank 1 aborts two groups of the same members, in the same words. Gives each failure's id. */
+export async function idsOfAborts(context) {
+  const world = await connectAll(context);
+  const groups = [await world.newGroup([0, 1, 2]), await world.newGroup([0, 1, 2])];
+  if (world.rank === 1) for (const group of groups) await group.abort("enough");
+  const ids = await Promise.all(groups.map(failureIdOf));
+  await world.barrier();
+  await world.close();
+  return ids;
+}

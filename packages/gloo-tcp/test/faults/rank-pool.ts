@@ -4,23 +4,23 @@ import { expect } from "vitest";
 
 const MODULE = new URL("group-ranks.js", import.meta.url);
 
-export class Troupe {
+export class RankPool {
   #size;
   #job;
-  #scene = 0;
+  #turn = 0;
 
   constructor(size) {
     this.#size = size;
   }
 
-  /** Gives the ranks, connected, with topics of this scene's own. */
+  /** Gives the ranks, connected, with topics of this turn's own. */
   async begin(args) {
     this.#job ??= await startRanks(MODULE, { name: "meetFaults", size: this.#size });
-    const scene = this.#scene++;
+    const turn = this.#turn++;
     const ranks = this.#job.ranks.map((rank) => ({
       kill: (signal) => rank.kill(signal),
-      tell: (topic, value) => rank.tell(`${topic} ${scene}`, value),
-      heard: (topic) => rank.heard(`${topic} ${scene}`),
+      tell: (topic, value) => rank.tell(`${topic} ${turn}`, value),
+      heard: (topic) => rank.heard(`${topic} ${turn}`),
     }));
     for (const rank of ranks) rank.tell("begin", args);
     await Promise.all(ranks.map((rank) => rank.heard("connected")));
@@ -29,10 +29,10 @@ export class Troupe {
   }
 
   /** All but the rank that is `gone` must exit by themselves, with no failure left unseen. */
-  async dismiss(gone = -1) {
+  async finish(gone = -1) {
     try {
       const staying = this.#job?.ranks.filter((_, rank) => rank !== gone) ?? [];
-      for (const rank of staying) rank.tell(`begin ${this.#scene}`, null);
+      for (const rank of staying) rank.tell(`begin ${this.#turn}`, null);
       for (const rank of staying) expect(await rank.outcome).toMatchObject({ exitCode: 0 });
     } finally {
       await this.stop();
@@ -41,6 +41,6 @@ export class Troupe {
 
   async stop() {
     await this.#job?.stop();
-    [this.#job, this.#scene] = [undefined, 0];
+    [this.#job, this.#turn] = [undefined, 0];
   }
 }
