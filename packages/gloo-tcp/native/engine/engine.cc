@@ -60,7 +60,7 @@ void Engine::close_data_planes() {
     closes.emplace_back().load(record);
     closes_.push_back(&closes.back());
   }
-  for (doorbell_.ring(); supervisor_.has_data_planes(); sweep(false)) {
+  for (doorbell_.ring(); supervisor_.has_data_planes(); sweep_for_others()) {
     lock.unlock();
     std::this_thread::sleep_for(tuning::kNap);
     lock.lock();

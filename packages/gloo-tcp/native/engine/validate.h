@@ -72,6 +72,9 @@ inline void validate_transfers(Call& call, const MethodRow& row, int ranks) {
 /// Also sets each view's access, which follows from its place.
 inline void validate_tensors(Call& call, const MethodRow& row, int rank, int ranks) {
   require(call.input_count <= call.view_count, "input_count must not exceed view_count");
+  // Ranks compare only the first view's length, which says nothing of a list's other views.
+  require(call.view_count <= 2 || !(row.traits & kSameLength),
+          "this method takes its blocks in one view");
   const bool is_root = call.root == static_cast<uint32_t>(rank);
   const bool in_place = (row.traits & kInPlace) && (is_root || !(row.traits & kRooted));
   for (uint32_t index = 0; View & view : call.views()) {

@@ -29,7 +29,8 @@ Record plausible_record(Dice& dice, int rank, int ranks) {
   if ((row.traits & kReduces) && applies(op, DType{call.dtype})) call.op = static_cast<uint8_t>(op);
   if (row.traits & kRooted) call.root = dice.below(ranks);
   const uint64_t block = dice.pick({0, 2, 2, 6, 300, 5000});
-  const bool strided = !(row.traits & kObjects) && dice.one_in(3), listed = dice.one_in(2);
+  const bool strided = !(row.traits & kObjects) && dice.one_in(3);
+  const bool listed = !(row.traits & kSameLength) && dice.one_in(2);
   const bool split = (row.traits & kPairwiseLengths) && dice.one_in(2);
   const int64_t stride = dice.pick({-2, 0, 1, 3});
 
@@ -158,12 +159,33 @@ class Tensors {
   std::list<Tensor> tensors_;
 };
 
+/// Its jobs move nothing, and finish at once.
+rankwise_data_plane idle_plane(rankwise_control*& control) {
+  static constexpr auto of = [](void* context) -> auto& {
+    return *static_cast<rankwise_control**>(context);
+  };
+  return {.size = sizeof(rankwise_data_plane),
+          .checks_calls = true,
+          .heartbeat_timeout_ms = 0,
+          .name = "an idle plane",
+          .context = &control,
+          .attach = [](void* context, rankwise_control* given) { of(context) = given; },
+          .start = [](void* context, uint32_t job) { of(context)->finished(of(context), job); },
+          .receive = [](void*, int32_t, const void*, size_t) {},
+          .halt = [](void*, const rankwise_failure*) {},
+          .abort = [](void*) {},
+          .close = [](void* context) { of(context)->closed(of(context)); },
+          .release = [](void*) {}};
+}
+
 struct Tally {
   std::atomic<size_t> refused, accepted_damaged, succeeded;
 };
 
 void fuzz(Rank& self, uint64_t group, std::barrier<>& all, std::atomic<int>& absent, Tally& tally) {
   Record record = plausible_record(self.shared_dice, self.rank, self.size);
+  const bool has_plane = self.shared_dice.one_in(5);
+  record.call().job = has_plane && !has(Method{record.call().method}, kEngineOnly);
   // Damage that all ranks have alike gets further than their comparison of calls.
   Dice common(self.shared_dice.bits());
   Dice& dice = self.shared_dice.one_in(2) ? common : self.own_dice;
@@ -174,6 +196,9 @@ void fuzz(Rank& self, uint64_t group, std::barrier<>& all, std::atomic<int>& abs
   const Tensors tensors(record);
 
   self.open(group);
+  rankwise_control* control = nullptr;
+  const rankwise_data_plane plane = idle_plane(control);
+  if (has_plane) checked(rankwise_attach(self.engine, group, &plane));
   rankwise_request* request = nullptr;
   const rankwise_status status = tensors.is_too_large
                                      ? RANKWISE_SYSTEM_ERROR

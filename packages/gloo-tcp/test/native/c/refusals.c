@@ -191,6 +191,9 @@ static void refuse_collectives(rankwise_engine* engine) {
   BAD_CALL(gather, call.view_count = 1, "a view for each rank");
   BAD_CALL(gather, views[1].count = 3, "divides among them");
   BAD_CALL(gather, views[0].count = 3, "own block must have one length");
+  gather.views[1].count = 2;
+  add_view(&gather, RANKWISE_WRITTEN, data + 6, 1);
+  BAD_CALL(gather, call.method = RANKWISE_ALL_GATHER_SINGLE, "its blocks in one view");
 }
 
 static void refuse_layouts(rankwise_engine* engine) {
