@@ -12,7 +12,7 @@ const OUTPUT = "packages/gloo-tcp/src/ops.generated.ts";
  * @returns {string[][]}
  */
 const rowsOf = (table, macro) =>
-  Array.from(table.matchAll(new RegExp(`^RANKWISE_${macro}\\((.*)\\)$`, "gm")), ([, row]) =>
+  Array.from(table.matchAll(new RegExp(`^RANKWISE_${macro}\\((.*)\\)$`, "gm")), ([, row = ""]) =>
     row.split(",").map((cell) => cell.trim()),
   );
 
@@ -40,7 +40,7 @@ const keyOf = (member) => member.replace(/_(\w)/g, (_, letter) => letter.toUpper
 function layoutOf(table) {
   const structs = rowsOf(table, "STRUCT").map(([struct, bytes]) => {
     const fields = rowsOf(table, "FIELD").filter(([owner]) => owner === struct);
-    const offsets = fields.map(([, member, offset]) => `    ${keyOf(member)}: ${offset},\n`);
+    const offsets = fields.map(([, member = "", offset]) => `    ${keyOf(member)}: ${offset},\n`);
     return `  ${struct}: {\n${offsets.join("")}    end: ${bytes},\n  },\n`;
   });
   return `/** Offsets in bytes. */\nexport const LAYOUT = {\n${structs.join("")}} as const;\n`;
@@ -54,14 +54,15 @@ function typeScriptOf(table) {
   const internal = having("kInternal");
   const offered = namesOf(methods).filter((name) => !internal.includes(name));
   const anyMethod = ["(typeof METHODS)[number]", ...internal].join(" | ");
-  const [dtypes, ops, errors] = ["DTYPE", "OP", "ERROR"].map((row) => namesOf(rowsOf(table, row)));
+  const dtypes = namesOf(rowsOf(table, "DTYPE"));
+  const ops = namesOf(rowsOf(table, "OP"));
   const inPlace = having("kInPlace").map((name) => `method === ${name}`);
   return [
     "// Written by `npm run generate` from native/ops.def. Edit that instead.\n",
     listOf("METHODS", offered),
     listOf("DTYPES", dtypes),
     listOf("OPS", ops),
-    listOf("FAILURE_CODES", errors),
+    listOf("FAILURE_CODES", namesOf(rowsOf(table, "ERROR"))),
     layoutOf(table),
     `export const isInPlace = (method: string): boolean =>\n  ${inPlace.join(" || ")};\n`,
     codeFunctionOf("methodCode", anyMethod, namesOf(methods)),

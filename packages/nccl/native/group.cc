@@ -68,9 +68,11 @@ void Group::attach(rankwise_control* control) {
 void Group::start(uint32_t id) try {
   std::unique_lock lock(mutex_);
   if (!prepared_ || prepared_->id != id) throw std::logic_error("a job was not prepared");
-  const std::shared_ptr<Job> job = std::move(prepared_);
+  std::shared_ptr<Job> job = std::move(prepared_);
   lock.unlock();
-  (job->isCollective ? collectives_ : transfers_).submit(job);
+  // Handed over, since its last owner may free memory, which waits for the device's kernels.
+  Executor& executor = job->isCollective ? collectives_ : transfers_;
+  executor.submit(std::move(job));
 } catch (const std::exception& error) {
   // In this order, so that the job is not taken for a result.
   control_->failed(control_, error.what());

@@ -63,11 +63,14 @@ export class NcclCommunicator implements Communicator {
   }
 
   run(operation: Operation): void {
-    this.controlPlane.run(operation, this.#jobOf(operation));
+    if (operation.method === "sendObject") this.start(operation);
+    else this.controlPlane.run(operation, this.#jobOf(operation));
   }
 
   start(operation: Operation): Pending | undefined {
-    return this.controlPlane.start(operation, this.#jobOf(operation));
+    const pending = this.controlPlane.start(operation, this.#jobOf(operation));
+    // An object of any size is sent without waiting for its receive. Its bytes are a copy.
+    return operation.method === "sendObject" ? undefined : pending;
   }
 
   skip(sequence: number, reason: string): void {

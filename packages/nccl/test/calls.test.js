@@ -42,6 +42,10 @@ describe("nccl() alone", () => {
     expect(await resultsOf("manyEagerSends")).toEqual([600, 600, 0]);
   });
 
+  test("an object of any size is sent without waiting for its receive", async () => {
+    expect(await resultsOf("largeObjectsCross")).toEqual([700_000, 700_000, 0]);
+  });
+
   test("a send whose Promise and tensor are dropped is delivered", async () => {
     expect((await resultsOf("droppedSend"))[1]).toEqual([7, 8]);
   });

@@ -133,6 +133,21 @@ describe("a lost rank", () => {
     for (const outcome of others) expect(outcome).toMatchObject(survived(/rank 0 .* was killed/));
   });
 
+  test("in close() is still needed for what it sent", async () => {
+    const job = await start("losses", { size: 2, name: "lostWhileClosing" });
+    onTestFinished(() => job.stop());
+    const [receiver, sender] = job.ranks;
+    await receiver.heard("closing");
+    sender.kill();
+    receiver.tell("killed");
+    expect((await receiver.outcome).value).toEqual(failed("PEER_LOST", [1], /was killed/));
+  });
+
+  test("that never made the group ends the calls that sent it no message", async () => {
+    const [results] = await run("losses", { size: 2, name: "neverMakesTheGroup" });
+    expect(results).toEqual(Array(3).fill(failed("PEER_LOST", [1], /closed the group or exited/)));
+  });
+
   test("that was frozen is named, and finds no quorum when it thaws", async () => {
     const job = await startReducing({ heartbeatTimeoutMs: 3000 });
     const [frozen, ...others] = job.ranks;

@@ -36,6 +36,13 @@ class CloseHandshake {
     return std::nullopt;
   }
 
+  std::optional<int> gone_without_notice() const {
+    for (const auto& [peer, collectives] : left_) {
+      if (collectives == kUnknown) return peer;
+    }
+    return std::nullopt;
+  }
+
   void acknowledge(Link& link, bool received) {
     link.notify(FrameType::kDelivered, group_, received);
     if (!received) lingering_.insert(link.peer());

@@ -161,7 +161,7 @@ void FailureDetector::fail_groups_holding(const Failure& failure, bool is_volunt
   bool has_failed_any = false;
   for (Group* group : groups_.all_open()) {
     const auto holds = [&](int rank) {
-      return group->contains(rank) && !group->closing().closed_in_order(rank);
+      return group->contains(rank) && !group->is_done_with(rank);
     };
     if (group->failure() || !std::ranges::all_of(failure.ranks, holds)) continue;
     has_failed_any = true;

@@ -49,13 +49,13 @@ Engine::Stop Engine::drive_and_collect(auto is_done, Duration idle_limit, Durati
 /// Loads and numbers the call, or throws and changes nothing.
 void Engine::admit(Group& group, Operation& operation, const rankwise_call& record) {
   Call& call = operation.load(record);
-  validate(call, group.rank(), static_cast<int>(group.members().size()));
+  validate(call, group.rank(), static_cast<int>(group.members().size()), operation.envelope);
   const Method method{call.method};
   const uint64_t last = group.history().called();
   if (has(method, kUnnumbered)) {
     require(call.sequence == 0, "only a collective has a sequence number");
   } else if (call.sequence == 0) {
-    call.sequence = last + 1;
+    call.sequence = operation.envelope.sequence = last + 1;
   } else {
     require(call.sequence > last || method == Method::kSkipped, "sequence numbers must rise");
   }
@@ -66,9 +66,10 @@ void Engine::admit(Group& group, Operation& operation, const rankwise_call& reco
           "the label has not been set");
 
   group.close_submitted = method == Method::kClose;
-  operation.envelope = envelope_of(call);
   operation.has_received = has(method, kObjects);
-  for (const View& view : call.views()) operation.has_received |= view.peer == kAnyRank;
+  if (has(method, kTransfers)) {
+    for (const View& view : call.views()) operation.has_received |= view.peer == kAnyRank;
+  }
   if (operation.shared_label != labels_[call.label]) operation.shared_label = labels_[call.label];
   if (has(method, kInternal)) return;
   rankwise_statistics& statistics = group.statistics();

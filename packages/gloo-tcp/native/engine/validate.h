@@ -5,8 +5,11 @@
 #include <string>
 
 #include "link/frame.h"
+#include "link/signature.h"
 
 namespace rankwise {
+
+inline constexpr char kNotARow[] = "the method, dtype and op must be rows of ops.def";
 
 [[noreturn, gnu::cold, gnu::noinline]] inline void refuse(const char* rule) {
   throw std::invalid_argument(rule);
@@ -54,9 +57,9 @@ inline int64_t validate_shape(std::span<const View> views, Shape shape, bool is_
   return Blocks(views, ranks).count(rank);
 }
 
-inline void validate_transfers(Call& call, const MethodRow& row, int ranks) {
-  validate_shape(call.views(), row.inputs, false, 0, ranks);
-  for (const View& view : call.views()) {
+inline void validate_transfers(Call& call, std::span<View> views, const MethodRow& row, int ranks) {
+  validate_shape(views, row.inputs, false, 0, ranks);
+  for (const View& view : views) {
     require(view.access == RANKWISE_READ || view.access == RANKWISE_WRITTEN,
             "a transfer's access must be RANKWISE_READ or RANKWISE_WRITTEN");
     const bool takes_any =
@@ -70,29 +73,36 @@ inline void validate_transfers(Call& call, const MethodRow& row, int ranks) {
 }
 
 /// Also sets each view's access, which follows from its place.
-inline void validate_tensors(Call& call, const MethodRow& row, int rank, int ranks) {
-  require(call.input_count <= call.view_count, "input_count must not exceed view_count");
+inline void validate_tensors(Call& call, std::span<View> views, const MethodRow& row, int rank,
+                             int ranks) {
+  const size_t inputs = call.input_count;
+  require(inputs <= views.size(), "input_count must not exceed view_count");
   // Ranks compare only the first view's length, which says nothing of a list's other views.
-  require(call.view_count <= 2 || !(row.traits & kSameLength),
+  require(views.size() <= 2 || !(row.traits & kSameLength),
           "this method takes its blocks in one view");
   const bool is_root = call.root == static_cast<uint32_t>(rank);
   const bool in_place = (row.traits & kInPlace) && (is_root || !(row.traits & kRooted));
-  for (uint32_t index = 0; View & view : call.views()) {
+  for (size_t index = 0; View & view : views) {
     require(view.dtype == call.dtype, "a collective's views must have its dtype");
-    view.access = index++ >= call.input_count ? RANKWISE_WRITTEN
-                                              : RANKWISE_READ | (in_place ? RANKWISE_WRITTEN : 0);
+    view.access =
+        index++ >= inputs ? RANKWISE_WRITTEN : RANKWISE_READ | (in_place ? RANKWISE_WRITTEN : 0);
   }
-  const int64_t input = validate_shape(call.inputs(), row.inputs, is_root, rank, ranks);
-  const int64_t output = validate_shape(call.outputs(), row.outputs, is_root, rank, ranks);
+  const int64_t input = validate_shape(views.first(inputs), row.inputs, is_root, rank, ranks);
+  const int64_t output = validate_shape(views.subspan(inputs), row.outputs, is_root, rank, ranks);
   require(input == output || input < 0 || output < 0,
           "this rank's own block must have one length in the input and in the output");
 }
 
-/// `rank` and `ranks` are the group's. The record's size has been checked.
-inline void validate(Call& call, int rank, int ranks) {
-  require(is_in(kMethods, call.method) && is_in(kDTypes, call.dtype) && is_in(kOps, call.op),
-          "the method, dtype and op must be rows of ops.def");
-  const MethodRow& row = kMethods[call.method];
+/// Compiled for each method, so that its row costs a small call no branches.
+template <Method kMethod>
+[[gnu::flatten]] void validate_as(Call& call, int rank, int ranks, Envelope& envelope) {
+  constexpr MethodRow row = kMethods[static_cast<size_t>(kMethod)];
+  std::span<View> views = call.views();
+  if constexpr (row.inputs == kOne && row.outputs == kNoViews) {
+    require(views.size() == 1, "the call must have one view where it has none or several");
+    views = views.first(1);
+  }
+  require(is_in(kDTypes, call.dtype) && is_in(kOps, call.op), kNotARow);
   require(call.op == RANKWISE_SUM ||
               ((row.traits & kReduces) && applies(ReduceOp{call.op}, DType{call.dtype})),
           "the op must fit the dtype, and be RANKWISE_SUM where nothing is reduced");
@@ -102,7 +112,7 @@ inline void validate(Call& call, int rank, int ranks) {
   require(call.timeout_ms > 0, "timeout_ms must be above 0");
   require(call.job == 0 ? !call.on_device : !(row.traits & kEngineOnly),
           "a call on a device needs a job, and this method or call can have none");
-  for (const View& view : call.views()) {
+  for (const View& view : views) {
     require(is_in(kDTypes, view.dtype) && view.count < uint64_t{1} << 56,
             "a view must have a dtype of ops.def, and fewer than 2^56 elements");
     const auto address = reinterpret_cast<uintptr_t>(view.data);
@@ -110,8 +120,22 @@ inline void validate(Call& call, int rank, int ranks) {
             "a view's data must be set, and aligned for its dtype");
     if (view.axis_count > 0 || view.is_split) validate_layout(call, view, ranks);
   }
-  if (row.traits & kTransfers) return validate_transfers(call, row, ranks);
-  validate_tensors(call, row, rank, ranks);
+  if constexpr (row.traits & kTransfers) {
+    validate_transfers(call, views, row, ranks);
+  } else {
+    validate_tensors(call, views, row, rank, ranks);
+  }
+  envelope = envelope_of(kMethod, call);
+}
+
+/// Also fills in the call's envelope. `rank` and `ranks` are the group's.
+inline void validate(Call& call, int rank, int ranks, Envelope& envelope) {
+  static constexpr void (*kValidators[])(Call&, int, int, Envelope&) = {
+#define RANKWISE_METHOD(constant, enumerator, ...) validate_as<Method::enumerator>,
+#include "ops.def"
+  };
+  require(is_in(kMethods, call.method), kNotARow);
+  kValidators[call.method](call, rank, ranks, envelope);
 }
 
 }  // namespace rankwise

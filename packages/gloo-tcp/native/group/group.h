@@ -85,6 +85,10 @@ class Group final : MailboxListener {
   Transfer* on_message(Link& link, const Announcement& message);
   void on_leave(int peer, uint64_t collectives, uint64_t last_job);
   void on_gone(int peer);
+  /// The peer has closed the group in order, and no job here needs its data plane any more.
+  bool is_done_with(int peer) const {
+    return closing_.closed_in_order(peer) && !unacknowledged_.contains(peer);
+  }
   /// A peer says what call it is waiting in.
   void compare(int peer, const Signature& theirs);
 
@@ -121,6 +125,7 @@ class Group final : MailboxListener {
   void acknowledge_leavers();
   void start_job(Operation& operation);
   void add_job_peers(const Operation& operation, std::vector<int>& peers) const;
+  bool has_job_with(int peer) const;
   bool needs_data_plane_of(int leaver, uint64_t leavers_last_job);
   bool holds_job_header_from(int peer);
   bool all_others_left() const {

@@ -73,6 +73,8 @@ void Group::report_mismatch(uint64_t sequence, std::string own, int peer, std::s
 void Group::check_leaver(int peer) {
   if (halted_) return;
   bool needed = closing_.absent_from(last_submitted_) == peer, anyone_needed = false;
+  // A rank that closes in order keeps its data plane for the jobs that it has had a part in.
+  needed |= !closing_.closed_in_order(peer) && has_job_with(peer);
   for_each_pending([&](const Operation& operation) {
     needed |= operation.context.involves(peer);
     anyone_needed |= operation.context.involves(kAnyRank);

@@ -22,6 +22,9 @@ void Group::deliver_to_data_plane(PlaneMessage message) {
   last_job_ = std::max(last_job_, operation.envelope.sequence);
   operation.context.begin_job();
   plane_->start(operation.call().job);
+  // An unchecked collective sends no message that would meet a rank's absence.
+  const auto gone = closing_.gone_without_notice();
+  if (gone && operation.envelope.sequence != 0) report_leaver(*gone);
 }
 
 void Group::on_job_finished(uint32_t job) {
@@ -44,16 +47,20 @@ void Group::add_job_peers(const Operation& operation, std::vector<int>& peers) c
   }
 }
 
+bool Group::has_job_with(int peer) const {
+  const int rank = rank_of(peer);
+  return std::ranges::any_of(jobs_, [rank](const auto& entry) {
+    const Operation& operation = *entry.second;
+    return !has(operation.envelope.method, kTransfers) ||
+           std::ranges::count(operation.call().views(), rank, &View::peer) > 0;
+  });
+}
+
 // A job can finish on its sender while the data is still on its way, so a leaver has to keep its
 // data plane until this rank has finished the calls that the two share.
 bool Group::needs_data_plane_of(int leaver, uint64_t leavers_last_job) {
   if (halted_ || closing_.leaving()) return false;
-  if (last_job_ < leavers_last_job || holds_job_header_from(leaver)) return true;
-  return std::ranges::any_of(jobs_, [&](const auto& entry) {
-    std::vector<int> peers;
-    add_job_peers(*entry.second, peers);
-    return std::ranges::count(peers, leaver) > 0;
-  });
+  return last_job_ < leavers_last_job || holds_job_header_from(leaver) || has_job_with(leaver);
 }
 
 bool Group::holds_job_header_from(int peer) {

@@ -111,7 +111,9 @@ void Link::begin_message(Transfer& transfer) {
   const std::string_view label = text_to_send(*transfer.label);
   const size_t size = transfer.data.size();
   messages_sent++;
-  const bool small = size <= tuning::kEagerBytes, eager = small && has_credit(size);
+  const bool small = size <= tuning::kEagerBytes;
+  // A job's header never waits for credit, since its data plane decides when the send does.
+  const bool eager = small && (has_credit(size) || transfer.envelope.tag == kJobTag);
   // A small offer spends credit too, since the receiver may fetch it at once and buffer it.
   if (small) credit_spent_ += cost(size);
   if (eager) {

@@ -24,10 +24,10 @@ namespace {
 
 }  // namespace
 
-Envelope envelope_of(Call& call) {
+Envelope envelope_of(Method method, Call& call) {
   Envelope envelope{.sequence = call.sequence,
                     .root = call.root,
-                    .method = Method{call.method},
+                    .method = method,
                     .dtype = DType{call.dtype},
                     .op = ReduceOp{call.op},
                     .on_device = call.on_device != 0};

@@ -15,7 +15,7 @@ struct Signature {
   Label label;  ///< For a skipped call, the reason.
 };
 
-Envelope envelope_of(Call& call);
+Envelope envelope_of(Method method, Call& call);
 
 /// Whether a message fits the call, or the receive, that has `own` and `own_label`.
 inline bool agree(const Envelope& own, const Label& own_label, const Envelope& other,

@@ -75,6 +75,14 @@ export async function manyEagerSends(group) {
   return inOrder;
 }
 
+export async function largeObjectsCross(group) {
+  if (group.rank === 2) return 0;
+  const peer = 1 - group.rank;
+  await group.sendObject(new Uint8Array(300_000), peer);
+  group.sendObjectSync(new Uint8Array(400_000), peer);
+  return group.recvObjectSync(peer).length + (await group.recvObject(peer)).length;
+}
+
 export async function droppedSend(group, world) {
   if (group.rank === 0) {
     void group.send(filled(LARGE, 7), 1);

@@ -81,3 +81,36 @@ export async function neverSends({ rank }) {
   await Promise.allSettled(calls);
   await world.close();
 }
+
+/** Rank 1 is killed while it waits in close() for rank 0 to receive what it sent. */
+export async function lostWhileClosing({ rank, tell, heard }) {
+  const world = await initProcessGroup({ backend: nccl() });
+  const beside = await world.newGroup([0, 1]);
+  const group = await world.newGroup([0, 1]);
+  if (rank === 1) {
+    await group.send(filled(4, 7), 0);
+    const closing = group.close();
+    // It follows the leave on one link, so rank 0 has read both once it has this.
+    await beside.sendObject("closing", 0);
+    return closing;
+  }
+  await beside.recvObject(1);
+  await tell("closing");
+  await heard("killed");
+  await outcome(() => beside.recvObject(1));
+  controls().inject("ncclGarbage", 1);
+  return outcome(() => group.recv(filled(4, 0), 1)).finally(() => world.abort());
+}
+
+/** Rank 1 never makes the group, and closes the world, before rank 0's calls or during them. */
+export async function neverMakesTheGroup({ rank }) {
+  const world = await initProcessGroup({ backend: nccl({ checkCalls: false }) });
+  if (rank === 1) return world.recvObject(0).then(() => world.close());
+  const [first, second, third] = await Promise.all([0, 1, 2].map(() => world.newGroup([0, 1])));
+  const x = filled(100_000, 1);
+  const pending = [outcome(() => first.send(x, 1)), outcome(() => second.allReduce(x))];
+  await world.sendObject("called", 1);
+  const results = [...(await Promise.all(pending)), await outcome(() => third.allReduce(x))];
+  await world.abort();
+  return results;
+}
