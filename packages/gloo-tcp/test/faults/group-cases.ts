@@ -113,30 +113,14 @@ async function expectAbortion(setting, scenario) {
   expectContained(result);
 }
 
-/** These are mostly a wait for a timeout, so they have processes of their own, beside the others. */
-const WAITING_CASES = {
-  async "a rank computes for longer than the heartbeat timeout"(setting) {
-    const args = { scenario: "busy", heartbeatTimeoutMs: HEARTBEAT_TIMEOUT_MS };
-    expectNoFailure(await meet(setting, args));
-  },
-
-  async "a rank never makes the call"(setting) {
-    const strike = ({ culprit, othersSaw }) => othersSaw.then(() => culprit.tell("others failed"));
-    const result = await meet(setting, { scenario: "absent" }, { strike });
-    expectFailure(result.all, "ERR_DIST_TIMEOUT", [/barrier.*"earlier"/]);
-    expectBlame(result);
-    expectContained(result);
+const CASES = {
+  async "a rank is killed in a loop of allReduce"(setting) {
+    expectLoss(await meet(setting, { scenario: "loop" }, signalled("SIGKILL")), /was killed/);
   },
 
   async "a rank is frozen"(setting) {
     const args = { scenario: "loop", heartbeatTimeoutMs: HEARTBEAT_TIMEOUT_MS };
     expectLoss(await meet(setting, args, signalled("SIGSTOP")), /heartbeatTimeoutMs/);
-  },
-};
-
-const CASES = {
-  async "a rank is killed in a loop of allReduce"(setting) {
-    expectLoss(await meet(setting, { scenario: "loop" }, signalled("SIGKILL")), /was killed/);
   },
 
   async "a rank exits with an error"(setting) {
@@ -154,6 +138,19 @@ const CASES = {
       code: "ERR_DIST_ABORTED",
       cause: "the group has been closed",
     });
+    expectContained(result);
+  },
+
+  async "a rank computes for longer than the heartbeat timeout"(setting) {
+    const args = { scenario: "busy", heartbeatTimeoutMs: HEARTBEAT_TIMEOUT_MS };
+    expectNoFailure(await meet(setting, args));
+  },
+
+  async "a rank never makes the call"(setting) {
+    const strike = ({ culprit, othersSaw }) => othersSaw.then(() => culprit.tell("others failed"));
+    const result = await meet(setting, { scenario: "absent" }, { strike });
+    expectFailure(result.all, "ERR_DIST_TIMEOUT", [/barrier.*"earlier"/]);
+    expectBlame(result);
     expectContained(result);
   },
 
@@ -187,14 +184,11 @@ const CASES = {
 export function testGroupFaults(setting) {
   const { size, transport, sync, subgroup } = setting;
   const title = `${size} ranks, ${transport}, ${sync ? "Sync" : "async"}, ${subgroup ? "sub-group" : "world"}`;
-  describe.concurrent.for([
-    ["slow cases", WAITING_CASES],
-    ["quick cases", CASES],
-  ])(`${title}: %s`, ([, cases]) => {
+  describe.concurrent(title, () => {
     const pool = new RankPool(size + Number(subgroup));
     afterEach(({ task }) => (task.result.state === "fail" ? pool.stop() : undefined));
     afterAll(() => pool.finish());
-    for (const [name, run] of Object.entries(cases)) {
+    for (const [name, run] of Object.entries(CASES)) {
       test(name, { concurrent: false }, () => run({ ...setting, pool }));
     }
   });
