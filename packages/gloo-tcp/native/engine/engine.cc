@@ -62,7 +62,7 @@ void Engine::close_data_planes() {
   }
   for (doorbell_.ring(); supervisor_.has_data_planes(); sweep_for_others()) {
     lock.unlock();
-    std::this_thread::sleep_for(tuning::kNap);
+    scheduler::sleep_for(tuning::kNap);
     lock.lock();
   }
 }
@@ -169,7 +169,7 @@ void Engine::end(Operation& operation) {
   }
   detached_--;
   if (&operation == last_detached_) last_detached_ = nullptr;
-  if (std::this_thread::get_id() == background_.get_id()) {
+  if (background_.is_current()) {
     predictor_.on_finished_in_background();
     if (!has(method, kInternal))
       open_group(operation.call().group).statistics().calls_finished_in_background++;

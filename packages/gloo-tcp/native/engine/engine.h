@@ -5,8 +5,6 @@
 // takes a core from another rank. Only the background thread ever sleeps on the sockets.
 #pragma once
 
-#include <thread>
-
 #include "control/supervisor.h"
 #include "engine/wait_predictor.h"
 #include "system/progress_lock.h"
@@ -130,7 +128,7 @@ class Engine final : LinkListener {
   bool background_napping_ = false;
   bool watching_links_ = false;
   bool stopping_ = false;
-  std::thread background_;
+  scheduler::Thread background_;
 };
 
 }  // namespace rankwise

@@ -1,11 +1,10 @@
 // What the engine has to tell its callers, queued until one of them polls.
 #pragma once
 
-#include <condition_variable>
-#include <functional>
 #include <mutex>
 
 #include "group/operation.h"
+#include "system/scheduler.h"
 
 namespace rankwise {
 
@@ -51,7 +50,7 @@ class Events {
 
   bool wait_for_end(const Operation& operation, Duration limit) {
     std::unique_lock lock(mutex_);
-    return changed_.wait_for(lock, limit, [&] { return operation.ended; });
+    return scheduler::wait_for(changed_, lock, limit, [&] { return operation.ended; });
   }
 
  private:

@@ -5,9 +5,12 @@
 
 namespace rankwise {
 
-using Clock = std::chrono::steady_clock;
-using Time = Clock::time_point;
-using Duration = Clock::duration;
+using Time = std::chrono::steady_clock::time_point;
+using Duration = Time::duration;
+
+struct Clock {
+  static Time now();  ///< In scheduler.cc.
+};
 
 inline constexpr Time kNever = Time::max();
 

@@ -19,9 +19,7 @@ class Fd {
     std::swap(fd_, other.fd_);
     return *this;
   }
-  ~Fd() {
-    if (fd_ >= 0) ::close(fd_);
-  }
+  ~Fd();  ///< In socket.cc.
 
   int get() const { return fd_; }
   explicit operator bool() const { return fd_ >= 0; }

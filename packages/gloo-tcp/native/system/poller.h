@@ -1,16 +1,12 @@
 // Sleeping until a descriptor is ready, and waking the sleeper from another thread.
 #pragma once
 
-#include <poll.h>
-
-#include <algorithm>
 #include <array>
 #include <atomic>
 #include <functional>
 #include <vector>
 
-#include "system/clock.h"
-#include "system/platform.h"
+#include "system/scheduler.h"
 #include "system/socket.h"
 
 namespace rankwise {
@@ -24,10 +20,7 @@ class Poller {
   }
 
   /// Whether a descriptor is ready.
-  bool sleep(Duration limit) {
-    const auto ms = std::chrono::ceil<std::chrono::milliseconds>(std::max(limit, Duration::zero()));
-    return ::poll(fds_.data(), fds_.size(), static_cast<int>(ms.count())) > 0;
-  }
+  bool sleep(Duration limit) { return scheduler::poll(fds_, limit); }
 
   void dispatch() {
     for (size_t i = 0; i < fds_.size(); i++) {
@@ -45,14 +38,10 @@ class Poller {
   std::vector<std::function<void()>> handlers_;
 };
 
+/// Ends a poller's sleep from any thread. Several rings before it wakes count as one.
 class Doorbell {
  public:
-  Doorbell() {
-    auto [inside, outside] = platform::socket_pair();
-    if (!inside) throw_errno("cannot open a socket pair");
-    inside_ = Socket(std::move(inside));
-    outside_ = Socket(std::move(outside));
-  }
+  Doorbell() { std::tie(inside_, outside_) = Socket::pair(); }
 
   void ring() {
     if (!rung_.exchange(true)) outside_.write(std::array<std::byte, 1>{});

@@ -36,8 +36,8 @@ class ProgressLock {
 
   void back_off(int attempt) {
     if (attempt < 16) return platform::cpu_relax();
-    if (attempt < 256 && !yielder_.is_crowded(Clock::now())) return std::this_thread::yield();
-    std::this_thread::sleep_for(std::chrono::microseconds(50));
+    if (attempt < 256 && !yielder_.is_crowded(Clock::now())) return scheduler::yield();
+    scheduler::sleep_for(std::chrono::microseconds(50));
   }
 
   Yielder& yielder_;

@@ -34,17 +34,27 @@ Fd open_socket(const addrinfo& address) {
   return fd;
 }
 
-void send_at_once(const Fd& fd) {
+void set_no_delay(const Fd& fd) {
   const int on = 1;
   ::setsockopt(fd.get(), IPPROTO_TCP, TCP_NODELAY, &on, sizeof on);
 }
 
 }  // namespace
 
+Fd::~Fd() {
+  if (fd_ >= 0) ::close(fd_);
+}
+
+std::pair<Socket, Socket> Socket::pair() {
+  auto [one, other] = platform::socket_pair();
+  if (!one) throw_errno("cannot open a socket pair");
+  return {Socket(std::move(one)), Socket(std::move(other))};
+}
+
 Socket Socket::dial(const Endpoint& endpoint) {
   const AddressInfo address = parse(endpoint);
   Fd fd = open_socket(*address);
-  send_at_once(fd);
+  set_no_delay(fd);
   const bool begun = ::connect(fd.get(), address->ai_addr, address->ai_addrlen) == 0 ||
                      errno == EINPROGRESS || errno == EINTR;
   const int error = begun ? 0 : errno;
@@ -77,10 +87,6 @@ size_t Socket::read(Bytes into) {
 
 void Socket::end_writing() { ::shutdown(fd(), SHUT_WR); }
 
-bool Socket::ended_by_peer() const {
-  return error_ == kClosed || error_ == ECONNRESET || error_ == EPIPE || error_ == ECONNREFUSED;
-}
-
 bool Socket::note_failure() {
   if (errno == EAGAIN || errno == EINTR) return false;
   if (!error_) error_ = errno;
@@ -102,7 +108,7 @@ Listener::Listener(const std::string& address) {
 Socket Listener::accept() {
   Fd accepted = platform::accept(fd());
   if (accepted) {
-    send_at_once(accepted);
+    set_no_delay(accepted);
   } else if (errno == EMFILE || errno == ENFILE || errno == ENOMEM || errno == ENOBUFS) {
     throw_errno("cannot accept a connection");
   }

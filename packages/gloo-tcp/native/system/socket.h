@@ -25,6 +25,8 @@ class Socket {
 
   /// Starts to connect. The socket becomes writable when that has succeeded or failed.
   static Socket dial(const Endpoint& endpoint);
+  /// Two sockets that are connected to each other.
+  static std::pair<Socket, Socket> pair();
 
   size_t write(ConstBytes head, ConstBytes body = {});
   size_t read(Bytes into);
@@ -35,8 +37,11 @@ class Socket {
   int error() const { return error_; }
   /// Nothing more can be read. What came before a failed write still can.
   bool drained() const { return drained_; }
-  /// The other host itself said that nobody is there, which silence never proves.
-  bool ended_by_peer() const;
+  /// Whether the other host closed, reset or refused the connection. Unlike silence, that proves
+  /// that the peer is gone.
+  bool ended_by_peer() const {
+    return error_ == kClosed || error_ == ECONNRESET || error_ == EPIPE || error_ == ECONNREFUSED;
+  }
 
  private:
   bool note_failure();

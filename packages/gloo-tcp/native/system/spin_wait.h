@@ -3,11 +3,10 @@
 
 #include <algorithm>
 #include <atomic>
-#include <thread>
 
 #include "engine/tuning.h"
-#include "system/clock.h"
 #include "system/platform.h"
+#include "system/scheduler.h"
 
 namespace rankwise {
 
@@ -22,7 +21,7 @@ class Yielder {
   bool yield() {
     const Time before = Clock::now();
     if (is_crowded(before)) return false;
-    std::this_thread::yield();
+    scheduler::yield();
     const Time after = Clock::now();
     // A moving average, which it takes several slow yields among few quick ones to raise.
     mean_ += (std::min(after - before, 2 * slow_) - mean_) / 8;
