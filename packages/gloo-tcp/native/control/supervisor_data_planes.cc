@@ -15,10 +15,11 @@ void Supervisor::attach(Group& group, const rankwise_data_plane& hooks,
 }
 
 void Supervisor::take_reports() {
-  const Time now = Clock::now();
   std::vector<GroupId> closed;
   for (auto& [id, attached] : planes_) {
     DataPlane::Reports reports = attached.plane.take_reports();
+    // After the reports, or a job that finished during a freeze would meet a time from before it.
+    const Time now = Clock::now();
     Group* const group = groups_.find(id);
     if (!group && reports.closed) closed.push_back(id);
     if (!group) continue;
