@@ -48,7 +48,7 @@ class CloseHandshake {
     if (!received) lingering_.insert(link.peer());
   }
 
-  /// Lets go of the leavers whose messages have all been received by now.
+  /// Tells each lingering leaver whose messages have all been received that it may close.
   void release_lingering(const Mailbox& mailbox) {
     if (lingering_.empty()) return;
     std::erase_if(lingering_, [&](int peer) {

@@ -18,7 +18,7 @@ class Diagnosis {
   void add_reply(int rank, notices::StatusReply reply) { replies_[rank] = std::move(reply); }
   /// For a member that is gone, and so will not answer.
   void remove(int rank) { std::erase(report_.members, rank); }
-  /// Who has not answered, or has yet to make the disputed call and so to take a side.
+  /// The members that have not replied, or in a mismatch have yet to make the call in question.
   std::vector<int> to_ask() const;
   Failure verdict() const;
   const std::vector<int>& members() const { return members_; }

@@ -24,7 +24,7 @@ Duration FailureDetector::tick_interval() const {
 }
 
 void FailureDetector::tick(Time now) {
-  // This process was itself stopped or starved, so it was in no state to hear anyone.
+  // Time in which this process was stopped or starved does not count as a peer's silence.
   if (const Duration absence = now - std::exchange(last_tick_, now);
       absence > 2 * tick_interval()) {
     for (Peer* peer : network_.peers())
@@ -45,7 +45,7 @@ void FailureDetector::tick(Time now) {
 
 void FailureDetector::watch_peer(Peer& peer, Time now) {
   Watch& watch = watches_[peer.rank];
-  // A rank that exits ends both connections, and the control socket says how. Give it time to.
+  // A peer's exit also breaks its data link, so wait for its control socket to report that.
   if (peer.link.broken()) {
     watch.broken_since = std::min(watch.broken_since, now);
     if (now - watch.broken_since > tuning::kLinger)
@@ -114,7 +114,7 @@ void FailureDetector::on(const notices::Lost& notice) {
   const int rank = notice.failure.ranks[0];
   if (losses_.contains(rank)) return;
   if (rank == config_.rank) {
-    // The others have gone on without this rank. Whatever their sockets do now proves nothing.
+    // The others have declared this rank lost, so their closing a socket must not count as a death.
     losses_.emplace(rank, notice.failure);
     fail_groups_holding(notice.failure);
     for (int other = 0; other < config_.size(); other++)

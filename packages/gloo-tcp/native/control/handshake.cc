@@ -25,7 +25,7 @@ Handshake::State Handshake::advance() {
       return say(bytes_of(hello_), Step::kChallenge);
     case Step::kHello:
       if (heard(writable_bytes_of(hello_))) return on_hello();
-      // Junk is turned away at its first byte.
+      // Refuse another protocol at its first wrong byte, without waiting for a whole Hello.
       if (std::memcmp(&hello_.magic, &kMagic, std::min(heard_, sizeof kMagic)) != 0)
         return State::kFailed;
       break;

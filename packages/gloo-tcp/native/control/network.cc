@@ -25,7 +25,7 @@ Network::Network(const Config& config, Listener listener, Doorbell& doorbell,
 
 void Network::give_up_on(int rank, PeerState state) {
   states_[rank] = state;
-  // A silent rank's sockets stay open: should it come back, closed ones would prove us dead to it.
+  // A silent rank's sockets stay open: if it came back to closed ones, it would call us dead.
   if (Peer* const peer = by_rank_[rank].get(); peer && state != PeerState::kSilent) {
     peer->control.socket = {};
     peer->link.attach(nullptr);
@@ -141,7 +141,7 @@ void Network::admit(Handshake& handshake) {
   using Verdict = Handshake::Verdict;
   const Peer& other = peer(handshake.peer());
   const bool control = handshake.purpose() == Handshake::Purpose::kControl;
-  // When two ranks dial each other at once, the lower one's call is kept.
+  // When two ranks dial each other at once, the lower rank's connection is kept.
   const bool wanted = control
                           ? !other.control.socket && !(other.dialing && config_.rank < other.rank)
                           : other.control.socket && !other.link.transport();

@@ -54,7 +54,7 @@ class Network {
   PeerState state(int rank) const { return states_[rank]; }
   void give_up_on(int rank, PeerState state);
 
-  /// Any rank may be told, this one too.
+  /// Sends a notice to any rank, this one included.
   void tell(int rank, ConstBytes notice);
 
   // For the background thread.
@@ -62,7 +62,7 @@ class Network {
   /// Gives the time at which it wants to be called again.
   Time tend(Time now);
 
-  /// Blocks briefly, so that what has been told is not lost to a reset when the sockets close.
+  /// Blocks briefly, so that notices already sent are not lost to a reset when the sockets close.
   void hang_up();
 
  private:

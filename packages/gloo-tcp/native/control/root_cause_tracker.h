@@ -29,7 +29,7 @@ class RootCauseTracker {
     forget_old();
     const auto opened = opened_.find(group);
     if (opened == opened_.end()) return failure;
-    // A group that was made after a failure, as by a shrink, has put it behind itself.
+    // A failure from before the group was made, as by a shrink, is not its cause.
     const auto first = std::ranges::upper_bound(recent_, opened->second, {}, &Entry::time);
     if (first == recent_.end()) return failure;
     const Failure& root = first->failure;

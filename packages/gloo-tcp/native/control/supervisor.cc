@@ -16,7 +16,7 @@ void Supervisor::on_opened(Group& group) {
   if (const Failure* loss = detector_.failure_of_new(group)) fail(group, *loss);
 }
 
-// A failed group ends without a close handshake, but those who want to go on need to know.
+// A failed group ends without a close handshake, but members that are shrinking it need to know.
 void Supervisor::on_closed(Group& group) {
   root_causes_.on_closed(group.id());
   reports_.erase(group.id());
@@ -31,8 +31,8 @@ void Supervisor::on_closed(Group& group) {
 void Supervisor::fail(notices::Failed notice) {
   if (failures_.contains(notice.group)) return;
   if (notice.failure.id == 0) notice.failure.id = ~notice.group;
-  // The others first: once this rank's program knows, it may exit, and that must not look like the
-  // cause.
+  // Tell the others first: once this rank's program knows, it may exit, and they would take that
+  // exit for the cause.
   flood(network_, config_.rank, notice);
   fail_here(notice.group, notice.failure, std::ranges::count(notice.members, config_.rank) > 0);
   root_causes_.note(notice.failure);

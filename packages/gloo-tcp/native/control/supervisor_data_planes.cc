@@ -72,7 +72,7 @@ Time Supervisor::tend_data_planes(Time now) {
     Group* const group = groups_.find(id);
     if (!group) continue;
     if (finish_jobs(*group, attached, now)) next = now;
-    // The error may be the echo of a rank's death or abort, whose own news is then on its way.
+    // A peer's death or abort can cause the error, so wait for a notice of that first.
     if (attached.error_at != kNever && now - attached.error_at >= tuning::kDataPlaneErrorGrace) {
       fail(*group, {FailureCode::kBackend,
                     {config_.rank},

@@ -119,7 +119,7 @@ std::string Supervisor::describe_wait(Duration waited) const {
   return "rank " + std::to_string(config_.rank) + " has waited " + describe(waited);
 }
 
-/// What this rank has to say for itself when `group` has waited for it.
+/// This rank's last call and what it waits for, as a status reply about `group` gives them.
 std::string Supervisor::describe_activity(const Group& group) {
   const Signature* const latest = group.history().latest();
   std::string text = group.is_open() ? "has made no call in this group" : "has not made this group";

@@ -105,7 +105,7 @@ SharedFile::~SharedFile() {
 
 Fd SharedFile::open(const SharedFileName& name) {
   const std::string path(name.path, ::strnlen(name.path, sizeof name.path));
-  // Seen from another PID namespace the path is some other process's file, which must stay shut.
+  // Seen from another PID namespace the path is some other process's file, so do not open it.
   struct stat status{};
   if (kLinux && ::stat(path.c_str(), &status) == 0 &&
       (static_cast<uint64_t>(status.st_dev) != name.device || status.st_ino != name.inode)) {

@@ -27,7 +27,7 @@ class ProgressLock {
  private:
   bool wanted() const { return asked_.load(std::memory_order_relaxed); }
 
-  // Whoever asked first goes first, or a loop of quick calls would keep heartbeats out.
+  // The thread that asked first gets the lock, or a loop of quick calls would starve heartbeats.
   [[gnu::noinline]] void wait_for_turn() {
     for (int attempt = 0; asked_.exchange(true, std::memory_order_relaxed);) back_off(attempt++);
     for (int attempt = 0; held_.exchange(true, std::memory_order_acquire);) back_off(attempt++);

@@ -14,7 +14,7 @@ namespace rankwise {
 /// busy process keeps it for a whole time slice, where a sleeper would have been woken at once.
 class Yielder {
  public:
-  /// Each rank that shares a core may rightly have it for a while.
+  /// A yield may take longer before it counts as slow, the more ranks share a core.
   explicit Yielder(int ranks_per_core) : slow_(ranks_per_core * Duration(tuning::kSlowYield)) {}
 
   /// False if the thread should sleep instead. Only the holder of the engine's lock may call it.
