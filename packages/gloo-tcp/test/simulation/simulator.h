@@ -1,0 +1,91 @@
+// Simulated time, and processes whose threads take turns on one real thread.
+//
+// A thread runs until it blocks, and the clock then jumps to the next thing that is due. Every
+// delay is drawn from the seed, so a seed always gives the same run.
+#pragma once
+
+#include <ucontext.h>
+
+#include <functional>
+#include <list>
+#include <map>
+#include <memory>
+#include <random>
+
+#include "system/clock.h"
+
+namespace rankwise::simulation {
+
+using namespace std::chrono_literals;
+using Condition = std::function<bool()>;
+
+struct Process;
+
+struct Fiber : std::enable_shared_from_this<Fiber> {
+  Process& process;
+  std::function<void()> body;
+  const void* owner = nullptr;  ///< The `scheduler::Thread` that it stands for, if any.
+  std::unique_ptr<std::byte[]> stack;
+  ucontext_t context;
+  const Condition* awaited = nullptr;
+  uint64_t turn = 0;    ///< A wake-up that was meant for an earlier turn is ignored.
+  bool is_due = false;  ///< It would have run by now, had its process not been frozen.
+  bool has_ended = false;
+};
+
+struct Process {
+  std::list<std::shared_ptr<Fiber>> fibers;
+  bool is_frozen = false;
+  /// If above 0, it freezes just after so many more readings of the clock.
+  int readings_to_freeze = 0;
+};
+
+class Simulator {
+ public:
+  /// There is one at a time, since the engine finds its clock through no argument.
+  static inline Simulator* instance = nullptr;
+
+  explicit Simulator(uint64_t seed) : random_(seed) { instance = this; }
+  ~Simulator() { instance = nullptr; }
+
+  Time now() const { return now_; }
+  uint64_t below(uint64_t end) { return random_() % end; }
+  Duration up_to(Duration most) { return Duration(below(most.count() + 1)); }
+  /// Of the times of all turns so far. Two runs that differ at all differ in this.
+  uint64_t digest() const { return digest_; }
+
+  void at(Time time, std::function<void()> action) { agenda_.emplace(time, std::move(action)); }
+  void spawn(Process& process, std::function<void()> body, const void* owner = nullptr);
+  /// Wakes those of its threads whose conditions now hold.
+  void notify(Process& process);
+  void thaw(Process& process);
+
+  // For a scenario, which runs outside all processes.
+
+  /// Whether the condition came to hold within the limit.
+  bool run_until(const Condition& holds, Duration limit);
+  void run_for(Duration duration);
+
+  // For a simulated thread.
+
+  Fiber& running() const { return *running_; }
+  Time read_clock();
+  /// The condition is tried after each turn of this process, and at each `notify`.
+  bool wait(const Condition& holds, Time deadline = kNever);
+
+ private:
+  void wake(Fiber& fiber, Time time);
+  void resume(Fiber& fiber);
+  void suspend();
+
+  std::mt19937_64 random_;
+  Time now_ = Time() + 24h;
+  uint64_t digest_ = 0;
+  std::multimap<Time, std::function<void()>> agenda_;
+  ucontext_t context_;
+  Fiber* running_ = nullptr;
+};
+
+inline Simulator& simulator() { return *Simulator::instance; }
+
+}  // namespace rankwise::simulation
