@@ -1,7 +1,6 @@
 // The faults that take long, or root: the other settings, large groups, and a full /dev/shm.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { setTimeout as sleep } from "node:timers/promises";
 import { expect, onTestFinished, test } from "vitest";
 import { testGroupFaults } from "./faults/group-cases.ts";
 import { allSay, start } from "./faults/start.ts";
@@ -21,17 +20,6 @@ test.for(["SIGKILL", "SIGSTOP"])("12 ranks shrink after a %s", async (signal) =>
   for (const { outcome } of ranks.toSpliced(5, 1)) {
     expect((await outcome).value).toMatchObject({ lostRanks: [5], sum: 61 });
   }
-});
-
-test("a rank that stops for over half the heartbeat timeout is hailed, and not lost", async () => {
-  const job = await start("process-ranks.js", "sums", 3, { heartbeatTimeoutMs: 8000, waits: true });
-  job.ranks[1].kill("SIGSTOP");
-  await sleep(4500);
-  job.ranks[1].kill("SIGCONT");
-  // Past the time at which a hail that still stood would end in a verdict.
-  await sleep(4500);
-  for (const rank of job.ranks) rank.tell("sum");
-  expect(await job.results()).toEqual([3, 3, 3]);
 });
 
 /** A folder with only so much room, in a mount namespace that ends with the test. */

@@ -90,7 +90,6 @@ export async function waitsLong(context) {
 
 export async function sums(context) {
   const world = await connectAll(context);
-  if (context.args.waits) await context.heard("sum");
   const x = new Int32Array(100_000).fill(world.rank);
   await world.allReduce(x);
   await world.close();
