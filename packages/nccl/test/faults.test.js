@@ -83,6 +83,17 @@ describe.each([true, false])("with checkCalls %s", (checkCalls) => {
     for (const result of await resultsOf(name)) expect(result).toEqual([error, error, [3]]);
   });
 
+  test("an error of NCCL's that a mismatch caused is that mismatch on all", async () => {
+    const mismatch = failed("MISMATCH", [0, 1], /allReduce\(4 float32[^]*allReduce\(3 float32/);
+    expect(await resultsOf("errorOfAMismatch")).toEqual([mismatch, mismatch, mismatch]);
+  });
+
+  test("errors on two ranks at once give one verdict", async () => {
+    const results = await resultsOf("twoErrors");
+    const error = failed("BACKEND", results[0].ranks, /An NCCL communicator failed/);
+    expect(results).toEqual([error, error, error]);
+  });
+
   test.each([
     "ncclRedOpCreatePreMulSum",
     "ncclAllReduce",

@@ -54,7 +54,6 @@ void Supervisor::fail_here(GroupId id, const Failure& failure, bool is_member) {
 void Supervisor::on_fault(notices::FaultReport report) {
   Group* const group = groups_.find(report.group);
   if (!group || group->failure()) return;
-  if (report.failure.code == FailureCode::kBackend) return fail(*group, report.failure);
   report.awaited = awaited_members(*group, std::move(report.awaited));
   const auto [pending, is_new] =
       reports_.try_emplace(group->id(), PendingReport{std::move(report)});

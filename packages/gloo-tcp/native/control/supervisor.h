@@ -112,6 +112,9 @@ class Supervisor final : public NetworkListener {
   std::map<GroupId, Diagnosis> diagnoses_;
   Lease lease_;
   std::map<GroupId, Attachment> planes_;
+  std::set<GroupId> planes_to_tend_;  ///< Those that wait for the lease, a verdict or the abort.
+  std::mutex reporting_mutex_;
+  std::vector<GroupId> reporting_;  ///< Those that have posted a report, from any thread.
 };
 
 }  // namespace rankwise

@@ -5,7 +5,14 @@ namespace rankwise {
 
 void Supervisor::attach(Group& group, const rankwise_data_plane& hooks,
                         std::function<void(bool)> on_report) {
-  Attachment& attached = planes_.try_emplace(group.id(), hooks, on_report).first->second;
+  const auto note_and_pass_on = [this, id = group.id(), on_report](bool is_job) {
+    {
+      const std::lock_guard lock(reporting_mutex_);
+      reporting_.push_back(id);
+    }
+    on_report(is_job);
+  };
+  Attachment& attached = planes_.try_emplace(group.id(), hooks, note_and_pass_on).first->second;
   group.attach(attached.plane);
   if (hooks.heartbeat_timeout_ms > 0) {
     detector_.shorten_timeout(from_milliseconds(hooks.heartbeat_timeout_ms));
@@ -15,13 +22,17 @@ void Supervisor::attach(Group& group, const rankwise_data_plane& hooks,
 }
 
 void Supervisor::take_reports() {
-  std::vector<GroupId> closed;
-  for (auto& [id, attached] : planes_) {
+  std::unique_lock lock(reporting_mutex_);
+  const std::vector<GroupId> reporting = std::exchange(reporting_, {});
+  lock.unlock();
+  for (const GroupId id : reporting) {
+    if (!planes_.contains(id)) continue;
+    Attachment& attached = planes_.at(id);
     DataPlane::Reports reports = attached.plane.take_reports();
     // After the reports, or a job that finished during a freeze would meet a time from before it.
     const Time now = Clock::now();
     Group* const group = groups_.find(id);
-    if (!group && reports.closed) closed.push_back(id);
+    if (!group && reports.closed) planes_.erase(id);
     if (!group) continue;
     for (auto& [rank, bytes] : reports.messages) {
       if (rank >= 0 && rank < std::ssize(group->members()))
@@ -34,8 +45,8 @@ void Supervisor::take_reports() {
     }
     std::ranges::copy(reports.finished, std::back_inserter(attached.finished));
     finish_jobs(*group, attached, now);
+    if (reports.error || !attached.finished.empty()) planes_to_tend_.insert(id);
   }
-  for (const GroupId id : closed) planes_.erase(id);
 }
 
 bool Supervisor::finish_jobs(Group& group, Attachment& attached, Time now) {
@@ -52,6 +63,7 @@ void Supervisor::halt_data_plane(Group& group) {
     if (member != config_.rank) tell(member, notices::Halted{group.id(), group.failure()->failure});
   }
   attached.quiesce.begin(Clock::now());
+  planes_to_tend_.insert(group.id());
 }
 
 void Supervisor::on(int from, notices::Halted& notice) {
@@ -68,21 +80,24 @@ void Supervisor::on(int from, notices::ForDataPlane& notice) {
 
 Time Supervisor::tend_data_planes(Time now) {
   Time next = kNever;
-  for (auto& [id, attached] : planes_) {
+  for (const GroupId id : std::exchange(planes_to_tend_, {})) {
     Group* const group = groups_.find(id);
     if (!group) continue;
+    Attachment& attached = planes_.at(id);
     if (finish_jobs(*group, attached, now)) next = now;
     // A peer's death or abort can cause the error, so wait for a notice of that first.
     if (attached.error_at != kNever && now - attached.error_at >= tuning::kDataPlaneErrorGrace) {
-      fail(*group, {FailureCode::kBackend,
-                    {config_.rank},
-                    attached.plane.name + " failed on " + config_.name(config_.rank) + ": " +
-                        attached.error});
+      const std::string message =
+          attached.plane.name + " failed on " + config_.name(config_.rank) + ": " + attached.error;
+      // With the running call's number, since a mismatch can cause the error too.
+      const uint64_t sequence = group->running() ? group->running()->envelope.sequence : 0;
+      on_fault(
+          {id, group->members(), {FailureCode::kBackend, {config_.rank}, message}, sequence, {}});
     }
-    if (!attached.plane.is_aborted() &&
-        attached.quiesce.is_over(*group, detector_.heartbeat_interval(), now)) {
+    if (attached.quiesce.is_over(*group, detector_.heartbeat_interval(), now))
       attached.plane.abort();
-    }
+    if (group->halted() ? !attached.plane.is_aborted() : !attached.finished.empty())
+      planes_to_tend_.insert(id);
   }
   return next;
 }

@@ -59,6 +59,30 @@ export const kernelError = injecting("ncclKernel", 2);
 export const callError = injecting("ncclAllReduce", 4);
 export const launchError = injecting("cuLaunchKernel", 719);
 
+/** A kernel that the group's failure keeps from starting must not leave its error to the next. */
+async function withKernelError(isFaulty, error, step) {
+  if (isFaulty) doubles.inject("ncclKernel", error);
+  return outcome(step).finally(() => doubles.inject("ncclKernel", 0));
+}
+
+// Rank 2 is late, so the diagnosis of the mismatch outlasts the wait after rank 1's error.
+export async function errorOfAMismatch(group, world) {
+  await group.barrier();
+  if (group.rank === 2) return outcome(() => group.recvObject(0));
+  if (group.rank === 1) await world.recvObject(0);
+  return withKernelError(group.rank === 1, 5, () => {
+    const reducing = group.allReduce(filled(4 - group.rank, 1));
+    if (group.rank === 0) world.sendObjectSync("called", 1);
+    return reducing;
+  });
+}
+
+export async function twoErrors(group) {
+  await group.barrier();
+  await withKernelError(group.rank !== 0, 2, () => group.allReduce(filled(4, 1)));
+  return outcome(() => group.barrier());
+}
+
 // Rank 1's kernel may be on its way by then, so only the next call is sure to fail on all.
 const asyncErrorIn = (name, call) => async (group, world) => {
   await call(group);
