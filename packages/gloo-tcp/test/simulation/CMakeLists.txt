@@ -3,6 +3,7 @@ cmake_minimum_required(VERSION 3.18)
 project(rankwise_simulation CXX)
 
 set(CMAKE_CXX_STANDARD 20)
+add_compile_options(-O2 -g1)
 add_compile_definitions(_GLIBCXX_ASSERTIONS)
 include_directories(../../native ../../native/include)
 

@@ -77,7 +77,10 @@ void Rank::take_events() {
     if (is_stopping_) return;
     for (Event event; engine->events().pop(event);) {
       if (event.kind == RANKWISE_EVENT_ENDED) finish(*event.operation);
+      if (event.kind == RANKWISE_EVENT_DEAD) called_dead.insert(event.rank);
+      if (event.kind == RANKWISE_EVENT_SILENT) called_silent.insert(event.rank);
       if (event.kind != RANKWISE_EVENT_FAILED) continue;
+      simulator().trace("p%d fails: %s", process.id, event.verdict->failure.message.c_str());
       check(verdicts.emplace(event.group, Outcome{now(), event.verdict->failure}).second,
             "a group fails once");
     }
@@ -108,16 +111,20 @@ void Rank::freeze() {
   check(simulator().run_until([this] { return process.is_frozen; }, 1s), "a rank reads the clock");
 }
 
-Cluster::Cluster(int size) : network_(simulator().up_to(kLongestDelay)), ranks_(size) {
-  // Ranks that share one core never spin, which would take real time. They still use only TCP.
-  Config config{.cores_on_host = 1, .heartbeat_timeout = kHeartbeatTimeout};
+Cluster::Cluster(int size, const ClusterOptions& options)
+    : network_(simulator().up_to(kLongestDelay)), ranks_(size) {
+  // Ranks that share a host use only TCP too.
+  Config config{.cores_on_host = 1, .heartbeat_timeout = options.heartbeat_timeout};
   config.members.resize(size);
   int listening = 0;
   for (const int index : all()) {
     Rank& rank = ranks_[index];
+    rank.process.id = index;
+    rank.process.host = options.hosts.empty() ? index : options.hosts[index];
     rank.run([&, index] {
       Listener listener("");
-      config.members[index] = {.endpoint = {"", listener.port()}, .location = "simulated"};
+      config.members[index] = {
+          .endpoint = {"", listener.port()}, .host = rank.process.host, .location = "simulated"};
       listening++;
       // Each starts at its own time, so that their ticks and heartbeats are out of step.
       do scheduler::sleep_for(simulator().up_to(1s));
@@ -157,6 +164,12 @@ Ranks Cluster::all_but(const Ranks& left_out) const {
     if (std::ranges::count(left_out, rank) == 0) ranks.push_back(rank);
   }
   return ranks;
+}
+
+Hosts Cluster::hosts_of(const Ranks& ranks) const {
+  Hosts hosts;
+  for (const int rank : ranks) hosts.set(ranks_[rank].process.host);
+  return hosts;
 }
 
 void Cluster::open(GroupId group, const Ranks& members) {

@@ -1,6 +1,8 @@
-// Real engines with the default timeouts, each in a simulated process, as a scenario drives them.
+// Real engines, each in a simulated process, as a scenario drives them.
 #pragma once
 
+#include <deque>
+#include <set>
 #include <source_location>
 
 #include "engine/engine.h"
@@ -65,6 +67,7 @@ class Rank {
   std::unique_ptr<Engine> engine;
   bool is_killed = false;
   std::map<GroupId, Outcome> verdicts;
+  std::set<int> called_dead, called_silent;  ///< What `shrink()` would be told.
   std::vector<std::pair<Time, std::string>> warnings;
 
  private:
@@ -79,10 +82,16 @@ class Rank {
   bool is_stopping_ = false;
 };
 
+struct ClusterOptions {
+  /// Each rank's. Unless given, each has a host of its own, whose number is the rank's.
+  std::vector<int> hosts;
+  Duration heartbeat_timeout = kHeartbeatTimeout;
+};
+
 class Cluster {
  public:
   /// Returns once all have connected, and a seeded while has passed.
-  explicit Cluster(int size);
+  explicit Cluster(int size, const ClusterOptions& options = {});
   ~Cluster() { shut_down(); }
   /// Destroys the engines, and checks that all threads end.
   void shut_down();
@@ -92,7 +101,11 @@ class Cluster {
   Ranks all_but(const Ranks& left_out) const;
 
   void open(GroupId group, const Ranks& members);
-  void cut(int one, int other) { network_.cut(ranks_[one].process, ranks_[other].process); }
+  Hosts hosts_of(const Ranks& ranks) const;
+  /// From now on nothing passes between the two ranks' hosts, and neither is told.
+  void cut(int one, int other) {
+    network_.add_both_ways({kLoss, hosts_of({one}), hosts_of({other})});
+  }
   std::vector<const Outcome*> call(const Ranks& ranks, rankwise_method method,
                                    CallOptions options = {});
 

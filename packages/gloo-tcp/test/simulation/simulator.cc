@@ -1,6 +1,7 @@
 #include "simulator.h"
 
 #include <algorithm>
+#include <cstdarg>
 
 namespace rankwise::simulation {
 namespace {
@@ -8,9 +9,20 @@ namespace {
 constexpr size_t kStackBytes = 120 * 1024;
 constexpr auto kLongestWakeUp = 50us;
 /// Reading the clock takes time, so that no two readings are equal and a spinning thread gets on.
-constexpr auto kReading = 1us;
+constexpr auto kReading = 4us;
 
 }  // namespace
+
+void Simulator::trace(const char* format, ...) const {
+  if (!is_tracing) return;
+  std::printf("%11.3f ", (now() - kStart) / 1.0ms);
+  va_list arguments;
+  va_start(arguments, format);
+  std::vprintf(format, arguments);
+  va_end(arguments);
+  std::puts("");
+  std::fflush(stdout);
+}
 
 void Simulator::spawn(Process& process, std::function<void()> body, const void* owner) {
   Fiber& fiber = *process.fibers.emplace_back(new Fiber{{}, process, std::move(body), owner});
@@ -23,37 +35,39 @@ void Simulator::spawn(Process& process, std::function<void()> body, const void* 
     simulator().running().has_ended = true;
   };
   makecontext(&fiber.context, enter, 0);
-  wake(fiber, now_);
+  wake(fiber, now());
 }
 
 void Simulator::notify(Process& process) {
   for (const auto& fiber : process.fibers) {
     if (!fiber->awaited || !(*fiber->awaited)()) continue;
     fiber->awaited = nullptr;
-    wake(*fiber, now_);
+    wake(*fiber, now());
   }
 }
 
 void Simulator::thaw(Process& process) {
   process.is_frozen = false;
   for (const auto& fiber : process.fibers) {
-    if (std::exchange(fiber->is_due, false)) wake(*fiber, now_);
+    if (std::exchange(fiber->is_due, false)) wake(*fiber, now());
   }
 }
 
 void Simulator::wake(Fiber& fiber, Time time) {
-  at(time + up_to(kLongestWakeUp), [this, weak = fiber.weak_from_this(), turn = fiber.turn] {
-    const std::shared_ptr<Fiber> fiber = weak.lock();
-    if (!fiber || fiber->turn != turn) return;
-    fiber->is_due = fiber->process.is_frozen;
-    if (!fiber->is_due) resume(*fiber);
-  });
+  at(std::max(time, fiber.process.clock) + up_to(kLongestWakeUp),
+     [this, weak = fiber.weak_from_this(), turn = fiber.turn] {
+       const std::shared_ptr<Fiber> fiber = weak.lock();
+       if (!fiber || fiber->turn != turn) return;
+       fiber->is_due = fiber->process.is_frozen;
+       if (!fiber->is_due) resume(*fiber);
+     });
 }
 
 void Simulator::resume(Fiber& fiber) {
   digest_ = digest_ * 0x9e3779b97f4a7c15 + now_.time_since_epoch().count();
   fiber.turn++;
   fiber.awaited = nullptr;
+  fiber.process.clock = std::max(fiber.process.clock, now_);
   running_ = &fiber;
   swapcontext(&context_, &fiber.context);
   running_ = nullptr;
@@ -82,8 +96,8 @@ void Simulator::run_for(Duration duration) {
 }
 
 Time Simulator::read_clock() {
-  const Time reading = now_ += kReading;
   Process& process = running_->process;
+  const Time reading = process.clock += kReading;
   if (process.readings_to_freeze > 0 && --process.readings_to_freeze == 0) {
     process.is_frozen = running_->is_due = true;
     suspend();
@@ -93,7 +107,7 @@ Time Simulator::read_clock() {
 
 bool Simulator::wait(const Condition& holds, Time deadline) {
   while (!holds()) {
-    if (now_ >= deadline) return false;
+    if (now() >= deadline) return false;
     running_->awaited = &holds;
     if (deadline != kNever) wake(*running_, deadline);
     suspend();

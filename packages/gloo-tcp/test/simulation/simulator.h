@@ -19,6 +19,8 @@ namespace rankwise::simulation {
 using namespace std::chrono_literals;
 using Condition = std::function<bool()>;
 
+inline constexpr Time kStart = Time() + 24h;
+
 struct Process;
 
 struct Fiber : std::enable_shared_from_this<Fiber> {
@@ -34,6 +36,11 @@ struct Fiber : std::enable_shared_from_this<Fiber> {
 };
 
 struct Process {
+  int host = 0;
+  int id = 0;  ///< For the trace.
+  /// Ahead of the simulator's clock by the time that its turn has taken, as if on a core of its
+  /// own.
+  Time clock{};
   std::list<std::shared_ptr<Fiber>> fibers;
   bool is_frozen = false;
   /// If above 0, it freezes just after so many more readings of the clock.
@@ -48,11 +55,16 @@ class Simulator {
   explicit Simulator(uint64_t seed) : random_(seed) { instance = this; }
   ~Simulator() { instance = nullptr; }
 
-  Time now() const { return now_; }
+  Time now() const { return running_ ? running_->process.clock : now_; }
   uint64_t below(uint64_t end) { return random_() % end; }
   Duration up_to(Duration most) { return Duration(below(most.count() + 1)); }
+  bool chance(double probability) { return below(1 << 30) < probability * (1 << 30); }
   /// Of the times of all turns so far. Two runs that differ at all differ in this.
   uint64_t digest() const { return digest_; }
+
+  /// Prints a line with the time, if the variable TRACE is set.
+  [[gnu::format(printf, 2, 3)]] void trace(const char* format, ...) const;
+  const bool is_tracing = std::getenv("TRACE") != nullptr;
 
   void at(Time time, std::function<void()> action) { agenda_.emplace(time, std::move(action)); }
   void spawn(Process& process, std::function<void()> body, const void* owner = nullptr);
@@ -69,6 +81,7 @@ class Simulator {
   // For a simulated thread.
 
   Fiber& running() const { return *running_; }
+  Process& process() const { return running_->process; }
   Time read_clock();
   /// The condition is tried after each turn of this process, and at each `notify`.
   bool wait(const Condition& holds, Time deadline = kNever);
@@ -79,7 +92,7 @@ class Simulator {
   void suspend();
 
   std::mt19937_64 random_;
-  Time now_ = Time() + 24h;
+  Time now_ = kStart;
   uint64_t digest_ = 0;
   std::multimap<Time, std::function<void()>> agenda_;
   ucontext_t context_;

@@ -20,38 +20,37 @@ std::pair<Socket, Socket> Socket::pair() {
 Socket Socket::dial(const Endpoint& endpoint) { return Socket(Fd(network().dial(endpoint.port))); }
 
 size_t Socket::write(ConstBytes head, ConstBytes body) {
-  const auto& end = network()[fd()];
-  if (!error_ && end.error != kClosed) error_ = end.error;
-  if (!error_ && end.has_ended_writing) error_ = EPIPE;
-  if (error_) return 0;
-  std::string bytes;
+  auto& end = network()[fd()];
+  if (!error_) error_ = end.error ? end.error : end.has_ended_writing ? EPIPE : 0;
+  if (error_ || end.state == simulation::SimulatedNetwork::State::kSynSent) return 0;
   for (const ConstBytes part : {head, body})
-    bytes.append(reinterpret_cast<const char*>(part.data()), part.size());
-  network().write(fd(), std::move(bytes));
+    end.written.append(reinterpret_cast<const char*>(part.data()), part.size());
+  network().flush(end);
   return head.size() + body.size();
 }
 
 size_t Socket::read(Bytes into) {
   auto& end = network()[fd()];
-  if (end.received.empty() && end.error) {
-    drained_ = true;
-    if (!error_) error_ = end.error;
+  if (end.unread() == 0) {
+    drained_ = end.has_fin() || end.error;
+    if (drained_ && !error_) error_ = end.has_fin() ? kClosed : end.error;
+    return 0;
   }
-  ConstBytes waiting = std::as_bytes(std::span(end.received));
+  ConstBytes waiting = std::as_bytes(std::span(end.peer->written)).subspan(end.read, end.unread());
   const size_t count = pour(waiting, into);
-  end.received.erase(0, count);
+  end.read += count;
   return count;
 }
 
 void Socket::end_writing() { network().end_writing(fd()); }
 
-Listener::Listener(const std::string&) : fd_(network().open()), port_(fd()) {}
+Listener::Listener(const std::string&) : fd_(network().listen()), port_(network().port_of(fd())) {}
 
 Socket Listener::accept() {
-  std::deque<int>& backlog = network()[fd()].backlog;
+  std::vector<int>& backlog = network()[fd()].backlog;
   if (backlog.empty()) return {};
   Socket accepted{Fd(backlog.front())};
-  backlog.pop_front();
+  backlog.erase(backlog.begin());
   return accepted;
 }
 

@@ -1,0 +1,98 @@
+// Scenarios of networks that reset, drop and forget, and of jobs that are stopped.
+#include "cluster.h"
+
+namespace rankwise::simulation {
+namespace {
+
+void expect_none_given_up(Cluster& cluster, Where where = Where::current()) {
+  for (const int rank : cluster.all()) {
+    const Rank& each = cluster[rank];
+    check(each.called_dead.empty(), "no live rank is called dead", where);
+    check(each.called_silent.empty(), "no rank is called silent", where);
+  }
+}
+
+const Scenario resets("a firewall that resets for 1 s costs an idle job nothing", {2, 4},
+                      [](int size) {
+                        Cluster cluster(size, {.hosts = {0, 1, 0, 1}});
+                        cluster.expect_working(cluster.all());
+                        run_for(kPrompt);
+                        network().add_both_ways(
+                            {kReset, cluster.hosts_of({0}), cluster.hosts_of({1}), now() + 1s});
+                        run_for(3s);
+                        expect_none_given_up(cluster);
+                        cluster.expect_working(cluster.all());
+                        run_for(kLatestSilence);
+                        expect_none_given_up(cluster);
+                      });
+
+const Scenario reset_in_call("a reset with data in flight names the link, and loses no rank", [] {
+  Cluster cluster(2);
+  cluster.expect_working(cluster.all());
+  network().add_both_ways({kReset, cluster.hosts_of({0}), cluster.hosts_of({1}), now() + 1s});
+  const auto calls = cluster.call(cluster.all(), RANKWISE_ALL_REDUCE);
+  const Failure failure = cluster.expect_verdict(cluster.all(), now(),
+                                                 {FailureCode::kPeerLost, {0, 1}, "link", 0s, 4s});
+  expect_ends(calls, kPrompt, failure);
+  expect_none_given_up(cluster);
+  cluster.open(1, cluster.all());
+  cluster.expect_working(cluster.all(), 1);
+});
+
+const Scenario outage("an outage that ends 2 s before the timeout is survived", {3, 12},
+                      [](int size) {
+                        Cluster cluster(size);
+                        const Hosts unplugged = cluster.hosts_of({any_rank(size)});
+                        cluster.expect_working(cluster.all());
+                        network().add_both_ways(
+                            {kLoss, unplugged, ~unplugged, now() + kHeartbeatTimeout - 2s});
+                        const auto calls = cluster.call(
+                            simulator().chance(0.5) ? cluster.all() : Ranks(), RANKWISE_ALL_REDUCE);
+                        run_for(2 * kHeartbeatTimeout);
+                        expect_none_given_up(cluster);
+                        expect_ends(calls, 0s);
+                        cluster.expect_working(cluster.all());
+                      });
+
+const Scenario deaf(
+    "a host that gets ACKs but no data is the one that is lost", {3, 12}, [](int size) {
+      Cluster cluster(size);
+      const int victim = any_rank(size);
+      const Ranks survivors = cluster.all_but({victim});
+      network().add({kDataLoss, cluster.hosts_of(survivors), cluster.hosts_of({victim})});
+      cluster.expect_verdict(
+          survivors, now(),
+          {FailureCode::kPeerLost, {victim}, "", kEarliestSilence, kLatestSilence + 2s});
+      cluster.open(1, survivors);
+      run_for(kLatestSilence);
+      cluster.expect_working(survivors, 1);
+    });
+
+const Scenario nat("a NAT that forgets flows idle for 4 s costs a job nothing", [] {
+  Cluster cluster(2);
+  network().add_both_ways(
+      {.kind = kNat, .from = cluster.hosts_of({0}), .to = cluster.hosts_of({1}), .duration = 4s});
+  cluster.expect_working(cluster.all());
+  run_for(8s);
+  cluster.expect_working(cluster.all());
+  run_for(8s);
+  expect_ends(cluster.call(cluster.all(), RANKWISE_CLOSE), 2 * kPrompt);
+});
+
+const Scenario stopped_in_call(
+    "a job that is stopped for longer than its calls' timeout goes on", {2, 4}, [](int size) {
+      Cluster cluster(size);
+      const int late = any_rank(size);
+      auto calls = cluster.call(cluster.all_but({late}), RANKWISE_ALL_REDUCE, {.timeout = 5s});
+      run_for(simulator().up_to(1s));
+      for (const int rank : cluster.all()) cluster[rank].freeze();
+      run_for(10s + simulator().up_to(2 * kHeartbeatTimeout));
+      for (const int rank : cluster.all()) cluster[rank].thaw();
+      run_for(1s);
+      calls.push_back(&cluster[late].call(RANKWISE_ALL_REDUCE, {.timeout = 5s}));
+      expect_ends(calls, kPrompt);
+      expect_none_given_up(cluster);
+    });
+
+}  // namespace
+}  // namespace rankwise::simulation
