@@ -81,11 +81,13 @@ const runFlags = (): Record<string, Option[]> => ({
       .default(9229),
   ],
   "Failures:": [
-    valued("--max-restarts <n>", "restarts of all workers after a failure", values.count).default(
-      0,
-    ),
+    valued(
+      "--max-restarts <n>",
+      "restarts of all workers, or replacements of one",
+      values.count,
+    ).default(0),
     new Flag("--on-failure <action>", "what becomes of the other workers when one fails")
-      .choices(["stop", "continue"])
+      .choices(["stop", "continue", "replace"])
       .default("stop"),
     valued(
       "--shutdown-timeout <seconds>",

@@ -12,6 +12,8 @@ const DUPLICATE_WINDOW_MS = 1_000;
 
 /** Gives the exit status. */
 export async function run(config: JobConfig): Promise<number> {
+  if (config.onFailure === "replace" && config.maxRestarts === 0)
+    say("--max-restarts is 0, so --on-failure replace will replace no worker");
   const agent = new Agent(config);
   let interruptedAt: number | undefined;
   const interrupt = (signal: NodeJS.Signals) => {

@@ -2,9 +2,11 @@
 import { Deadline } from "@rankwise/store/runtime";
 import { messageOf } from "../errors.js";
 import { isElastic, type JobConfig } from "../job/config.js";
-import { describeFailure, nodeFailure, rootCause, survivorsFailure } from "../job/failure.js";
+import { describeFailure, nodeFailure, rootCause } from "../job/failure.js";
 import type { Failure } from "../job/failure.js";
-import { countWorkers, type FinalInstruction, type NodeHandle, type Report } from "./protocol.js";
+import { localRanksOf } from "./protocol.js";
+import type { FinalInstruction, Generation, NodeHandle, Report, WorkerReport } from "./protocol.js";
+import { Supervisor } from "./supervisor.js";
 
 /** How long the other workers get, after one fails, to notice and exit before they are stopped. */
 const REACTION_WAIT_MS = 250;
@@ -13,10 +15,20 @@ const ROOT_CAUSE_WAIT_MS = 2_000;
 
 /** One generation, from its start until the last of its workers has ended. */
 interface GenerationState {
-  readonly handles: readonly NodeHandle[];
-  readonly running: Set<NodeHandle>;
+  /** By `GROUP_RANK`. A lost node keeps its place until another takes it. */
+  readonly handles: NodeHandle[];
+  /** A node is here once for each `start` or `add` whose workers have not all ended. */
+  running: NodeHandle[];
   readonly failures: Failure[];
+  /** Left out if a failure stops the generation. */
+  supervisor: Supervisor | undefined;
+  storePort?: number;
   stoppedFor?: "failure" | "growth";
+}
+
+function unsupervise(generation: GenerationState): void {
+  generation.supervisor?.close();
+  generation.supervisor = undefined;
 }
 
 export class Coordinator {
@@ -47,6 +59,7 @@ export class Coordinator {
       this.#joinBy?.cancel();
       this.#joinBy = undefined;
     }
+    if (this.#addNodes()) return;
     if (count > maxNodes) {
       handle.send({ type: "notice", text: `the job has its ${maxNodes} nodes; standing by` });
     } else if (count === maxNodes || count < minNodes) this.#admit();
@@ -66,9 +79,9 @@ export class Coordinator {
     if (this.#finish || !this.has(handle)) return;
     if (report.type === "leave") return this.#remove(handle, report.reason);
     const current = this.#current;
-    if (!current?.running.has(handle)) return;
-    if (report.type === "failure") return this.#record(current, report.failure);
-    current.running.delete(handle);
+    if (!current?.running.includes(handle)) return;
+    if (report.type !== "ended") return this.#noteWorker(current, handle, report);
+    current.running.splice(current.running.indexOf(handle), 1);
     this.#concludeIfIdle(current);
   }
 
@@ -78,9 +91,10 @@ export class Coordinator {
     const current = this.#current;
     if (!current && this.#handles.length < rendezvous.minNodes) return this.#awaitNodes();
     if (!current) return this.#start();
+    if (onFailure === "replace") return;
     const newcomers = this.#handles.filter((handle) => !current.handles.includes(handle));
     const nobodyIsDone = current.handles.every(
-      (handle) => current.running.has(handle) || !this.has(handle),
+      (handle) => current.running.includes(handle) || !this.has(handle),
     );
     const isEnding = current.stoppedFor || (onFailure === "stop" && current.failures.length > 0);
     if (newcomers.length === 0 || isEnding || !nobodyIsDone || !isElastic(rendezvous)) return;
@@ -107,23 +121,33 @@ export class Coordinator {
     const handles = this.#handles
       .slice(0, this.#config.rendezvous.maxNodes)
       .sort((a, b) => (a.node.nodeRank ?? 0) - (b.node.nodeRank ?? 0));
-    const current: GenerationState = { handles, running: new Set(handles), failures: [] };
+    const supervisor = this.#config.onFailure === "stop" ? undefined : new Supervisor(this.#config);
+    const current: GenerationState = { handles, running: [...handles], failures: [], supervisor };
+    for (const handle of handles) supervisor?.add(handle, localRanksOf(handle.node), false);
     this.#current = current;
     this.#openStore().then(
       (storePort) => {
         if (this.#finish) return;
         if (current.stoppedFor) {
-          current.running.clear();
+          current.running = [];
           return this.#concludeIfIdle(current);
         }
-        const nodes = handles.map(({ node: { nprocs, role } }) => ({ nprocs, role }));
-        for (const [groupRank, handle] of handles.entries()) {
-          const generation = { restarts: this.#restarts, nodes, groupRank, storePort };
-          handle.send({ type: "start", generation });
+        current.storePort = storePort;
+        for (const handle of handles) {
+          handle.send({ type: "start", generation: this.#describe(current, handle) });
         }
       },
       (error: unknown) => this.#end(nodeFailure(messageOf(error))),
     );
+  }
+
+  #describe({ handles, storePort }: GenerationState, handle: NodeHandle): Generation {
+    return {
+      restarts: this.#restarts,
+      nodes: handles.map(({ node: { nprocs, role } }) => ({ nprocs, role })),
+      groupRank: handles.indexOf(handle),
+      storePort: storePort!,
+    };
   }
 
   #remove(handle: NodeHandle, reason: string): void {
@@ -136,16 +160,80 @@ export class Coordinator {
     }
     const current = this.#current;
     if (!current) return this.#admit();
-    if (!current.running.delete(handle)) return;
-    this.#record(current, failure);
+    if (current.running.includes(handle)) {
+      current.running = current.running.filter((other) => other !== handle);
+      current.supervisor?.remove(handle, failure);
+      this.#record(current, failure);
+    }
+    this.#addNodes();
     this.#concludeIfIdle(current);
+  }
+
+  #noteWorker(current: GenerationState, handle: NodeHandle, report: WorkerReport): void {
+    const { supervisor } = current;
+    const { localRank } = report;
+    const hadGroup = supervisor?.hasGroup;
+    const wasWaiting = supervisor?.isWaiting(handle, localRank);
+    supervisor?.receive(handle, report);
+    if (supervisor?.hasGroup !== hadGroup) this.#addNodes();
+    if (report.type !== "failure" || (wasWaiting && !supervisor?.isAtWork)) return;
+    const { rank, turnedAway } = report.failure.worker!;
+    // The group has closed, or takes no newcomers, so another replacement would fare no better.
+    if (wasWaiting && turnedAway)
+      return this.#tell(`the group did not let the new rank ${rank} in`);
+    this.#record(current, report.failure);
+    if (!this.#takesNewcomers(current)) return;
+    if (this.#restart(`replacing rank ${rank}`)) this.#addWorkers(current, handle, [localRank]);
+    else this.#tell("no restart is left to replace it");
+  }
+
+  #takesNewcomers({ supervisor }: GenerationState): boolean {
+    return this.#config.onFailure === "replace" && !!supervisor?.hasGroup && supervisor.isAtWork;
+  }
+
+  #addWorkers(current: GenerationState, handle: NodeHandle, localRanks: number[]): void {
+    current.running.push(handle);
+    current.supervisor?.add(handle, localRanks, true);
+    handle.send({ type: "add", generation: this.#describe(current, handle), localRanks });
+  }
+
+  /** Gives the running generation's free places to nodes that have none. Tells whether all have one. */
+  #addNodes(): boolean {
+    const current = this.#current;
+    if (!current || !this.#takesNewcomers(current)) return false;
+    const { handles } = current;
+    const { rendezvous } = this.#config;
+    for (const handle of this.#handles.filter((each) => !handles.includes(each))) {
+      const vacancy = handles.findIndex((each) => !this.has(each));
+      const place = handle.node.nodeRank ?? (vacancy >= 0 ? vacancy : handles.length);
+      if (place >= rendezvous.maxNodes) return false;
+      const news = `adding the workers of ${handle.node.host}`;
+      if (isElastic(rendezvous)) this.#tell(news);
+      else if (!this.#restart(news)) {
+        handle.send({ type: "notice", text: "no restart is left to add this node; standing by" });
+        return false;
+      }
+      handles[place] = handle;
+      this.#addWorkers(current, handle, localRanksOf(handle.node));
+    }
+    return true;
+  }
+
+  /** Counts a restart, if one is left. */
+  #restart(why: string): boolean {
+    const { maxRestarts } = this.#config;
+    if (this.#restarts >= maxRestarts) return false;
+    this.#tell(`restart ${++this.#restarts} of ${maxRestarts}: ${why}`);
+    return true;
   }
 
   #record(current: GenerationState, failure: Failure): void {
     // Workers that see their peers being stopped for a newcomer have not failed.
     if (current.stoppedFor === "growth") return;
     current.failures.push(failure);
-    if (this.#config.onFailure === "continue") return this.#tell(`lost: ${failure.summary}`);
+    // A replacement would have no group to join, and the others would wait for the lost rank.
+    if (this.#config.onFailure === "replace" && !current.supervisor?.hasGroup) unsupervise(current);
+    if (current.supervisor) return this.#tell(`lost: ${failure.summary}`);
     const waitMs = failure.worker?.bystander ? ROOT_CAUSE_WAIT_MS : REACTION_WAIT_MS;
     this.#stopBy.push(new Deadline(waitMs, () => this.#stop(current, "failure")));
   }
@@ -153,30 +241,24 @@ export class Coordinator {
   #stop(current: GenerationState, reason: "failure" | "growth"): void {
     if (current.stoppedFor) return;
     current.stoppedFor = reason;
+    unsupervise(current);
     for (const handle of current.running) handle.send({ type: "stop" });
   }
 
-  #concludeIfIdle({ handles, running, failures, stoppedFor }: GenerationState): void {
-    if (running.size > 0) return;
+  #concludeIfIdle({ running, failures, supervisor, stoppedFor }: GenerationState): void {
+    if (running.length > 0) return;
     this.#cancelDeadlines();
     this.#current = undefined;
     if (stoppedFor === "growth") return this.#admit();
 
-    const { onFailure, maxRestarts, rendezvous } = this.#config;
-    const failure =
-      onFailure === "stop"
-        ? rootCause(failures)
-        : survivorsFailure(failures, countWorkers(handles.map(({ node }) => node)));
+    const failure = supervisor ? supervisor.failure() : rootCause(failures);
     if (!failure) {
       if (failures.length > 0) this.#tell("the survivors have finished");
       return this.#end();
     }
-    if (!failure.worker && isElastic(rendezvous)) {
+    if (!failure.worker && isElastic(this.#config.rendezvous)) {
       this.#tell(`restarting because ${failure.summary}`);
-    } else if (this.#restarts < maxRestarts) {
-      this.#restarts += 1;
-      this.#tell(`restart ${this.#restarts} of ${maxRestarts}: ${describeFailure(failure)}`);
-    } else return this.#end(failure);
+    } else if (!this.#restart(describeFailure(failure))) return this.#end(failure);
     this.#admit();
   }
 
@@ -186,6 +268,7 @@ export class Coordinator {
 
   #close(instruction: FinalInstruction): void {
     this.#cancelDeadlines();
+    this.#current?.supervisor?.close();
     this.#finish = instruction;
     for (const handle of this.#handles) handle.send(instruction);
   }

@@ -21,13 +21,41 @@ export interface Generation {
   readonly storePort: number;
 }
 
-export type Report =
+/** How often a launcher checks whether its workers are frozen. */
+export const FREEZE_POLL_MS = 1_000;
+
+/** A change in a running worker. Members are named by the ids that they gave when they joined. */
+export type WorkerEvent =
+  | { readonly type: "joined"; readonly member: string }
+  | {
+      readonly type: "shrunk";
+      readonly lost: readonly string[];
+      /** Those of `lost` that may still be running. */
+      readonly expelled: readonly string[];
+    }
+  /** A signal such as SIGSTOP has stopped the process. */
+  | { readonly type: "frozen" }
+  | { readonly type: "resumed" };
+
+export type WorkerReport = { readonly localRank: number } & (
+  | WorkerEvent
+  | { readonly type: "success" }
   | { readonly type: "failure"; readonly failure: Failure }
+);
+
+export type KillReason = "expelled" | "frozen" | "waiting";
+
+export type Report =
+  | WorkerReport
+  /** Nothing is left of the workers of one `start` or `add`. */
   | { readonly type: "ended" }
   | { readonly type: "leave"; readonly reason: string };
 
 export type Instruction =
   | { readonly type: "start"; readonly generation: Generation }
+  /** Starts workers that are to join the running group. */
+  | { readonly type: "add"; readonly generation: Generation; readonly localRanks: number[] }
+  | { readonly type: "kill"; readonly localRank: number; readonly reason: KillReason }
   | { readonly type: "stop" }
   | { readonly type: "notice"; readonly text: string }
   | FinalInstruction;
@@ -51,6 +79,10 @@ export interface CoordinatorLink {
   /** Delivers what has been reported, if it can. */
   close(): Promise<void>;
 }
+
+export const localRanksOf = ({ nprocs }: Pick<NodeInfo, "nprocs">): number[] => [
+  ...Array(nprocs).keys(),
+];
 
 export const countWorkers = (nodes: Generation["nodes"]): number =>
   nodes.reduce((sum, { nprocs }) => sum + nprocs, 0);

@@ -3,7 +3,7 @@ import type { Store } from "@rankwise/store";
 import type { NodeInfo, Instruction, Report } from "./protocol.js";
 
 /** Holds the protocol's version, so that launchers of different versions never share a queue. */
-const PREFIX = "rankwise-launcher/1/";
+const PREFIX = "rankwise-launcher/2/";
 
 export const COORDINATOR = "coordinator";
 

@@ -5,32 +5,44 @@ import { rmSync } from "node:fs";
 import { hostname } from "node:os";
 import { join } from "node:path";
 import { joinJob } from "../cluster/join.js";
+import { localRanksOf } from "../cluster/protocol.js";
 import type {
-  Generation,
   FinalInstruction,
   CoordinatorLink,
+  NodeHandle,
   NodeInfo,
   Instruction,
+  Report,
 } from "../cluster/protocol.js";
+import { Supervisor } from "../cluster/supervisor.js";
 import { messageOf } from "../errors.js";
 import { say } from "../output/console.js";
 import { exitCodeForSignal } from "../workers/diagnosis.js";
 import { Reaper } from "../workers/reaper.js";
 import { Worker } from "../workers/worker.js";
 import { isElastic, userToken, type JobConfig } from "./config.js";
-import { nodeFailure, survivorsFailure, type Failure } from "./failure.js";
+import { describeFailure, nodeFailure, type Failure } from "./failure.js";
 import { makeLogDir, makeScratchDir } from "./folders.js";
+
+type Launch = Extract<Instruction, { type: "start" | "add" }>;
 
 export class Agent {
   /** A private folder that lasts until `close()`, or until the launcher is killed. */
   readonly scratchDir: string;
   readonly #config: JobConfig;
-  readonly #node: NodeInfo;
+  /** This node, as its own supervisor sees it. */
+  readonly #self: NodeHandle;
   readonly #token: string | undefined;
   readonly #filesDir: string;
   readonly #reaper: Reaper;
   readonly #interruption = new AbortController();
-  #workers: Worker[] = [];
+  /** The latest worker of each local rank. */
+  readonly #workers = new Map<number, Worker>();
+  /** Those too, and replaced workers of which something is left. */
+  readonly #processes = new Set<Worker>();
+  /** Follows this node's workers, so as to take over if the coordinator is lost. */
+  #supervisor: Supervisor | undefined;
+  #isAlone = false;
   /** Whether `#workers` were started and have not been told to stop. */
   #isRunning = false;
   #attempts = 0;
@@ -38,7 +50,14 @@ export class Agent {
   constructor(config: JobConfig) {
     const logDir = makeLogDir(config);
     this.#config = config;
-    this.#node = describeNode(config);
+    this.#self = {
+      node: describeNode(config),
+      send: (instruction) => {
+        // Not at once, so that the supervisor does not get a report in the middle of a decision.
+        if (this.#isAlone && instruction.type === "kill")
+          queueMicrotask(() => this.#kill(instruction));
+      },
+    };
     this.#token = storeToken(config);
     this.scratchDir = makeScratchDir();
     this.#filesDir = logDir ?? this.scratchDir;
@@ -53,9 +72,11 @@ export class Agent {
       for (let timeoutMs = rendezvous.joinTimeoutMs; ; timeoutMs = rendezvous.rejoinTimeoutMs) {
         const instruction = await this.#takePart(timeoutMs);
         if (instruction.type === "finish") return instruction.failure;
-        if (onFailure === "continue" && this.#isRunning) {
+        if (this.#supervisor && this.#isRunning) {
           say(`${instruction.reason}; the workers here go on`);
-          return await this.#goOnAlone();
+          const failure = await this.#goOnAlone(this.#supervisor);
+          if (!failure || onFailure === "continue" || maxRestarts === 0) return failure;
+          say(`lost: ${describeFailure(failure)}`);
         }
         await this.#stopWorkers("SIGTERM");
         if (maxRestarts === 0 && !isElastic(rendezvous)) return nodeFailure(instruction.reason);
@@ -77,7 +98,7 @@ export class Agent {
   }
 
   forward(signal: NodeJS.Signals): void {
-    for (const worker of this.#workers) worker.forward(signal);
+    for (const worker of this.#workers.values()) worker.forward(signal);
   }
 
   close(): void {
@@ -92,11 +113,13 @@ export class Agent {
     const instructions = on(inbox, "instruction", { signal }) as AsyncIterable<[Instruction]>;
     const send = (instruction: Instruction) => void inbox.emit("instruction", instruction);
     const options = { workerToken: this.#token, timeoutMs, signal };
-    const link = await joinJob(this.#config, { node: this.#node, send }, options);
+    const link = await joinJob(this.#config, { node: this.#self.node, send }, options);
     try {
       for await (const [instruction] of instructions) {
         if (signal.aborted) break;
-        if (instruction.type === "start") this.#start(instruction.generation, link);
+        if (instruction.type === "start" || instruction.type === "add")
+          this.#start(instruction, link);
+        else if (instruction.type === "kill") this.#kill(instruction);
         else if (instruction.type === "stop") void this.#stopWorkers("SIGTERM");
         else if (instruction.type === "notice") say(instruction.text);
         else return instruction;
@@ -112,45 +135,71 @@ export class Agent {
     }
   }
 
-  #start(generation: Generation, link: CoordinatorLink): void {
-    const { masterAddr } = link;
+  #start(launch: Launch, link: CoordinatorLink): void {
+    const config = this.#config;
+    const isNewcomer = launch.type === "add";
+    const localRanks = isNewcomer ? launch.localRanks : localRanksOf(config);
     const placement = {
-      ...generation,
-      masterAddr,
+      ...launch.generation,
+      masterAddr: link.masterAddr,
       scratchDir: this.scratchDir,
       token: this.#token,
+      isNewcomer,
+    };
+    if (!isNewcomer || !this.#isRunning) {
+      this.#supervisor = config.onFailure === "stop" ? undefined : new Supervisor(config);
+      this.#isAlone = false;
+    }
+    this.#isRunning = true;
+    this.#supervisor?.add(this.#self, localRanks, isNewcomer);
+    const report = (message: Report) => {
+      // Workers that an interruption cut short have not done their work, whatever their exit codes.
+      if (!this.#interruption.signal.aborted && !this.#isAlone) link.report(message);
+      if ("localRank" in message) this.#supervisor?.receive(this.#self, message);
     };
     const attemptDir = join(this.#filesDir, `attempt_${this.#attempts++}`);
-    const shared = { config: this.#config, placement, reaper: this.#reaper };
-    this.#workers = [];
-    this.#isRunning = true;
-    for (let localRank = 0; localRank < this.#config.nprocs; localRank++) {
-      const dir = join(attemptDir, `${localRank}`);
-      this.#workers.push(new Worker({ ...shared, localRank, dir }));
-    }
-    // Workers that an interruption cut short have not done their work, whatever their exit codes.
-    const report: CoordinatorLink["report"] = (message) => {
-      if (!this.#interruption.signal.aborted) link.report(message);
-    };
-    const endings = this.#workers.map(async (worker) => {
+    const workers = localRanks.map((localRank) => {
+      const worker = new Worker({
+        config,
+        placement,
+        localRank,
+        dir: join(attemptDir, `${localRank}`),
+        reaper: this.#reaper,
+        onEvent: (event) => report({ ...event, localRank }),
+      });
+      this.#workers.set(localRank, worker);
+      this.#processes.add(worker);
+      return [localRank, worker] as const;
+    });
+    const endings = workers.map(async ([localRank, worker]) => {
       const failure = await worker.failure;
-      if (failure) report({ type: "failure", failure });
+      report(failure ? { type: "failure", localRank, failure } : { type: "success", localRank });
       await worker.gone;
+      this.#processes.delete(worker);
     });
     void Promise.all(endings).then(() => report({ type: "ended" }));
   }
 
-  async #goOnAlone(): Promise<Failure | undefined> {
-    const endings = await Promise.all(this.#workers.map((worker) => worker.failure));
+  #kill({ localRank, reason }: Extract<Instruction, { type: "kill" }>): void {
+    this.#workers.get(localRank)?.kill(reason);
+  }
+
+  async #goOnAlone(supervisor: Supervisor): Promise<Failure | undefined> {
+    this.#isAlone = true;
+    supervisor.noteIsolation();
+    await this.#workersGone();
     this.#interruption.signal.throwIfAborted();
-    const failures = endings.filter((failure) => failure !== undefined);
-    return survivorsFailure(failures, endings.length);
+    return supervisor.failure();
   }
 
   async #stopWorkers(signal: NodeJS.Signals): Promise<void> {
     this.#isRunning = false;
-    for (const worker of this.#workers) worker.stop(signal);
-    await Promise.all(this.#workers.map((worker) => worker.gone));
+    for (const worker of this.#processes) worker.stop(signal);
+    await this.#workersGone();
+  }
+
+  async #workersGone(): Promise<void> {
+    await Promise.all([...this.#processes].map((worker) => worker.gone));
   }
 }
 

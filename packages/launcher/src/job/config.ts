@@ -46,7 +46,7 @@ export interface JobConfig {
   readonly role: string;
   readonly runId: string;
   readonly maxRestarts: number;
-  readonly onFailure: "stop" | "continue";
+  readonly onFailure: "stop" | "continue" | "replace";
   readonly shutdownTimeoutMs: number;
   readonly localAddr?: string | undefined;
   readonly inspect?: { readonly rank: number; readonly port: number } | undefined;

@@ -16,6 +16,8 @@ export interface Failure {
     readonly killed: boolean;
     /** Whether its error only says that another rank went away, so that it is not the root cause. */
     readonly bystander: boolean;
+    /** Whether its error says that it could not get into a group. */
+    readonly turnedAway: boolean;
   };
 }
 
@@ -25,24 +27,8 @@ export const describeFailure = ({ summary, detail }: Failure): string =>
   detail ? `${summary}\n${detail}` : summary;
 
 /** A lost node explains any worker's error, and a worker's own error explains a bystander's. */
-function causesFirst(failures: readonly Failure[]): Failure[] {
+export function rootCause(failures: readonly Failure[]): Failure | undefined {
   const tier = ({ worker }: Failure) => (!worker ? 0 : worker.bystander ? 2 : 1);
   const time = ({ worker }: Failure) => worker?.time ?? 0;
-  return failures.toSorted((a, b) => tier(a) - tier(b) || time(a) - time(b));
-}
-
-export const rootCause = (failures: readonly Failure[]): Failure | undefined =>
-  causesFirst(failures)[0];
-
-/**
- * What fails a job whose survivors were left running. The first failure is a loss, and so is any
- * later death by a signal; any other failure is a survivor's.
- */
-export function survivorsFailure(
-  failures: readonly Failure[],
-  worldSize: number,
-): Failure | undefined {
-  const [first, ...later] = causesFirst(failures);
-  const nobodySurvived = failures.filter(({ worker }) => worker).length === worldSize;
-  return nobodySurvived ? first : later.find(({ worker }) => worker && !worker.killed);
+  return failures.toSorted((a, b) => tier(a) - tier(b) || time(a) - time(b))[0];
 }

@@ -1,12 +1,19 @@
 // Turns the way that a worker ended, and what it left behind, into a failure that people can read.
 import { readFileSync, statSync } from "node:fs";
 import { constants, hostname } from "node:os";
+import type { KillReason } from "../cluster/protocol.js";
 import type { Failure } from "../job/failure.js";
 import type { ExitStatus } from "./process-tree.js";
 
 /** How Rankwise, and PyTorch's Gloo, say that the fault lies with another rank. */
 const BYSTANDER_ERROR =
   /ERR_DIST_PEER_LOST|ERR_DIST_ABORTED|gloo.*Connection (closed|reset) by peer/;
+
+const KILL_REASONS: Record<KillReason, string> = {
+  expelled: "was expelled from its group",
+  frozen: "stayed frozen after the others had ended",
+  waiting: "was still waiting to join when the others had ended",
+};
 
 export interface RecordedError {
   readonly text: string;
@@ -44,9 +51,12 @@ export function diagnose(
   { rank, pid }: { rank: number; pid: number | undefined },
   status: ExitStatus,
   error: RecordedError,
+  killReason: KillReason | undefined,
 ): Failure {
-  const [description, exitCode] = describeStatus(status);
+  const [ending, exitCode] = describeStatus(status);
   const killed = "signal" in status;
+  const description =
+    killed && killReason ? `${KILL_REASONS[killReason]}, so the launcher killed it` : ending;
   return {
     summary: `rank ${rank} on ${hostname()}${pid ? ` (pid ${pid})` : ""} ${description}`,
     detail: error.text,
@@ -56,6 +66,7 @@ export function diagnose(
       time: error.time,
       killed,
       bystander: !killed && BYSTANDER_ERROR.test(error.text),
+      turnedAway: !killed && error.text.includes("ERR_DIST_RENDEZVOUS"),
     },
   };
 }

@@ -7,6 +7,8 @@ export interface Placement extends Generation {
   readonly scratchDir: string;
   /** The token that guards the store, if one does. */
   readonly token: string | undefined;
+  /** Whether the worker is to join a group that is already running. */
+  readonly isNewcomer: boolean;
 }
 
 export const firstRank = ({ nodes, groupRank }: Generation): number =>
@@ -44,5 +46,7 @@ export function workerVariables(
     RANKWISE_TOKEN: token ?? process.env["RANKWISE_TOKEN"],
     RANKWISE_STORE_AUTH: token === undefined ? undefined : "1",
     RANKWISE_LOCAL_ADDR: config.localAddr,
+    RANKWISE_ELASTIC: config.onFailure === "replace" ? "1" : process.env["RANKWISE_ELASTIC"],
+    RANKWISE_JOIN: placement.isNewcomer ? "1" : undefined,
   };
 }

@@ -46,6 +46,8 @@ export class ProcessTree {
     if (this.#isGone || (this.#killTimer && signal !== "SIGKILL")) return;
     this.#signalsSent.add(signal);
     this.#signalGroup(signal);
+    // A frozen process would not see the signal until its grace period was over.
+    this.#signalGroup("SIGCONT");
     this.#killTimer ??= setTimeout(() => this.stop("SIGKILL"), this.#graceMs);
   }
 

@@ -1,11 +1,13 @@
 // One rank's process: how it is started, and whether the way it ended is a failure.
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
+import type { KillReason, WorkerEvent } from "../cluster/protocol.js";
 import type { JobConfig } from "../job/config.js";
 import type { Failure } from "../job/failure.js";
 import { WorkerOutput } from "../output/worker-output.js";
 import { diagnose, readErrorFile } from "./diagnosis.js";
 import { firstRank, workerVariables, type Placement } from "./environment.js";
+import { WorkerMonitor } from "./monitor.js";
 import { hasExited, pipedSpawn } from "./piped-spawn.js";
 import { ProcessTree, type ExitStatus } from "./process-tree.js";
 import type { Reaper } from "./reaper.js";
@@ -19,6 +21,8 @@ export interface WorkerOptions {
   /** A folder for this worker's logs and error file. */
   readonly dir: string;
   readonly reaper: Reaper;
+  /** Hears nothing in a job that stops at its first failure. */
+  readonly onEvent: (event: WorkerEvent) => void;
 }
 
 export class Worker {
@@ -30,25 +34,35 @@ export class Worker {
   readonly #rank: number;
   readonly #errorFile: string;
   readonly #output: WorkerOutput;
+  #monitor: WorkerMonitor | undefined;
+  #killReason: KillReason | undefined;
   /** Set if the worker was still running, with no error recorded, when it was asked to stop. */
   #wasStoppedWhileHealthy = false;
 
-  constructor({ config, placement, localRank, dir, reaper }: WorkerOptions) {
+  constructor({ config, placement, localRank, dir, reaper, onEvent }: WorkerOptions) {
     mkdirSync(dir, { recursive: true });
     this.#rank = firstRank(placement) + localRank;
     this.#errorFile = join(dir, "error.json");
     this.#output = new WorkerOutput(config.output, { rank: this.#rank, localRank, dir });
+    if (config.onFailure !== "stop")
+      this.#monitor = new WorkerMonitor(placement.scratchDir, onEvent);
 
     const env = {
       ...this.#output.terminalVariables(),
       ...workerVariables(config, placement, localRank),
       TORCHELASTIC_ERROR_FILE: this.#errorFile,
+      RANKWISE_EVENT_FILE: this.#monitor?.eventFile,
     };
     const args = [...nodeOptions(config, this.#rank), ...config.command.args];
     const started = pipedSpawn({ ...config.command, args }, env, placement.scratchDir);
     this.#process = new ProcessTree(started, config.shutdownTimeoutMs, reaper);
     this.#output.attach(started);
-    this.failure = this.#process.exited.then((status) => this.#failureOf(status));
+    this.#monitor?.start(started.child.pid);
+    this.failure = this.#process.exited.then((status) => {
+      this.#monitor?.close();
+      this.#monitor = undefined;
+      return this.#failureOf(status);
+    });
     this.gone = this.#process.gone;
   }
 
@@ -63,6 +77,18 @@ export class Worker {
     this.#process.stop(signal);
   }
 
+  /**
+   * Kills the worker, unless `reason` has ceased to hold since it was reported. There is no SIGTERM
+   * first, because its handler could save stale state over that of the survivors.
+   */
+  kill(reason: KillReason): void {
+    const monitor = this.#monitor;
+    if (!monitor || (reason === "waiting" && monitor.hasJoined())) return;
+    if (reason === "frozen" && !monitor.isFrozen()) return;
+    this.#killReason ??= reason;
+    this.#process.stop("SIGKILL");
+  }
+
   #failureOf(status: ExitStatus): Failure | undefined {
     if ("code" in status && status.code === 0) return undefined;
     const isFromStop = "signal" in status ? this.#process.wasSent(status.signal) : "code" in status;
@@ -71,7 +97,8 @@ export class Worker {
       text: this.#output.stderrTail(),
       time: Date.now(),
     };
-    return diagnose({ rank: this.#rank, pid: this.#process.head.pid }, status, error);
+    const identity = { rank: this.#rank, pid: this.#process.head.pid };
+    return diagnose(identity, status, error, this.#killReason);
   }
 }
 
