@@ -34,6 +34,16 @@ test("one rank goes on if all the others are proven dead", async () => {
   await expectGroup(ranks, [2], { lostRanks: [0, 1] });
 });
 
+test("a strict quorum counts the dead too", async () => {
+  const ranks = await working("survive", 2, { quorum: "strict" });
+  ranks[0].kill();
+  expect(await resultOf(ranks[1])).toMatchObject({
+    code: "ERR_DIST_NO_QUORUM",
+    ranks: [0],
+    message: expect.stringMatching(/1 of the 2 members that a strict quorum counts.* rank 0 died/),
+  });
+});
+
 test("the lowest survivor dies during the shrink", async () => {
   const ranks = await working("survive", 4, { late: [3], child: [1, 2, 3] });
   ranks[0].kill();

@@ -98,7 +98,7 @@ function rejectOrWarn(settings: Settings, options: AnyOptions, name: string): vo
 export function applyOptions(
   settings: Settings,
   options: AnyOptions,
-  own: readonly OwnOption[],
+  own: readonly string[],
 ): void {
   if (typeof options !== "object" || options === null) {
     throw invalidArgument(`the options must be an object, but are ${show(options)}`);
@@ -108,7 +108,7 @@ export function applyOptions(
   for (const name in options) {
     if (name === "label" || name === "timeoutMs" || name === "signal") continue;
     if (name === "op" && settings.op !== undefined) continue;
-    if (!(own as readonly string[]).includes(name)) rejectOrWarn(settings, options, name);
+    if (!own.includes(name)) rejectOrWarn(settings, options, name);
   }
   if (timeoutMs !== undefined) settings.timeoutMs = checkTimeout(timeoutMs);
   if (label !== undefined) settings.label = checkLabel(label);

@@ -20,8 +20,13 @@
 // Step 2 assumes that proof of a rank's death comes after its reports. If they were lost for good in a
 // partition, those who saw it die cannot know that it had gone on without them. So a second verdict
 // takes all of: a partition, a death in a group that had already agreed, and a proof that got through.
+// It also assumes that the proofs are true. A *strict* quorum counts no deaths, and so assumes neither:
+// two majorities of all the ranks share one.
 import { allOf, has, only, ranksOf, setOf } from "./rank-set.js";
 import type { RankSet } from "./rank-set.js";
+
+/** Whom the survivors must be a majority of: the members not proven dead, or with `"strict"` all. */
+export type Quorum = "living" | "strict";
 
 export interface Verdict {
   readonly members: RankSet;
@@ -71,6 +76,7 @@ function verdictFor(view: RankSet, reports: readonly Report[]): Verdict {
 export class Agreement {
   readonly #rank: number;
   readonly #everyone: RankSet;
+  readonly #quorum: Quorum;
   /** Each rank's latest, this one's included. */
   readonly #reports = new Map<number, Report>();
   #announced: Report | undefined;
@@ -83,8 +89,9 @@ export class Agreement {
   #heard: RankSet = 0n;
   #hasTimedOut = false;
 
-  constructor(rank: number, size: number, completed: number) {
+  constructor(rank: number, size: number, completed: number, quorum: Quorum) {
     this.#rank = rank;
+    this.#quorum = quorum;
     this.#everyone = allOf(size);
     this.#reports.set(rank, { view: this.#everyone, completed, vote: undefined });
   }
@@ -155,7 +162,8 @@ export class Agreement {
   }
 
   #isQuorum(dead: RankSet): boolean {
-    return 2 * ranksOf(this.#own.view).length > ranksOf(this.#everyone & ~dead).length;
+    const counted = this.#quorum === "strict" ? this.#everyone : this.#everyone & ~dead;
+    return 2 * ranksOf(this.#own.view).length > ranksOf(counted).length;
   }
 
   /** Others that are still at it may keep a vote which holds this rank. */

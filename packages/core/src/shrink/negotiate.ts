@@ -2,13 +2,14 @@
 import { deserialize, serialize } from "node:v8";
 import { timerDelay } from "@rankwise/store/runtime";
 import type { SurvivorChannel, SurvivorListener } from "../backend/backend.js";
-import { Agreement, type Message, type Step } from "./agreement.js";
+import { Agreement, type Message, type Quorum, type Step } from "./agreement.js";
 
 export interface Negotiation {
   readonly rank: number;
   readonly size: number;
   /** The last collective that this rank completed. */
   readonly completed: number;
+  readonly quorum: Quorum;
   readonly timeoutMs: number;
   readonly signal: AbortSignal;
   open(listener: SurvivorListener): SurvivorChannel;
@@ -19,8 +20,8 @@ const LONG_WAIT_MS = 30_000;
 
 /** Gives nothing if the signal fires first. */
 export async function negotiate(negotiation: Negotiation): Promise<Step["outcome"]> {
-  const { rank, size, completed, timeoutMs, signal } = negotiation;
-  const agreement = new Agreement(rank, size, completed);
+  const { rank, size, completed, quorum, timeoutMs, signal } = negotiation;
+  const agreement = new Agreement(rank, size, completed, quorum);
   let wake = (): void => {};
   const channel = negotiation.open({
     onMessage(from, bytes) {

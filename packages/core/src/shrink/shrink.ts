@@ -1,16 +1,22 @@
 // `shrink()`: fails the group if nothing else has, and makes a new one of those who agree to go on.
 import { applyOptions, type CallOptions, type Settings } from "../calls/options.js";
-import { DistError } from "../errors.js";
+import { DistError, invalidArgument } from "../errors.js";
 import type { GroupBackend } from "../group/backends.js";
 import type { GroupState } from "../group/group-state.js";
 import { childId } from "../group/partition.js";
-import type { Minority } from "./agreement.js";
+import { show } from "../show.js";
+import type { Minority, Quorum } from "./agreement.js";
 import { negotiate } from "./negotiate.js";
 import { allOf, has, ranksOf, type RankSet } from "./rank-set.js";
 
 export interface ShrinkOptions extends Omit<CallOptions, "label"> {
   /** How long to wait for a live member to ask too. Defaults to the group's. */
   timeoutMs?: number | undefined;
+  /**
+   * Whom the survivors must be a majority of. `"living"`, the default, leaves out the members that
+   * are proven dead. `"strict"` counts all, so that no network can make two groups.
+   */
+  quorum?: "living" | "strict" | undefined;
 }
 
 /** What a group made by `shrink()` knows of the one that failed. It is the same on every member. */
@@ -35,19 +41,28 @@ const inWorld = (group: GroupState, set: RankSet): number[] =>
 const named = (ranks: readonly number[]): string =>
   `${ranks.length === 1 ? "rank" : "ranks"} ${ranks.join(", ")}`;
 
-function noQuorum(group: GroupState, { view, dead, estranged }: Minority): DistError {
+function noQuorum(
+  group: GroupState,
+  { view, dead, estranged }: Minority,
+  quorum: Quorum,
+): DistError {
+  const isStrict = quorum === "strict";
   const alive = allOf(group.ranks.length) & ~dead;
   const unheard = inWorld(group, alive & ~view & ~estranged);
+  const counted = isStrict
+    ? `${group.ranks.length} members that a strict quorum counts`
+    : `${ranksOf(alive).length} members not proven dead`;
   const reasons = [
+    isStrict && dead !== 0n && `${named(inWorld(group, dead))} died or closed the group`,
     unheard.length > 0 && `${named(unheard)} fell silent or did not call shrink() in time`,
     estranged !== 0n && `${named(inWorld(group, estranged))} left this rank out or gave up`,
   ];
   return new DistError(
     "ERR_DIST_NO_QUORUM",
-    `this side has ${ranksOf(view).length} of the ${ranksOf(alive).length} members not proven dead, ` +
+    `this side has ${ranksOf(view).length} of the ${counted}, ` +
       `which is no majority: ${reasons.filter(Boolean).join("; ")}. ` +
       "The others may be going on, so end this process",
-    { worldRanks: inWorld(group, alive & ~view) },
+    { worldRanks: inWorld(group, (isStrict ? alive | dead : alive) & ~view) },
   );
 }
 
@@ -70,7 +85,11 @@ export function checkShrink(group: GroupState, options: ShrinkOptions): void {
     label: "",
     timeoutMs: group.timeoutMs,
   };
-  applyOptions(settings, options, []);
+  applyOptions(settings, options, ["quorum"]);
+  const { quorum = "living" } = options;
+  if (quorum !== "living" && quorum !== "strict") {
+    throw invalidArgument(`quorum must be "living" or "strict", but is ${show(quorum)}`);
+  }
   if (settings.label !== "") warnings.ignored("shrink", "label");
   if (group.closeError) throw group.closeError;
   if (group.backends.some(hasSurvivorChannel)) return;
@@ -97,10 +116,12 @@ export async function shrink(
   const signal = AbortSignal.any([group.aborted, options.signal ?? group.aborted]);
   const { communicator } = group.backends.find(hasSurvivorChannel)!;
   const size = group.ranks.length;
+  const { quorum = "living" } = options;
   const outcome = await negotiate({
     rank: group.rank,
     size,
     completed: completed(),
+    quorum,
     timeoutMs: options.timeoutMs ?? group.timeoutMs,
     signal,
     open: (listener) => communicator.survivors!(listener),
@@ -114,7 +135,7 @@ export async function shrink(
   if ("minority" in outcome || !has(outcome.verdict.members, group.rank)) {
     const error =
       "minority" in outcome
-        ? noQuorum(group, outcome.minority)
+        ? noQuorum(group, outcome.minority, quorum)
         : leftOut(group, outcome.verdict.members);
     group.world.addUnseen(error);
     throw error;

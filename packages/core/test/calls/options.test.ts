@@ -80,3 +80,12 @@ test.each([
   const { code } = await signalled.barrier({ signal: AbortSignal.abort(reason()) }).catch((e) => e);
   expect(code).toBe("ERR_DIST_ABORTED");
 });
+
+test("shrink refuses a quorum that it does not know, and leaves the group usable", async () => {
+  const group = await open();
+  await expect(group.shrink({ quorum: "all" })).rejects.toMatchObject({
+    code: "ERR_DIST_INVALID_ARGUMENT",
+    message: expect.stringContaining(`quorum must be "living" or "strict", but is 'all'`),
+  });
+  await group.barrier();
+});

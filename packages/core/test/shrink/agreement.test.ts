@@ -5,14 +5,14 @@ import { Simulation } from "./simulation.ts";
 
 const SEEDS = Number(process.env.SEEDS ?? 300);
 
-function forSeeds(name, scenario, { minSize = 2, seeds = SEEDS } = {}) {
+function forSeeds(name, scenario, { minSize = 2, seeds = SEEDS, quorum = "living" } = {}) {
   test(name, () => {
     for (let seed = 1; seed <= seeds; seed++) {
       const random = seeded(seed);
       const size = minSize + random.below(8 - minSize);
       const all = [...Array(size).keys()];
       try {
-        scenario({ random, size, all, net: new Simulation(random, size) });
+        scenario({ random, size, all, net: new Simulation(random, size, quorum) });
       } catch (error) {
         error.message = `seed ${seed}: ${error.message}`;
         throw error;
@@ -150,15 +150,17 @@ describe("at the timeout", () => {
 });
 
 /** Anything may happen at any moment. Every rank that asks must still come to an end. */
-function mayhem({ net, random, all, size }, { lossy }) {
+function mayhem({ net, random, all, size }, { lossy, refusals = false }) {
   const options = { closeOnOutcome: random.chance(0.5) };
   const pace = random.pick([2, size, size * size, 3 * size * size]);
-  const partition = () => {
+  const refuse = (a, b) => (net.refuse(a, b), net.refuse(b, a));
+  const partition = (sever) => {
     const left = all.filter(() => random.chance(0.5));
-    for (const a of left) for (const b of all) if (!left.includes(b)) net.cut(a, b);
+    for (const a of left) for (const b of all) if (!left.includes(b)) sever(a, b);
   };
   const faults = [
-    partition,
+    () => partition((a, b) => net.cut(a, b)),
+    ...(refusals ? [() => partition(refuse)] : []),
     () => net.kill(random.pick(all), lossy),
     () => net.kill(random.pick(all), lossy),
     () => net.cut(random.pick(all), random.pick(all)),
@@ -205,5 +207,30 @@ describe("in mayhem", () => {
       expect(new Set(members).size).toBe(members.length);
     },
     { seeds: 5 * SEEDS },
+  );
+});
+
+describe("with a strict quorum", () => {
+  forSeeds(
+    "the living go on only if they are most of all the members",
+    (given) => {
+      const { net, random, all, size } = given;
+      const alive = all.filter(() => random.chance(0.6));
+      for (const rank of all) if (!alive.includes(rank)) net.kill(rank);
+      askInTurn(given, alive);
+      net.run();
+      if (2 * alive.length > size) expectGroup(net, alive);
+      else expect([net.verdicts, net.undecided]).toEqual([[], []]);
+    },
+    { quorum: "strict" },
+  );
+
+  forSeeds(
+    "there is never a second verdict, even if live ranks seem dead and last words are lost",
+    (given) => {
+      mayhem(given, { lossy: true, refusals: true });
+      expect(given.net.verdicts.length).toBeLessThanOrEqual(1);
+    },
+    { seeds: 5 * SEEDS, quorum: "strict" },
   );
 });

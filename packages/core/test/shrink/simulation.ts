@@ -6,11 +6,11 @@ export class Simulation {
   /** `links[from][to]` holds what is on its way, and ends with a loss if there is one. */
   #links;
 
-  constructor(random, size) {
+  constructor(random, size, quorum) {
     this.random = random;
     this.ranks = Array.from({ length: size }, (_, rank) => {
       const completed = 5 + random.below(3);
-      const agreement = new Agreement(rank, size, completed);
+      const agreement = new Agreement(rank, size, completed, quorum);
       return { rank, completed, agreement, isAsking: false, isDue: false, isAlive: true };
     });
     this.#links = this.ranks.map(() => this.ranks.map(() => ({ queue: [], isOpen: true })));
@@ -35,6 +35,11 @@ export class Simulation {
   /** `to` wrongly finds `from` silent, as if `from` had been frozen for a while. */
   suspect(from, to) {
     this.#end(from, to, false, true);
+  }
+
+  /** `to` takes the live rank `from` for dead, as when a firewall refuses in its name. */
+  refuse(from, to) {
+    this.#end(from, to, true, true);
   }
 
   /** The worst case for safety: a cut link heals just enough to show that a rank has died. */

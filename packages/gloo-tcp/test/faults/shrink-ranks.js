@@ -28,7 +28,8 @@ export async function survive(context) {
   if (context.args.child) await world.newGroup(context.args.child);
   await workUntilFailure(world, context);
   if (context.args.late?.includes(world.rank)) await context.heard("ask");
-  const result = shrinkAndGoOn(world, { timeoutMs: context.args.timeoutMs });
+  const { timeoutMs, quorum } = context.args;
+  const result = shrinkAndGoOn(world, { timeoutMs, quorum });
   // By then its first report has left.
   setTimeout(() => void context.tell("asked"), 20);
   return result;
