@@ -10,7 +10,7 @@ namespace rankwise::simulation {
 namespace {
 
 // Linux's defaults.
-constexpr Duration kFirstTimeout = 200ms, kFirstSynTimeout = 1s, kLongestTimeout = 120s;
+constexpr Duration kFirstTimeout = 200ms, kFirstSynTimeout = 1s;
 constexpr int kMostRetries = 15, kMostSynRetries = 6;
 
 constexpr Duration kLoopbackDelay = 30us;
@@ -210,7 +210,7 @@ void SimulatedNetwork::retransmit_later(End& end) {
   if (end.state == State::kGone || (!is_dialing && end.acked >= end.sent)) return;
   if (std::exchange(end.will_retransmit, true)) return;
   const Duration timeout = (is_dialing ? kFirstSynTimeout : kFirstTimeout) * (1 << end.retries);
-  simulator().at(simulator().now() + std::min(timeout, kLongestTimeout), [this, &end] {
+  simulator().at(simulator().now() + std::min(timeout, end.longest_timeout), [this, &end] {
     end.will_retransmit = false;
     const bool is_dialing = end.state == State::kSynSent;
     if (end.state == State::kGone || (!is_dialing && end.acked >= end.sent)) return;
@@ -223,6 +223,15 @@ void SimulatedNetwork::set_keep_alive(int fd, const KeepAlive& settings) {
   End& end = *ends_[fd];
   end.keep_alive = settings;
   simulator().at(simulator().now() + settings.idle, [this, &end] { probe_when_idle(end); });
+}
+
+void SimulatedNetwork::limit_back_off(int fd, Duration longest) {
+  if (can_limit_back_off_) ends_[fd]->longest_timeout = longest;
+}
+
+bool SimulatedNetwork::is_free(uint16_t port) const {
+  const End& listener = *listeners_.at(port - 1);
+  return listener.process->host == simulator().process().host && listener.state == State::kGone;
 }
 
 void SimulatedNetwork::probe_when_idle(End& end) {
@@ -264,11 +273,17 @@ void SimulatedNetwork::end_writing(int fd) {
 
 void SimulatedNetwork::close(int fd) {
   End& end = *ends_[fd];
+  if (end.is_closed) return;
+  if (end.state != State::kEstablished || (end.unread() > 0 && end.process != end.peer->process))
+    return reset(fd);
+  end.is_closed = true;
+  end_writing(fd);
+}
+
+void SimulatedNetwork::reset(int fd) {
+  End& end = *ends_[fd];
   if (std::exchange(end.is_closed, true)) return;
-  const bool is_established = end.state == State::kEstablished;
-  if (is_established && (end.unread() == 0 || end.process == end.peer->process))
-    return end_writing(fd);
-  if (is_established) send_rst(end);
+  if (end.state == State::kEstablished) send_rst(end);
   drop(end, ECONNABORTED);
   for (const int waiting : std::exchange(end.backlog, {})) {
     if (ends_[waiting]->state == State::kEstablished) send_rst(*ends_[waiting]);

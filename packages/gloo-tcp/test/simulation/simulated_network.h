@@ -46,13 +46,16 @@ class SimulatedNetwork {
     bool is_forgotten = false;  ///< By a NAT.
     std::optional<KeepAlive> keep_alive;
     int unanswered_probes = 0;
-    std::vector<int> backlog;  ///< A listener's connections that have yet to be accepted.
+    Duration longest_timeout = 120s;  ///< Between retransmissions.
+    std::vector<int> backlog;         ///< A listener's connections that have yet to be accepted.
   };
 
   explicit SimulatedNetwork(Duration longest_delay) : longest_delay_(longest_delay) {
     instance = this;
   }
   ~SimulatedNetwork() { instance = nullptr; }
+
+  bool can_limit_back_off() const { return can_limit_back_off_; }
 
   // Faults.
 
@@ -75,10 +78,16 @@ class SimulatedNetwork {
   int dial(uint16_t port);
   std::pair<int, int> pair();
   void set_keep_alive(int fd, const KeepAlive& settings);
+  /// TCP_RTO_MAX_MS. The seed says whether the kernels are new enough to have it.
+  void limit_back_off(int fd, Duration longest);
+  /// Whether the port is one of this host's, and nothing listens on it.
+  bool is_free(uint16_t port) const;
   /// Sends what has been added to `written`, unless it is backing off.
   void flush(End& end);
   void end_writing(int fd);
   void close(int fd);
+  /// Closes with RST.
+  void reset(int fd);
   short readiness(int fd) const;
 
  private:
@@ -100,6 +109,7 @@ class SimulatedNetwork {
   void trace(const End& end, const char* what, size_t count = 0) const;
 
   const Duration longest_delay_;
+  const bool can_limit_back_off_ = simulator().chance(0.5);
   std::vector<std::unique_ptr<End>> ends_;
   std::vector<End*> listeners_;  ///< By port, from 1.
   std::vector<Fault> faults_;
