@@ -4,7 +4,14 @@ import { afterEach, beforeEach, expect, test, vi } from "vitest";
 
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
-beforeEach(() => void vi.useFakeTimers());
+// The process seems busy throughout, so that none of the time that the tests skip is taken for a stop.
+beforeEach(() => {
+  vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout", "performance"] });
+  vi.spyOn(process, "cpuUsage").mockImplementation(() => ({
+    user: performance.now() * 1000,
+    system: 0,
+  }));
+});
 afterEach(() => void vi.useRealTimers());
 
 test.each([50, LONGEST_TIMER_MS, 2 * LONGEST_TIMER_MS + 50])("expires once, after %d ms", (ms) => {

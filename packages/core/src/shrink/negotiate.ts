@@ -1,8 +1,9 @@
 // Runs the survivors' agreement over a backend's channel, against the clock.
 import { deserialize, serialize } from "node:v8";
-import { timerDelay } from "@rankwise/store/runtime";
+import { Deadline } from "@rankwise/store/runtime";
 import type { SurvivorChannel, SurvivorListener } from "../backend/backend.js";
 import { Agreement, type Message, type Quorum, type Step } from "./agreement.js";
+import type { RankSet } from "./rank-set.js";
 
 export interface Negotiation {
   readonly rank: number;
@@ -18,8 +19,10 @@ export interface Negotiation {
 
 const LONG_WAIT_MS = 30_000;
 
-/** Gives nothing if the signal fires first. */
-export async function negotiate(negotiation: Negotiation): Promise<Step["outcome"]> {
+/** Gives no outcome if the signal fires first. */
+export async function negotiate(
+  negotiation: Negotiation,
+): Promise<{ outcome: Step["outcome"]; suspected: RankSet }> {
   const { rank, size, completed, quorum, timeoutMs, signal } = negotiation;
   const agreement = new Agreement(rank, size, completed, quorum);
   let wake = (): void => {};
@@ -35,15 +38,17 @@ export async function negotiate(negotiation: Negotiation): Promise<Step["outcome
   });
 
   const timeOut = (): void => {
-    agreement.timeOut();
-    wake();
+    deadline = new Deadline(timeoutMs, timeOut);
+    // The immediate lets queued messages be read first, in case this rank's own event loop was blocked.
+    setImmediate(() => {
+      agreement.timeOut();
+      wake();
+    });
   };
-  // The immediate lets queued messages be read first, in case this rank's own event loop was blocked.
-  const timeouts = setInterval(() => setImmediate(timeOut), timerDelay(timeoutMs));
+  let deadline = new Deadline(timeoutMs, timeOut);
   const longWaitMs = Math.min(timeoutMs / 2, LONG_WAIT_MS);
-  const warning = setTimeout(
-    () => negotiation.onLongWait(agreement.awaited(), longWaitMs),
-    longWaitMs,
+  const warning = new Deadline(longWaitMs, () =>
+    negotiation.onLongWait(agreement.awaited(), longWaitMs),
   );
   signal.addEventListener("abort", () => wake());
   try {
@@ -56,11 +61,11 @@ export async function negotiate(negotiation: Negotiation): Promise<Step["outcome
         const bytes = serialize(message);
         for (let to = 0; to < size; to++) if (to !== rank) channel.send(to, bytes);
       }
-      if (outcome || signal.aborted) return outcome;
+      if (outcome || signal.aborted) return { outcome, suspected: agreement.suspected };
       await news;
     }
   } finally {
-    clearInterval(timeouts);
-    clearTimeout(warning);
+    deadline.cancel();
+    warning.cancel();
   }
 }

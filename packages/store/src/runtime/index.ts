@@ -1,3 +1,4 @@
 // `@rankwise/store/runtime`: what the other Rankwise packages share with this one, the lowest.
 export { addonLoader } from "./addon.js";
 export { Deadline, timerDelay } from "./deadline.js";
+export { runningTime } from "./running-time.js";

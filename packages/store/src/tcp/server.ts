@@ -2,6 +2,7 @@
 import { once } from "node:events";
 import { type AddressInfo, createServer, type Socket } from "node:net";
 import { parentPort, workerData } from "node:worker_threads";
+import { Deadline } from "../runtime/deadline.js";
 import { Table } from "../table.js";
 import { handshakeAsServer } from "./handshake.js";
 import type { ServerOptions, ServerReport } from "./server-thread.js";
@@ -24,18 +25,18 @@ const sockets = new Set<Socket>();
 async function serve(socket: Socket): Promise<void> {
   const channel = openChannel(socket);
   const session = new Session(channel, table, waits);
-  const handshakeTimer = setTimeout(() => socket.destroy(), HANDSHAKE_MS).unref();
+  const handshakeTimer = new Deadline(HANDSHAKE_MS, () => socket.destroy());
   sockets.add(socket);
   socket.on("close", () => session.stopWaiting());
   try {
     await handshakeAsServer(channel, token);
-    clearTimeout(handshakeTimer);
+    handshakeTimer.cancel();
     for (;;) {
       await session.serveRequest();
       if (socket.writableNeedDrain) await once(socket, "drain");
     }
   } catch {
-    clearTimeout(handshakeTimer);
+    handshakeTimer.cancel();
     session.stopWaiting();
     disconnect(socket);
   }
