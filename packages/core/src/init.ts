@@ -1,23 +1,34 @@
-// `initProcessGroup`: runs the rendezvous, has each backend connect, and then releases the store.
-import { PrefixStore } from "@rankwise/store";
+// `initProcessGroup`: forms a job's first group through the rendezvous, or joins a running one.
 import { BACKEND_INTERFACE_VERSION, type Backend } from "./backend/backend.js";
 import { checkTimeout } from "./calls/options.js";
 import { DistError, invalidArgument } from "./errors.js";
-import { inStartingOrder } from "./group/backends.js";
-import { GroupState } from "./group/group-state.js";
-import { supportCheckOf } from "./group/support.js";
-import { World } from "./group/world.js";
+import { connectWorld } from "./group/connect.js";
+import type { GroupState } from "./group/group-state.js";
+import { Elastic, findLastingStore, type JobSettings } from "./grow/elastic.js";
+import { joinRunningGroup } from "./grow/newcomer.js";
 import { ProcessGroup } from "./process-group.js";
-import { TraceFile } from "./recorder/trace-file.js";
+import { configuredAddress } from "./rendezvous/addresses.js";
 import { rendezvous } from "./rendezvous/index.js";
-import type { RendezvousInfo, RendezvousOptions } from "./rendezvous/types.js";
+import type { RendezvousOptions } from "./rendezvous/types.js";
+import { switchOption } from "./rendezvous/variables.js";
 import { show } from "./show.js";
+import { tellLauncher } from "./worker-events.js";
 
 export interface InitOptions extends RendezvousOptions {
   /** One backend, or a list. Each call goes to the one that serves its tensors' device. */
   backend: Backend | readonly Backend[];
   /** Covers the rendezvous, and is every call's default. 600 000 unless given. */
   timeoutMs?: number | undefined;
+  /**
+   * Lets newcomers find the group, for `grow()`. It needs a store that outlives any rank: the
+   * launcher's, Redis or a file. `RANKWISE_ELASTIC` unless given.
+   */
+  elastic?: boolean | undefined;
+  /**
+   * Waits until a running elastic group calls `grow()`, and gives the grown group. `rank` and
+   * `worldSize` are not used. `RANKWISE_JOIN` unless given.
+   */
+  join?: boolean | undefined;
 }
 
 const DEFAULT_TIMEOUT_MS = 600_000;
@@ -49,19 +60,28 @@ function checkBackends(option: unknown): Backend[] {
   });
 }
 
-/** A backend's view of the rendezvous: keys of its own, and neither `finish` nor `abandon`. */
-function contextOf(info: RendezvousInfo, backend: Backend): RendezvousInfo {
-  const { rank, size, localRank, members, localAddress, secret } = info;
-  const store = new PrefixStore(backend.name, info.store);
-  const exchange = (key: string, value: string) => info.exchange(`${backend.name}/${key}`, value);
-  return { rank, size, localRank, members, localAddress, secret, store, exchange };
+async function formFirstGroup(
+  options: RendezvousOptions,
+  settings: JobSettings,
+  elastic: boolean,
+): Promise<GroupState> {
+  const { backends, timeoutMs } = settings;
+  const names = backends.map(({ name }) => name);
+  const endpoint = elastic ? await findLastingStore(options) : undefined;
+  const met = await rendezvous({ ...options, timeoutMs, backends: names, elastic });
+  if (!endpoint) return connectWorld(met, backends, timeoutMs);
+
+  const self = { ...met.roster[met.rank]!, localRank: met.localRank };
+  return new Elastic(endpoint, settings, self).start(met);
 }
 
-/** Forms the group of all of a job's processes. */
+/** Forms the group of all of a job's processes, or with `join` enters the one that is running. */
 export async function initProcessGroup(options: InitOptions): Promise<ProcessGroup> {
   const {
     backend,
     timeoutMs = DEFAULT_TIMEOUT_MS,
+    elastic,
+    join,
     initMethod,
     store,
     rank,
@@ -69,39 +89,17 @@ export async function initProcessGroup(options: InitOptions): Promise<ProcessGro
     ...unknown
   } = options ?? {};
   for (const name in unknown) throw invalidArgument(`initProcessGroup has no option "${name}"`);
-  const backends = checkBackends(backend);
-  checkTimeout(timeoutMs);
+  const settings = {
+    backends: checkBackends(backend),
+    timeoutMs: checkTimeout(timeoutMs),
+    localAddress: await configuredAddress(),
+  };
+  const isElastic = switchOption("elastic", elastic, "RANKWISE_ELASTIC");
+  const meeting = { initMethod, store, rank, worldSize };
 
-  const names = backends.map(({ name }) => name);
-  const joined = await rendezvous({
-    initMethod,
-    store,
-    rank,
-    worldSize,
-    timeoutMs,
-    backends: names,
-  });
-  const state = new GroupState({
-    world: new World(joined.members, names, TraceFile.ifWanted(joined)),
-    id: 0n,
-    rank: joined.rank,
-    ranks: joined.members.map((_, member) => member),
-    timeoutMs,
-  });
-  try {
-    for (const backend of inStartingOrder(backends)) {
-      const communicator = await backend.connect({
-        ...contextOf(joined, backend),
-        ...state.context,
-        timeoutMs,
-      });
-      state.addBackend({ backend, communicator, checkSupport: supportCheckOf(backend) });
-    }
-    await joined.finish();
-  } catch (error) {
-    await joined.abandon(error as Error);
-    await state.abort(error);
-    throw error;
-  }
-  return ProcessGroup.of(state);
+  const { group, recovery } = switchOption("join", join, "RANKWISE_JOIN")
+    ? await joinRunningGroup(meeting, settings)
+    : { group: await formFirstGroup(meeting, settings, isElastic), recovery: undefined };
+  tellLauncher({ event: "joined", member: group.world.members[group.rank]!.nonce });
+  return ProcessGroup.of(group, recovery);
 }

@@ -14,10 +14,12 @@ import type { SendOrRecv } from "./calls/point-to-point.js";
 import { Dispatcher } from "./group/dispatcher.js";
 import type { GroupState } from "./group/group-state.js";
 import type { SplitOptions } from "./group/partition.js";
+import type { Recovery } from "./group/recovery.js";
 import { Subgroups } from "./group/subgroups.js";
 import { waitSync } from "./group/work.js";
+import { grow, type GrowOptions } from "./grow/grow.js";
 import type { CallRecord } from "./recorder/call-record.js";
-import { checkShrink, shrink, type Recovery, type ShrinkOptions } from "./shrink/shrink.js";
+import { checkShrink, shrink, type ShrinkOptions } from "./shrink/shrink.js";
 import type { DTypeOf, TensorLike } from "./tensor/tensor.js";
 
 /** Any tensor with the element type of `T`. */
@@ -34,7 +36,7 @@ export class ProcessGroup implements AsyncDisposable, Record<Method | `${Method}
   readonly ranks: readonly number[];
   /** The backends' names. */
   readonly backends: readonly string[];
-  /** Set on a group that `shrink()` made. */
+  /** Set on a group that `shrink()` or `grow()` made, and on a newcomer's. */
   readonly recovery: Recovery | undefined;
   readonly #state: GroupState;
   readonly #calls: Dispatcher;
@@ -409,6 +411,21 @@ export class ProcessGroup implements AsyncDisposable, Record<Method | `${Method}
         this.#state.shrinking = this.#successor;
       }
       return (await this.#successor) as ProcessGroup & { readonly recovery: Recovery };
+    });
+  }
+
+  /**
+   * A new group of the members, in order, and then the newcomers that wait to join; or `null` if none
+   * does. Every member calls it, and awaits it before its next collective. This group stays usable.
+   */
+  grow(
+    options: GrowOptions = {},
+  ): Promise<(ProcessGroup & { readonly recovery: Recovery }) | null> {
+    return this.#calls.compose("grow", async () => {
+      const grown = await grow(this.#state, this.#calls, options);
+      if (!grown) return null;
+      const { group, recovery } = grown;
+      return ProcessGroup.of(group, recovery) as ProcessGroup & { readonly recovery: Recovery };
     });
   }
 

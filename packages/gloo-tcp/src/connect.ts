@@ -113,7 +113,7 @@ function couldNotConnect({ rank, peers }: NativeConfig, cause: DistError): DistE
 }
 
 export async function connect(settings: Settings, context: ConnectContext): Promise<Communicator> {
-  const { rank, members, timeoutMs, onFailure } = context;
+  const { rank, members, timeoutMs, onFailure, signal } = context;
   const address =
     settings.interface === undefined
       ? context.localAddress
@@ -125,10 +125,14 @@ export async function connect(settings: Settings, context: ConnectContext): Prom
     const worldRanks = members.map((_, member) => member);
     const world = new GlooCommunicator(engine, { id: 0n, rank, worldRanks, onFailure });
     // Only the first neighbours are connected now. The rest are when they are needed.
+    const giveUp = (): void => world.fail(signal!.reason as DistError);
+    signal?.addEventListener("abort", giveUp);
     try {
       await world.setUp(0, timeoutMs)?.done;
     } catch (cause) {
       throw couldNotConnect(config, cause as DistError);
+    } finally {
+      signal?.removeEventListener("abort", giveUp);
     }
     // From here on a rank that does not answer a call is lost, and not just slow to start.
     await context.exchange("connected", "");

@@ -99,9 +99,11 @@ async function startControlPlane(
 }
 
 async function connect(context: ConnectContext, options: Settings): Promise<Communicator> {
-  const { rank, members, timeoutMs } = context;
+  const { rank, members, timeoutMs, signal } = context;
   const { device = context.localRank } = options;
   let controlPlane: ControlPlane | undefined;
+  const giveUp = (): void => controlPlane?.fail(signal!.reason as DistError);
+  signal?.addEventListener("abort", giveUp);
   try {
     const { version, devices, reason } = ncclInfo();
     if (reason) throw new Error(reason);
@@ -123,6 +125,8 @@ async function connect(context: ConnectContext, options: Settings): Promise<Comm
     controlPlane?.fail(error);
     await controlPlane?.close().done.catch(() => {});
     throw error;
+  } finally {
+    signal?.removeEventListener("abort", giveUp);
   }
 }
 

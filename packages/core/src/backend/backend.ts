@@ -15,7 +15,10 @@ export interface Backend {
   readonly devices: readonly string[];
   /** What it can run. Core refuses anything else with `ERR_DIST_UNSUPPORTED`. */
   readonly capabilities?: Capabilities | undefined;
-  /** Connects the ranks, which all call it at once. `context.store` is closed afterwards. */
+  /**
+   * Connects the ranks, which all call it at once. `context.store` is closed afterwards.
+   * `grow()` calls it again, for a new world, while the earlier one is open.
+   */
   connect(context: ConnectContext): Promise<Communicator>;
 }
 
@@ -28,6 +31,11 @@ export interface GroupContext {
 
 export interface ConnectContext extends RendezvousInfo, GroupContext {
   readonly timeoutMs: number;
+  /**
+   * Fires, with a `DistError`, when `grow()` gives the new group up, so that `connect` can stop and
+   * free what it holds. A communicator that it gives afterwards is failed and closed.
+   */
+  readonly signal?: AbortSignal | undefined;
 }
 
 export interface SubgroupContext extends GroupContext {

@@ -1,6 +1,7 @@
 // One group's state on this rank, from its making to its end: its communicators, children and failure.
 import type { GroupContext, Pending } from "../backend/backend.js";
 import { DistError, aborted } from "../errors.js";
+import type { Elastic } from "../grow/elastic.js";
 import { textOf } from "../show.js";
 import type { GroupBackend } from "./backends.js";
 import type { World } from "./world.js";
@@ -29,6 +30,14 @@ export class GroupState implements GroupSpec {
   pendingCalls = 0;
   /** Called when `pendingCalls` falls to 0. */
   onDrained: (() => void) | undefined;
+  /** Called when the group fails. */
+  onFailed: ((failure: DistError) => void) | undefined;
+  /** Whether it stands for the whole job: a world, or what is left of one after `shrink()`. */
+  isWholeJob = false;
+  /** Set if newcomers can join it. */
+  elastic: Elastic | undefined;
+  /** A `grow()`, which needs the communicators until it settles. */
+  growing: Promise<unknown> | undefined;
   /** A `shrink()`, which needs the communicators until it settles. */
   shrinking: Promise<unknown> | undefined;
   readonly #number: number;
@@ -127,11 +136,16 @@ export class GroupState implements GroupSpec {
     this.world.rootCauses.note(this.failure, this.#number);
     if (!this.#isExpected(this.failure)) this.world.addUnseen(this.failure);
     for (const { communicator } of this.backends) communicator.fail(this.failure);
+    this.onFailed?.(this.failure);
     return this.failure;
   }
 
-  /** After `shrink()`: calls still throw PEER_LOST, but `close()` and the exit no longer report it. */
+  /**
+   * For a group that has a successor. Calls on it and its descendants still throw PEER_LOST, but
+   * `close()` and the exit no longer report it.
+   */
   expectLosses(): void {
+    for (const child of this.#children) child.expectLosses();
     this.#expectsLosses = true;
     if (this.failure && this.#isExpected(this.failure)) this.world.markSeen(this.failure, false);
   }
@@ -186,12 +200,13 @@ export class GroupState implements GroupSpec {
 
   // Closes everything at once: one by one, ranks that close in different orders could deadlock.
   async #end(): Promise<void> {
-    if (this.shrinking) await Promise.allSettled([this.shrinking]);
+    if (this.shrinking ?? this.growing) await Promise.allSettled([this.shrinking, this.growing]);
     await Promise.all([
       ...[...this.#children].map((child) => child.close()),
       ...this.#closeBackends().map(({ done }) => done.catch((error) => void this.fail(error))),
     ]);
     if (this.#parent) this.#parent.#children.delete(this);
     this.world.closed(this);
+    await this.elastic?.release();
   }
 }

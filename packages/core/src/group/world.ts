@@ -1,8 +1,8 @@
-// What the groups that descend from one `initProcessGroup` share, and what is done for them at exit.
+// What the groups that descend from one `initProcessGroup` or `grow()` share, and what is done for them at exit.
 import { OptionWarnings } from "../calls/warnings.js";
 import type { DistError } from "../errors.js";
 import type { TraceFile } from "../recorder/trace-file.js";
-import type { Member } from "../rendezvous/types.js";
+import type { Identity } from "../rendezvous/hello.js";
 import { EventLoopGuard } from "./event-loop.js";
 import { RootCauseTracker } from "./root-causes.js";
 
@@ -19,7 +19,7 @@ function onExit(code: number): void {
 }
 
 export class World {
-  readonly members: readonly Member[];
+  readonly members: readonly Identity[];
   /** The backends' names, in the order that the program gave. */
   readonly backends: readonly string[];
   readonly trace: TraceFile | undefined;
@@ -31,7 +31,7 @@ export class World {
   readonly #unseen = new Map<object, DistError>();
   readonly #seenCauses = new WeakSet<object>();
 
-  constructor(members: readonly Member[], backends: string[], trace: TraceFile | undefined) {
+  constructor(members: readonly Identity[], backends: string[], trace: TraceFile | undefined) {
     this.members = members;
     this.backends = Object.freeze(backends);
     this.trace = trace;

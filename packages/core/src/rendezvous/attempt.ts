@@ -13,11 +13,18 @@ import {
 import type { Hello } from "./hello.js";
 import { firstOf, getJson } from "./round.js";
 
-const keysOf = (store: Store, leader: Hello) =>
+/** What an attempt needs to know of its rank 0. */
+type LeaderHello = Pick<Hello, "nonce" | "size">;
+
+const keysOf = (store: Store, leader: LeaderHello) =>
   new PrefixStore(`rankwise/attempt/${leader.nonce}`, store);
 
 /** Fails `leader`'s attempt unless it has failed already, and gives the failure that stands. */
-export async function announce(store: Store, leader: Hello, failure: Failure): Promise<Failure> {
+export async function announce(
+  store: Store,
+  leader: LeaderHello,
+  failure: Failure,
+): Promise<Failure> {
   const first = await keysOf(store, leader).compareSet("failure", "", JSON.stringify(failure));
   return JSON.parse(first.toString()) as Failure;
 }
@@ -25,19 +32,19 @@ export async function announce(store: Store, leader: Hello, failure: Failure): P
 export class Attempt {
   readonly store: Store;
   readonly deadline: Deadline;
-  readonly leader: Hello;
+  readonly #leader: LeaderHello;
   readonly #root: Store;
   readonly #watching = new AbortController();
   /** Rejects when any rank gives up or the store is lost. */
-  readonly #failure: Promise<never>;
+  readonly failure: Promise<never>;
 
-  constructor(root: Store, leader: Hello, deadline: Deadline) {
+  constructor(root: Store, leader: LeaderHello, deadline: Deadline) {
     this.store = keysOf(root, leader);
     this.deadline = deadline;
-    this.leader = leader;
+    this.#leader = leader;
     this.#root = root;
-    this.#failure = this.#watch();
-    this.#failure.catch(() => {});
+    this.failure = this.#watch();
+    this.failure.catch(() => {});
   }
 
   async #watch(): Promise<never> {
@@ -60,7 +67,7 @@ export class Attempt {
 
   /** Tells every rank, and gives the error to throw, which is another rank's if that came first. */
   async fail(failure: Failure): Promise<DistError> {
-    const first = await settleWithin(GRACE_MS, announce(this.#root, this.leader, failure));
+    const first = await settleWithin(GRACE_MS, announce(this.#root, this.#leader, failure));
     return rendezvousError(first ?? failure);
   }
 
@@ -70,7 +77,7 @@ export class Attempt {
     whoIsLate: () => Promise<Failure>,
   ): Promise<T> {
     try {
-      return await firstOf(this.deadline, () => this.#failure, wait);
+      return await firstOf(this.deadline, () => this.failure, wait);
     } catch (error) {
       if (!isTimeout(error)) throw error;
       const failure = await settleWithin(GRACE_MS, whoIsLate());
@@ -88,7 +95,7 @@ export class Attempt {
   neverJoined(ranks: readonly number[]): Failure {
     const advice =
       "Check that every rank started, with the same address and the same RANKWISE_TOKEN.";
-    return this.#late(ranks, `join the group of ${this.leader.size}`, advice);
+    return this.#late(ranks, `join the group of ${this.#leader.size}`, advice);
   }
 
   /** Blames the ranks that have not set their key in `keys`, which is by rank. */
@@ -100,7 +107,7 @@ export class Attempt {
 
   /** Rank 0 collects the values and publishes them as one, so the others make two requests each. */
   async exchange(rank: number, name: string, value: string): Promise<string[]> {
-    const keys = Array.from({ length: this.leader.size }, (_, from) => `exchange/${from}/${name}`);
+    const keys = Array.from({ length: this.#leader.size }, (_, from) => `exchange/${from}/${name}`);
     const allKey = `exchange/all/${name}`;
     const whoIsLate = () => this.stalled(keys, `send its "${name}"`);
     await this.store.set(keys[rank]!, JSON.stringify(value));

@@ -10,10 +10,12 @@ import { type Role, leftKey } from "./role.js";
 export class Follower implements Role {
   readonly self: Hello;
   readonly attempt: Attempt;
+  readonly #leader: Hello;
   readonly #round: RendezvousRound;
 
-  private constructor(self: Hello, round: RendezvousRound, attempt: Attempt) {
+  private constructor(self: Hello, leader: Hello, round: RendezvousRound, attempt: Attempt) {
     this.self = self;
+    this.#leader = leader;
     this.attempt = attempt;
     this.#round = round;
   }
@@ -31,7 +33,7 @@ export class Follower implements Role {
           return (await round.hasWelcomed(self)) ? round.awaitWelcome(self) : undefined;
         },
       );
-      if (leader) return new Follower(self, round, new Attempt(store, leader, deadline));
+      if (leader) return new Follower(self, leader, round, new Attempt(store, leader, deadline));
     }
   }
 
@@ -44,7 +46,7 @@ export class Follower implements Role {
     return warnIfSlow(
       attempt.deadline,
       attempt.until((wait) => getJson<Hello[]>(attempt.store, "roster", wait), whoIsLate),
-      () => `rank ${self.rank} is waiting for other ranks, which ${nameOf(attempt.leader)} lists`,
+      () => `rank ${self.rank} is waiting for other ranks, which ${nameOf(this.#leader)} lists`,
     );
   }
 

@@ -12,9 +12,14 @@ import type { Rendezvous, RendezvousOptions } from "./types.js";
 import { findEndpoint, storeFailure } from "./store-endpoint.js";
 
 export async function rendezvous(
-  options: RendezvousOptions & { timeoutMs: number; backends: readonly string[] },
+  options: RendezvousOptions & {
+    timeoutMs: number;
+    backends: readonly string[];
+    elastic?: boolean;
+  },
 ): Promise<Rendezvous> {
   const deadline = new Deadline(options.timeoutMs);
+  const { backends, elastic = false } = options;
   const settings = readSettings(options);
   const configured = await configuredAddress();
   const { rank, size } = settings;
@@ -23,7 +28,7 @@ export async function rendezvous(
     throw error instanceof DistError ? error : storeFailure(endpoint, rank, error);
   };
 
-  const claim = { rank, size, backends: options.backends };
+  const claim = { rank, size, backends, elastic };
   const { role, connection } = await joinAttempt(endpoint, claim, deadline).catch(rethrow);
   const { attempt, self } = role;
 
@@ -50,6 +55,7 @@ export async function rendezvous(
   return {
     rank,
     size,
+    roster,
     localRank: settings.localRank ?? neighbours.findIndex((member) => member.rank === rank),
     members: roster.map(({ host, pid }) => ({ host, pid })),
     localAddress: configured ?? reachableAddress(self, roster),

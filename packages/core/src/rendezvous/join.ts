@@ -10,7 +10,7 @@ import {
   warnIfSlow,
 } from "./failure.js";
 import { Follower } from "./follower.js";
-import { type Hello, makeHello } from "./hello.js";
+import { type Claim, identify } from "./hello.js";
 import { Leader } from "./leader.js";
 import type { Role } from "./role.js";
 import type { StoreConnection, StoreEndpoint } from "./store-endpoint.js";
@@ -20,7 +20,7 @@ const DUPLICATE_SEARCH_MS = 2000;
 
 export function joinAttempt(
   endpoint: StoreEndpoint,
-  claim: Pick<Hello, "rank" | "size" | "backends">,
+  claim: Claim,
   deadline: Deadline,
 ): Promise<{ role: Role; connection: StoreConnection }> {
   const { rank } = claim;
@@ -28,7 +28,7 @@ export function joinAttempt(
   async function enter(connection: StoreConnection, as: "leader" | "follower", limit = deadline) {
     const { store, route } = connection;
     try {
-      const self = makeHello({ ...claim, route });
+      const self = identify({ ...claim, route });
       if (as === "follower") return { connection, role: await Follower.start(store, self, limit) };
       return { connection, role: await Leader.start(store, endpoint, self, limit) };
     } catch (error) {

@@ -26,9 +26,10 @@ export class Leader implements Role {
     endpoint: StoreEndpoint,
     round: RendezvousRound,
     attempt: Attempt,
+    self: Hello,
   ) {
     this.attempt = attempt;
-    this.self = attempt.leader;
+    this.self = self;
     this.#store = store;
     this.#endpoint = endpoint;
     this.#round = round;
@@ -37,7 +38,7 @@ export class Leader implements Role {
 
   static async start(store: Store, endpoint: StoreEndpoint, self: Hello, deadline: Deadline) {
     const round = await RendezvousRound.open(store, self);
-    return new Leader(store, endpoint, round, new Attempt(store, self, deadline));
+    return new Leader(store, endpoint, round, new Attempt(store, self, deadline), self);
   }
 
   async roster(): Promise<Hello[]> {

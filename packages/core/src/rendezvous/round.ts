@@ -1,10 +1,17 @@
 // The keys through which ranks find their leader's current attempt among all the stale ones.
 import { PrefixStore, type Store, type WaitOptions } from "@rankwise/store";
 import type { Deadline } from "@rankwise/store/runtime";
+import { isTimeout } from "./failure.js";
 import type { Hello } from "./hello.js";
 
 export const getJson = async <T>(store: Store, key: string, options?: WaitOptions) =>
   JSON.parse((await store.get(key, options)).toString()) as T;
+
+/** The key's value as text, if it has one now. */
+export const peek = (store: Store, key: string): Promise<string | undefined> =>
+  store
+    .get(key, { timeoutMs: 0 })
+    .then(String, (error: unknown) => (isTimeout(error) ? undefined : Promise.reject(error)));
 
 /** Runs `waits` until the first of them settles, and cancels the rest. */
 export async function firstOf<T>(

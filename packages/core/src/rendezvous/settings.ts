@@ -64,6 +64,10 @@ export function readSettings(options: RendezvousOptions): Settings {
   return { rank, size, localRank, localSize: integerVariable(scheduler.localSize, 1), location };
 }
 
+/** Where newcomers find an elastic group, if the options or the environment name a place. */
+export const readLocation = (options: RendezvousOptions): Location | undefined =>
+  chosenLocation(options) ?? environmentLocation();
+
 /** The location that the options name, or nothing where they leave it to the environment. */
 function chosenLocation({ initMethod, store }: RendezvousOptions): Location | undefined {
   if (store !== undefined) {

@@ -44,7 +44,8 @@ export async function findEndpoint(settings: Settings): Promise<StoreEndpoint> {
     case "file":
       return {
         name: `the store in ${location.path}`,
-        open: async () => owning(await FileStore.open(location.path, { worldSize })),
+        open: async ({ remainingMs: timeoutMs }) =>
+          owning(await FileStore.open(location.path, { worldSize, timeoutMs })),
       };
     case "redis":
       return {
@@ -94,22 +95,23 @@ async function tcpEndpoint(
   };
 }
 
-/** Turns whatever a store threw into the error that the caller gets. */
-export function storeFailure(endpoint: StoreEndpoint, rank: number, error: unknown) {
+/** Turns whatever a store threw into the error that the caller gets. A newcomer has no `rank`. */
+export function storeFailure(endpoint: StoreEndpoint, rank: number | undefined, error: unknown) {
+  const [who, own] = rank === undefined ? ["this process", []] : [`rank ${rank}`, [rank]];
   const failed = (message: string, ranks: number[]) => rendezvousError({ message, ranks }, error);
   if (codeOf(error) === "ERR_STORE_AUTH") {
     return failed(
-      `rank ${rank} and ${endpoint.name} do not hold the same token. Set RANKWISE_TOKEN to the same ` +
+      `${who} and ${endpoint.name} do not hold the same token. Set RANKWISE_TOKEN to the same ` +
         `value on every rank, or on none. (${textOf(error)})`,
-      [rank],
+      own,
     );
   }
   if (endpoint.hostedByRankZero && rank !== 0) {
     return failed(
-      `rank ${rank} cannot reach rank 0, which hosts ${endpoint.name}. Check that rank 0 is ` +
+      `${who} cannot reach rank 0, which hosts ${endpoint.name}. Check that rank 0 is ` +
         `running, and the address. (${textOf(error)})`,
       [0],
     );
   }
-  return failed(`rank ${rank} cannot use ${endpoint.name}. (${textOf(error)})`, [rank]);
+  return failed(`${who} cannot use ${endpoint.name}. (${textOf(error)})`, own);
 }

@@ -1,5 +1,6 @@
 // What the ranks of a job know about each other once they have met.
 import type { Store } from "@rankwise/store";
+import type { Identity } from "./hello.js";
 
 export interface RendezvousOptions {
   /** `"env://"` (the default), `"tcp://host:port"`, `"file:///path"` or `"redis://host:port"`. */
@@ -44,6 +45,8 @@ export interface RendezvousInfo {
 export type Meeting = RendezvousInfo;
 
 export interface Rendezvous extends RendezvousInfo {
+  /** By rank. */
+  readonly roster: readonly Identity[];
   /** Lets go of the store. A rank that hosts it first waits until the others have let go too. */
   finish(): Promise<void>;
   /** Tells the other ranks why this one gives up, and lets go of the store. Never rejects. */

@@ -42,6 +42,23 @@ export const variable = (name: string) => process.env[name] || undefined;
 /** The launcher that gave this process a rank, or else the one whose names errors should use. */
 export const readScheduler = () => SCHEDULERS.find(({ rank }) => variable(rank)) ?? TORCHRUN;
 
+const SWITCH_VALUES = new Map([
+  ...["1", "true", "yes", "on"].map((text) => [text, true] as const),
+  ...["0", "false", "no", "off", ""].map((text) => [text, false] as const),
+]);
+
+/** An option that is true or false, or else the variable that stands for it. */
+export function switchOption(name: string, value: unknown, variableName: string): boolean {
+  if (typeof value === "boolean") return value;
+  if (value !== undefined) {
+    throw invalidArgument(`${name} must be true or false, not ${inspect(value)}.`);
+  }
+  const text = variable(variableName) ?? "";
+  const isOn = SWITCH_VALUES.get(text.trim().toLowerCase());
+  if (isOn !== undefined) return isOn;
+  throw invalidArgument(`${variableName} must be 1 or 0, not ${inspect(text)}.`);
+}
+
 export function integer(name: string, value: unknown, min: number, max = 2 ** 31 - 1): number {
   if (typeof value === "number" && Number.isInteger(value) && value >= min && value <= max) {
     return value;

@@ -85,6 +85,7 @@ export class Agreement {
   #silent: RankSet = 0n;
   #dead: RankSet = 0n;
   #estranged: RankSet = 0n;
+  #late: RankSet = 0n;
   /** Those heard from since the last timeout. */
   #heard: RankSet = 0n;
   #hasTimedOut = false;
@@ -113,9 +114,15 @@ export class Agreement {
 
   /** Drops the ranks that have kept this one waiting, without a word, since the last timeout. */
   timeOut(): void {
-    this.#narrow(~setOf(this.awaited()) | this.#heard);
+    this.#late |= setOf(this.awaited()) & ~this.#heard;
+    this.#narrow(~this.#late);
     this.#heard = 0n;
     this.#hasTimedOut = true;
+  }
+
+  /** The ranks that this one dropped on its own evidence, and that may still be running. */
+  get suspected(): RankSet {
+    return (this.#silent | this.#estranged | this.#late) & ~this.#dead;
   }
 
   /** The ranks whose next report this one needs. */

@@ -4,7 +4,9 @@ import { DistError, invalidArgument } from "../errors.js";
 import type { GroupBackend } from "../group/backends.js";
 import type { GroupState } from "../group/group-state.js";
 import { childId } from "../group/partition.js";
+import { recoveryOf, type Successor } from "../group/recovery.js";
 import { show } from "../show.js";
+import { tellLauncher } from "../worker-events.js";
 import type { Minority, Quorum } from "./agreement.js";
 import { negotiate } from "./negotiate.js";
 import { allOf, has, ranksOf, type RankSet } from "./rank-set.js";
@@ -17,19 +19,6 @@ export interface ShrinkOptions extends Omit<CallOptions, "label"> {
    * are proven dead. `"strict"` counts all, so that no network can make two groups.
    */
   quorum?: "living" | "strict" | undefined;
-}
-
-/** What a group made by `shrink()` knows of the one that failed. It is the same on every member. */
-export interface Recovery {
-  /** The old group's `sequence` up to which every collective completed on every member of this one. */
-  readonly lastCompleted: number;
-  /** The ranks left behind, in the old group's numbering. */
-  readonly lostRanks: readonly number[];
-}
-
-export interface Successor {
-  readonly group: GroupState;
-  readonly recovery: Recovery;
 }
 
 const hasSurvivorChannel = ({ communicator }: GroupBackend): boolean =>
@@ -110,14 +99,14 @@ export async function shrink(
   // Fail the group, so that members that are blocked in a call with this rank can call shrink() too.
   group.world.markSeen(group.fail(group.abortError("it called shrink()")), true);
   // `recovery` reports the lost ranks, so closing the old groups must not throw for them too.
-  for (const member of group.subtree()) member.expectLosses();
+  group.expectLosses();
   if (group.pendingCalls > 0) await new Promise<void>((resolve) => (group.onDrained = resolve));
 
   const signal = AbortSignal.any([group.aborted, options.signal ?? group.aborted]);
   const { communicator } = group.backends.find(hasSurvivorChannel)!;
   const size = group.ranks.length;
   const { quorum = "living" } = options;
-  const outcome = await negotiate({
+  const { outcome, suspected } = await negotiate({
     rank: group.rank,
     size,
     completed: completed(),
@@ -141,9 +130,14 @@ export async function shrink(
     throw error;
   }
   const { members, lastCompleted } = outcome.verdict;
-  const lostRanks = Object.freeze(ranksOf(allOf(size) & ~members));
-  return {
-    group: group.derive(childId(group.id, `shrink: ${members}`), inWorld(group, members)),
-    recovery: Object.freeze({ lastCompleted, lostRanks }),
-  };
+  const lost = allOf(size) & ~members;
+  const successor = group.derive(childId(group.id, `shrink: ${members}`), inWorld(group, members));
+  successor.isWholeJob = group.isWholeJob;
+  group.elastic?.retain(successor);
+  if (group.isWholeJob) {
+    const ids = (set: RankSet) =>
+      inWorld(group, set).map((rank) => group.world.members[rank]!.nonce);
+    tellLauncher({ event: "shrunk", lost: ids(lost), expelled: ids(lost & suspected) });
+  }
+  return { group: successor, recovery: recoveryOf(lastCompleted, { lost: ranksOf(lost) }) };
 }

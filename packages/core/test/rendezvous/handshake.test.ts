@@ -1,7 +1,7 @@
 // The handshake itself, between ranks that share one store in this process.
 import { HashStore } from "@rankwise/store";
 import { afterEach, expect, test, vi } from "vitest";
-import { makeHello } from "../../dist/rendezvous/hello.js";
+import { identify } from "../../dist/rendezvous/hello.js";
 import { RendezvousRound } from "../../dist/rendezvous/round.js";
 import { errorOf, expectFailure, meet, range, ranksOf } from "./harness.js";
 
@@ -103,7 +103,7 @@ test("another version is named, whatever else its hello holds", async () => {
   const store = new HashStore();
   const failed = errorOf(meet({ store, rank: 0, worldSize: 2 }));
   await turn();
-  const { nonce, host, pid } = makeHello({ rank: 1, size: 2, backends: [] });
+  const { nonce, host, pid } = identify({ rank: 1, size: 2, backends: [] });
   await (
     await RendezvousRound.latest(store)
   ).sayHello({ version: 99, nonce, rank: 1, size: 2, host, pid });

@@ -60,7 +60,11 @@ async function runCase(index: number, { args, tell, heard }: Context): Promise<s
 async function checkShrink(trial: Trial, lastCompleted: number): Promise<void> {
   const shrunk = await trial.group.shrink();
   trial.equal("the shrunk group's ranks", shrunk.ranks, MEMBERS.toSpliced(FAULTY, 1));
-  trial.equal("its recovery", shrunk.recovery, { lastCompleted, lostRanks: [FAULTY] });
+  trial.equal("its recovery", shrunk.recovery, {
+    lastCompleted,
+    lostRanks: [FAULTY],
+    joinedRanks: [],
+  });
   await trial.on(shrunk).checkUsable("shrink");
   await shrunk.close();
 }
