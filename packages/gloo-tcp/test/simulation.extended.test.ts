@@ -1,11 +1,10 @@
-// Supervision in simulated time: the C++ scenarios in simulation/, on real engines.
+// Supervision in simulated time: the directed scenarios in simulation/, on real engines.
 import { execFile } from "node:child_process";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { expect, test } from "vitest";
+import { FOLDER, build } from "./simulation/build.js";
 
-const SOURCES = join(import.meta.dirname, "simulation");
-const FOLDER = join(SOURCES, "build");
 const FIRST_SEED = Number(process.env.SEED ?? 1);
 const SEEDS = 10;
 
@@ -19,8 +18,7 @@ async function simulate(args, signal?) {
 }
 
 // The program lists its own scenarios, so it is built before the tests are collected.
-await run("cmake", ["-S", SOURCES, "-B", FOLDER]);
-await run("cmake", ["--build", FOLDER]);
+await build("simulation");
 
 // The control plane does not yet survive these.
 const UNMET = /NAT|firewall|ACKs but no data|stopped for longer|data in flight|an outage/;

@@ -12,17 +12,17 @@ namespace rankwise::scheduler {
 using simulation::simulator;
 
 Thread::Thread(std::function<void()> body) {
-  simulator().spawn(simulator().running().process, std::move(body), this);
+  simulator().spawn(simulator().process(), std::move(body), this);
 }
 
 void Thread::join() {
-  const auto& fibers = simulator().running().process.fibers;
+  const auto& fibers = simulator().process().fibers;
   simulator().wait([&] {
     return std::ranges::none_of(fibers, [this](const auto& fiber) { return fiber->owner == this; });
   });
 }
 
-bool Thread::is_current() const { return simulator().running().owner == this; }
+bool Thread::is_current() const { return simulator().thread() == this; }
 
 void yield() { sleep_for(std::chrono::microseconds(100)); }
 

@@ -1,7 +1,10 @@
 #include "simulator.h"
 
+#include <ucontext.h>
+
 #include <algorithm>
 #include <cstdarg>
+#include <utility>
 
 namespace rankwise::simulation {
 namespace {
@@ -15,7 +18,7 @@ constexpr auto kReading = 4us;
 
 void Simulator::trace(const char* format, ...) const {
   if (!is_tracing) return;
-  std::printf("%11.3f ", (now() - kStart) / 1.0ms);
+  std::printf("%11.3Lf ", (now() - kStart) / 1.0ms);
   va_list arguments;
   va_start(arguments, format);
   std::vprintf(format, arguments);
@@ -24,22 +27,25 @@ void Simulator::trace(const char* format, ...) const {
   std::fflush(stdout);
 }
 
+void Simulator::at(Time time, std::function<void()> action) {
+  if (free_actions_.empty()) {
+    free_actions_.push_back(actions_.size());
+    actions_.emplace_back();
+  }
+  actions_[free_actions_.back()] = std::move(action);
+  agenda_.push_back({time, appointments_++, free_actions_.back()});
+  std::ranges::push_heap(agenda_, std::greater());
+  free_actions_.pop_back();
+}
+
 void Simulator::spawn(Process& process, std::function<void()> body, const void* owner) {
-  Fiber& fiber = *process.fibers.emplace_back(new Fiber{{}, process, std::move(body), owner});
-  fiber.stack = std::make_unique_for_overwrite<std::byte[]>(kStackBytes);
-  getcontext(&fiber.context);
-  fiber.context.uc_stack = {fiber.stack.get(), 0, kStackBytes};
-  fiber.context.uc_link = &context_;
-  const auto enter = [] {
-    simulator().running().body();
-    simulator().running().has_ended = true;
-  };
-  makecontext(&fiber.context, enter, 0);
+  Fiber& fiber = fibers_.emplace_back(Fiber{process, std::move(body), owner});
+  process.fibers.push_back(&fiber);
   wake(fiber, now());
 }
 
 void Simulator::notify(Process& process) {
-  for (const auto& fiber : process.fibers) {
+  for (Fiber* fiber : process.fibers) {
     if (!fiber->awaited || !(*fiber->awaited)()) continue;
     fiber->awaited = nullptr;
     wake(*fiber, now());
@@ -48,45 +54,74 @@ void Simulator::notify(Process& process) {
 
 void Simulator::thaw(Process& process) {
   process.is_frozen = false;
-  for (const auto& fiber : process.fibers) {
+  for (Fiber* fiber : process.fibers) {
     if (std::exchange(fiber->is_due, false)) wake(*fiber, now());
   }
 }
 
 void Simulator::wake(Fiber& fiber, Time time) {
-  at(std::max(time, fiber.process.clock) + up_to(kLongestWakeUp),
-     [this, weak = fiber.weak_from_this(), turn = fiber.turn] {
-       const std::shared_ptr<Fiber> fiber = weak.lock();
-       if (!fiber || fiber->turn != turn) return;
-       fiber->is_due = fiber->process.is_frozen;
-       if (!fiber->is_due) resume(*fiber);
-     });
+  at(std::max(time, fiber.process.clock) + up_to(kLongestWakeUp), [&fiber, turn = fiber.turn] {
+    if (fiber.turn != turn) return;
+    fiber.is_due = fiber.process.is_frozen;
+    if (!fiber.is_due) simulator().resume(fiber);
+  });
 }
 
+void Simulator::enter(Process* process) {
+  if (process) process->clock = std::max(process->clock, now_);
+  if (Process* const left = std::exchange(process_, process)) notify(*left);
+}
+
+// A fiber starts with setcontext, and switches with _longjmp, which makes no system call.
 void Simulator::resume(Fiber& fiber) {
   digest_ = digest_ * 0x9e3779b97f4a7c15 + now_.time_since_epoch().count();
   fiber.turn++;
   fiber.awaited = nullptr;
-  fiber.process.clock = std::max(fiber.process.clock, now_);
   running_ = &fiber;
-  swapcontext(&context_, &fiber.context);
+  enter(&fiber.process);
+  if (!_setjmp(context_)) fiber.stack ? _longjmp(fiber.context, 1) : start(fiber);
   running_ = nullptr;
-  if (fiber.has_ended) fiber.process.fibers.remove(fiber.shared_from_this());
-  notify(fiber.process);
+  if (fiber.has_ended) {
+    std::erase(fiber.process.fibers, &fiber);
+    fiber.stack.reset();
+    fiber.body = nullptr;
+  }
+  enter(nullptr);
 }
 
-void Simulator::suspend() { swapcontext(&running_->context, &context_); }
+void Simulator::start(Fiber& fiber) {
+  fiber.stack = std::make_unique_for_overwrite<std::byte[]>(kStackBytes);
+  ucontext_t context;
+  getcontext(&context);
+  context.uc_stack = {fiber.stack.get(), 0, kStackBytes};
+  context.uc_link = nullptr;
+  const auto run = [] {
+    simulator().running_->body();
+    simulator().running_->has_ended = true;
+    simulator().suspend();
+  };
+  makecontext(&context, run, 0);
+  setcontext(&context);
+  std::abort();
+}
+
+void Simulator::suspend() {
+  if (!_setjmp(running_->context)) _longjmp(context_, 1);
+}
 
 bool Simulator::run_until(const Condition& holds, Duration limit) {
   const Time deadline = now_ + limit;
   while (!holds()) {
-    if (agenda_.empty() || agenda_.begin()->first > deadline) {
+    if (agenda_.empty() || agenda_.front().time > deadline) {
       now_ = std::max(now_, deadline);
       return false;
     }
-    const auto next = agenda_.extract(agenda_.begin());
-    now_ = std::max(now_, next.key());
-    next.mapped()();
+    std::ranges::pop_heap(agenda_, std::greater());
+    const Appointment next = agenda_.back();
+    agenda_.pop_back();
+    now_ = std::max(now_, next.time);
+    free_actions_.push_back(next.action);
+    std::exchange(actions_[next.action], nullptr)();
   }
   return true;
 }
@@ -96,7 +131,7 @@ void Simulator::run_for(Duration duration) {
 }
 
 Time Simulator::read_clock() {
-  Process& process = running_->process;
+  Process& process = *process_;
   const Time reading = process.clock += kReading;
   if (process.readings_to_freeze > 0 && --process.readings_to_freeze == 0) {
     process.is_frozen = running_->is_due = true;
@@ -106,6 +141,13 @@ Time Simulator::read_clock() {
 }
 
 bool Simulator::wait(const Condition& holds, Time deadline) {
+  if (!running_) {
+    Process* const entered = process_;
+    enter(nullptr);
+    const bool has_held = run_until(holds, deadline - now_);
+    enter(entered);
+    return has_held;
+  }
   while (!holds()) {
     if (now() >= deadline) return false;
     running_->awaited = &holds;

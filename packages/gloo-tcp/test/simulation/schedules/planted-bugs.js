@@ -1,0 +1,15 @@
+// Bugs that a test plants in a copy of the real code, to show that the schedules find them.
+
+export const PLANTED_BUGS = {
+  "half-is-a-quorum": {
+    file: "/core/dist/shrink/agreement.js",
+    original: /(2 \* ranksOf\(this\.#own\.view\)\.length) > /,
+    mutant: "$1 >= ",
+    breaks: "noTwoGroupsGoOn",
+  },
+};
+
+export function plant({ file, original, mutant }, source) {
+  if (!original.test(source)) throw new Error(`${file} no longer holds ${original}`);
+  return source.replace(original, mutant);
+}
