@@ -133,6 +133,16 @@ export const statisticsGroupsOf = (model: Model | undefined): ProcessGroup[] => 
   ...new Set(allLayers(model).flatMap((layer) => groupsByLayer.get(layer) ?? [])),
 ];
 
+/** Has the layers that pool their statistics over `from` use `to` instead. */
+export function moveStatistics(
+  model: Model | undefined,
+  from: ProcessGroup,
+  to: ProcessGroup,
+): void {
+  for (const layer of allLayers(model))
+    if (groupsByLayer.get(layer) === from) groupsByLayer.set(layer, to);
+}
+
 /**
  * Like `tf.layers.batchNormalization`, but in training its statistics are those of all ranks' batches
  * together, so every rank of `group` must run each training pass, or have joined. Inference does not communicate, and a
@@ -154,7 +164,9 @@ export function syncBatchNormalization(options: SyncBatchNormalizationOptions): 
   const infer = layer.call.bind(layer);
   layer.call = (inputs, kwargs) =>
     kwargs.training
-      ? tf.tidy(() => normalize(group, layer as unknown as Fields, [inputs].flat()[0]!))
+      ? tf.tidy(() =>
+          normalize(groupsByLayer.get(layer)!, layer as unknown as Fields, [inputs].flat()[0]!),
+        )
       : infer(inputs, kwargs);
   return layer;
 }

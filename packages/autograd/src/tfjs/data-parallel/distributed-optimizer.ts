@@ -1,4 +1,5 @@
 // What `distributedOptimizer` returns, as a program sees it.
+import type { ProcessGroup } from "@rankwise/core";
 import type * as tf from "@tensorflow/tfjs-core";
 import type { NamedTensor } from "../values.js";
 import type { FitCallback, FitCallbackOptions } from "./fit-callback.js";
@@ -28,6 +29,15 @@ export interface DistributedOptimizer extends tf.Optimizer {
   broadcastState(root?: number): Promise<void>;
   /** Blocking `broadcastState`, for TensorFlow.js's own optimizers only. */
   broadcastStateSync(root?: number): void;
+  /**
+   * Goes on in a shrunk or grown group. Every rank gets the weights, optimizer state and settings of the one
+   * that has made the most updates, and `iterations` tells how many. Gradients still being accumulated are
+   * dropped. Every rank calls it, but for a newcomer, whose `distributedOptimizer()` stands for the call.
+   * It does nothing if the optimizer is in `group` already.
+   */
+  regroup(group: ProcessGroup): Promise<void>;
+  /** Blocking `regroup`, for TensorFlow.js's own optimizers only. */
+  regroupSync(group: ProcessGroup): void;
   /** The whole state, sharded or not, in new tensors. Every rank calls it. */
   gatherWeights(): Promise<NamedTensor[]>;
   /** Sets the whole state, which must be the same on every rank. */

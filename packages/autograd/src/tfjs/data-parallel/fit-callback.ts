@@ -25,9 +25,9 @@ const isValidation = (name: string) => name.startsWith("val_");
 const pick = (logs: Logs, validation: boolean) =>
   Object.fromEntries(Object.entries(logs).filter(([name]) => isValidation(name) === validation));
 
-/** `join` tells whether it updated the weights. */
+/** `group` gives the optimizer's current one, and `join` tells whether it updated the weights. */
 export function fitCallback(
-  group: ProcessGroup,
+  group: () => ProcessGroup,
   model: Model | undefined,
   join: () => boolean,
   { validationSamples = 1, ...others }: FitCallbackOptions,
@@ -40,8 +40,8 @@ export function fitCallback(
   function average(logs: Logs): void {
     Object.assign(
       logs,
-      averageMetrics(group, pick(logs, false), { samples }),
-      averageMetrics(group, pick(logs, true), { samples: validationSamples }),
+      averageMetrics(group(), pick(logs, false), { samples }),
+      averageMetrics(group(), pick(logs, true), { samples: validationSamples }),
     );
     samples = 0;
   }
@@ -57,7 +57,7 @@ export function fitCallback(
       if (!fresh) {
         warnOnce(
           callback,
-          `rank ${group.rank} validated before the epoch's last update, so the val_ metrics are not those ` +
+          `rank ${group().rank} validated before the epoch's last update, so the val_ metrics are not those ` +
             "of the final weights: give distributedOptimizer the { model } that is being fitted",
         );
       }

@@ -15,14 +15,16 @@ import {
   readSlots,
   readSlotsSync,
   reorderSlots,
+  writeSettings,
   writeState,
   writeStateSync,
 } from "../optimizer/internals.js";
 import type { NamedTensor } from "../values.js";
 import type { DistributedOptimizer as Public } from "./distributed-optimizer.js";
 import { fitCallback, type FitCallback, type FitCallbackOptions } from "./fit-callback.js";
+import { exchangeOffers, fetchHandover, holdingOf, offeredSlots, type Offer } from "./handover.js";
 import { countingSamples, type Model } from "./model.js";
-import { checkSettings, type DistributedOptimizerOptions } from "./options.js";
+import { checkSettings, type DistributedOptimizerOptions, type Settings } from "./options.js";
 import { computeGradients, overrides } from "./overrides.js";
 import { Replica } from "./replica.js";
 import { OptimizerProxy } from "./optimizer-proxy.js";
@@ -46,12 +48,30 @@ function checkOptimizer(optimizer: tf.Optimizer, shardState: boolean): void {
   if (shardState) checkFresh(optimizer, "wrap one, then call loadCheckpoint() or setWeights()");
 }
 
+function checkCanBlock(optimizer: tf.Optimizer, instead: string): void {
+  if (!hasHiddenSlots(optimizer)) return;
+  const message = `only getWeights() gives this optimizer's state, and it cannot block: await ${instead}()`;
+  throw new DistError("ERR_DIST_UNSUPPORTED", message);
+}
+
+/** Whether this rank has just joined `group`, and `error` is a failure that the group may get over. */
+const isLossWhileJoining = (group: ProcessGroup, error: unknown): boolean =>
+  group.recovery?.joinedRanks?.includes(group.rank) === true &&
+  error instanceof DistError &&
+  ["ERR_DIST_PEER_LOST", "ERR_DIST_TIMEOUT", "ERR_DIST_ABORTED"].includes(error.code);
+
 class DistributedOptimizer extends OptimizerProxy implements Public {
   declare learningRate: number;
-  readonly #group: ProcessGroup;
+  #group: ProcessGroup;
+  readonly #settings: Settings;
+  readonly #variables: readonly tf.Variable[];
   readonly #model: Model | undefined;
   readonly #replica: Replica;
-  readonly #updater: Updater;
+  #updater!: Updater;
+  /** False on a newcomer whose group failed before it had the others' state. */
+  #hasState = false;
+  /** A newcomer's `setWeights`, if only that can set its slots. */
+  #writing: Promise<void> | undefined;
   readonly #indices: Map<string, number>;
   /** The weight of the next gradient, if it is known. */
   #samples: number | undefined;
@@ -68,28 +88,20 @@ class DistributedOptimizer extends OptimizerProxy implements Public {
     checkOptimizer(inner, settings.shardState);
     this.#group = checkGroup(group);
     this.#model = model;
+    this.#variables = variables;
+    this.#settings = settings;
     this.#replica = new Replica(group, model, variables);
-    checkSameModel(group, {
-      parameters: this.#replica.describe(),
-      settings: {
-        ...settings,
-        "the optimizer": { name: inner.getClassName?.(), ...inner.getConfig?.() },
-        "the optimizer's step count": inner.iterations,
-      },
-    });
     this.#indices = new Map(this.#replica.trained.map(({ name }, index) => [name, index]));
-    this.#updater = new Updater(inner, group, this.#replica, settings);
-    for (const optimizer of [this, inner]) {
-      boundStates.set(optimizer, this.#updater.state);
-      wrappers.set(optimizer, {
-        model,
-        variables,
-        discardGradients: () => this.#updater.discard(),
-      });
+    try {
+      const offers = exchangeOffers(group, { isRegrouping: false });
+      if (offers.some(({ isRegrouping }) => isRegrouping))
+        this.#writing = this.#moveTo(group, offers, []);
+      else this.#startFromRankZero();
+    } catch (error) {
+      // The group's next call throws this too, inside the loop in which the program shrinks and regroups.
+      if (!isLossWhileJoining(group, error)) throw error;
+      this.#bind();
     }
-    reorderSlots(inner, this.#replica.trained);
-    if (hasHiddenSlots(inner)) this.#replica.broadcast(0);
-    else this.broadcastStateSync(0);
     if (model) watchValidation(model);
     if (model?.optimizer === inner) model.optimizer = this;
   }
@@ -154,7 +166,12 @@ class DistributedOptimizer extends OptimizerProxy implements Public {
   }
 
   fitCallback(options: FitCallbackOptions = {}): FitCallback {
-    return fitCallback(this.#group, this.#model, () => this.#updater.drain(), options);
+    return fitCallback(
+      () => this.#group,
+      this.#model,
+      () => this.#updater.drain(),
+      options,
+    );
   }
 
   async broadcastState(root = 0): Promise<void> {
@@ -163,12 +180,19 @@ class DistributedOptimizer extends OptimizerProxy implements Public {
   }
 
   broadcastStateSync(root = 0): void {
-    if (hasHiddenSlots(this.inner)) {
-      const message =
-        "only getWeights() gives this optimizer's state, and it cannot block: await broadcastState()";
-      throw new DistError("ERR_DIST_UNSUPPORTED", message);
-    }
+    checkCanBlock(this.inner, "broadcastState");
     writeStateSync(this.inner, ...this.#fetchState(root, readSlotsSync(this.inner)));
+  }
+
+  async regroup(group: ProcessGroup): Promise<void> {
+    if (!hasHiddenSlots(this.inner)) return this.regroupSync(group);
+    await this.#writing;
+    await this.#regroup(group, await readSlots(this.inner));
+  }
+
+  regroupSync(group: ProcessGroup): void {
+    checkCanBlock(this.inner, "regroup");
+    void this.#regroup(group, readSlotsSync(this.inner));
   }
 
   override async getWeights(): Promise<NamedTensor[]> {
@@ -200,6 +224,67 @@ class DistributedOptimizer extends OptimizerProxy implements Public {
     this.#updater.dispose();
     for (const bindings of [boundStates, wrappers]) bindings.delete(this.inner);
     this.inner.dispose();
+  }
+
+  #startFromRankZero(): void {
+    const { inner } = this;
+    this.#checkSameModel(this.#group, {
+      "the optimizer": { name: inner.getClassName?.(), ...inner.getConfig?.() },
+      "the optimizer's step count": inner.iterations,
+    });
+    this.#bind();
+    reorderSlots(inner, this.#replica.trained);
+    if (hasHiddenSlots(inner)) this.#replica.broadcast(0);
+    else this.broadcastStateSync(0);
+    this.#hasState = true;
+  }
+
+  #regroup(group: ProcessGroup, held: readonly NamedTensor[]): Promise<void> | undefined {
+    if (checkGroup(group) === this.#group && this.#hasState) return undefined;
+    const holding = this.#hasState ? holdingOf(this.#updater, held.length) : undefined;
+    const offers = exchangeOffers(group, { isRegrouping: true, holding });
+    return this.#moveTo(group, offers, offeredSlots(this.#updater.state, held));
+  }
+
+  /** Gives a Promise only if the slots are hidden. */
+  #moveTo(
+    group: ProcessGroup,
+    offers: readonly Offer[],
+    ownSlots: readonly NamedTensor[],
+  ): Promise<void> | undefined {
+    const { inner } = this;
+    this.#checkSameModel(group, { "the optimizer": inner.getClassName?.() });
+    const handover = fetchHandover(group, offers, this.#replica, inner, ownSlots);
+    this.#group = group;
+    this.#hasState = true;
+    this.#samples = this.#counted = undefined;
+    this.#replica.moveTo(group, handover.weights);
+    this.#bind();
+    writeSettings(inner, handover.settings);
+    const slots = this.#updater.state.cut(handover.slots);
+    for (const { tensor } of handover.slots) tensor.dispose();
+    if (hasHiddenSlots(inner)) return writeState(inner, handover.progress, slots);
+    writeStateSync(inner, handover.progress, slots);
+    return undefined;
+  }
+
+  #checkSameModel(group: ProcessGroup, more: Record<string, unknown>): void {
+    const settings = { ...this.#settings, ...more };
+    checkSameModel(group, { parameters: this.#replica.describe(), settings });
+  }
+
+  /** Makes the buckets, shards and checks of the current group. */
+  #bind(): void {
+    (this.#updater as Updater | undefined)?.dispose();
+    this.#updater = new Updater(this.inner, this.#group, this.#replica, this.#settings);
+    for (const optimizer of [this, this.inner]) {
+      boundStates.set(optimizer, this.#updater.state);
+      wrappers.set(optimizer, {
+        model: this.#model,
+        variables: this.#variables,
+        discardGradients: () => this.#updater.discard(),
+      });
+    }
   }
 
   /** `defaultWeight` is that of a batch whose samples are neither given nor counted. */
@@ -251,6 +336,7 @@ class DistributedOptimizer extends OptimizerProxy implements Public {
 /**
  * Makes `optimizer` data-parallel over `group`, and gives every rank the weights of rank 0. Every rank
  * calls it, and it blocks. A model that is already compiled with `optimizer` switches to the result.
+ * If the other ranks call `regroup(group)` instead, this one gets their state.
  */
 export const distributedOptimizer = (
   optimizer: tf.Optimizer,

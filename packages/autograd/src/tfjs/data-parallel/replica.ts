@@ -5,8 +5,14 @@ import type { ParameterSummary } from "../../data-parallel/model-check.js";
 import { invalidArgument, show } from "../../errors.js";
 import { warnOnce } from "../../warn.js";
 import { assign } from "../values.js";
-import { statisticsGroupsOf } from "./batch-normalization.js";
+import { moveStatistics, statisticsGroupsOf } from "./batch-normalization.js";
 import { checkModel, parametersOf, variablesOf, type Model } from "./model.js";
+
+function fetchValues(group: ProcessGroup, variable: tf.Variable, root: number) {
+  const values = variable.dataSync().slice();
+  group.broadcastSync(values, root, { label: "weights" });
+  return values;
+}
 
 /** Gives the root's values to the ranks that pass `takes`, which by default are all. */
 export function broadcastVariables(
@@ -17,8 +23,7 @@ export function broadcastVariables(
 ): void {
   if (group.size === 1) return;
   for (const variable of variables) {
-    const values = variable.dataSync().slice();
-    group.broadcastSync(values, root, { label: "weights" });
+    const values = fetchValues(group, variable, root);
     if (takes) assign(variable, values);
   }
 }
@@ -30,10 +35,11 @@ export class Replica {
   /** What must be equal before an update: all but the statistics. */
   readonly compared: readonly tf.Variable[];
   /** The groups over which the forward and backward passes pool batch statistics. */
-  readonly statisticsGroups: readonly ProcessGroup[];
+  statisticsGroups: readonly ProcessGroup[];
   /** What each rank's forward pass may update. */
   readonly #statistics: readonly tf.Variable[];
-  readonly #group: ProcessGroup;
+  readonly #model: Model | undefined;
+  #group: ProcessGroup;
   /** The storage of each statistic when the ranks last agreed; assigning replaces it. */
   #synchronized: object[] = [];
 
@@ -62,6 +68,7 @@ export class Replica {
     this.compared = all.filter((variable) => !isStatistic(variable));
     this.statisticsGroups = statisticsGroupsOf(model);
     this.#statistics = all.filter(isStatistic);
+    this.#model = model;
     this.#group = group;
   }
 
@@ -75,6 +82,20 @@ export class Replica {
 
   broadcast(root: number): void {
     broadcastVariables(this.#group, [...this.trained, ...this.untrained], root);
+    this.#noteSynchronized();
+  }
+
+  /** The values of all weights on the `root` of another group, for `moveTo`. */
+  fetch(group: ProcessGroup, root: number): Map<tf.Variable, tf.TypedArray> {
+    const variables = [...this.trained, ...this.untrained];
+    return new Map(variables.map((variable) => [variable, fetchValues(group, variable, root)]));
+  }
+
+  moveTo(group: ProcessGroup, weights: ReadonlyMap<tf.Variable, tf.TypedArray>): void {
+    for (const [variable, values] of weights) assign(variable, values);
+    moveStatistics(this.#model, this.#group, group);
+    this.statisticsGroups = statisticsGroupsOf(this.#model);
+    this.#group = group;
     this.#noteSynchronized();
   }
 

@@ -23,6 +23,8 @@ const nothingCollected = () => ({ batches: 0, samples: 0, used: new Set<number>(
 
 export class Updater {
   readonly state: OptimizerState;
+  /** The step count before an update that threw. A sharded one may have changed slots, but no weight. */
+  unfinishedUpdate: number | undefined;
   readonly #group: ProcessGroup;
   readonly #replica: Replica;
   readonly #settings: Settings;
@@ -101,7 +103,9 @@ export class Updater {
 
   #begin(): void {
     if (this.#isHalfWay) {
-      throw invalidArgument("an earlier step failed half-way: make a new distributedOptimizer");
+      throw invalidArgument(
+        "an earlier step failed half-way: regroup() in a new group, or make a new distributedOptimizer",
+      );
     }
     this.#isHalfWay = true;
   }
@@ -142,9 +146,11 @@ export class Updater {
     const { clipNorm } = this.#settings;
     const { optimizer, shards } = this.state;
     const norm = clipNorm < Infinity ? normOf(gradients, [shards?.group]) : 0;
+    this.unfinishedUpdate = optimizer.iterations;
     this.#reducer.apply(clip(gradients, norm, clipNorm), (named) =>
       optimizer.applyGradients(named),
     );
+    this.unfinishedUpdate = undefined;
     this.#drift.noteUpdate(this.state);
   }
 }

@@ -9,7 +9,7 @@ import { aliases, splitSlotName, type OptimizerState } from "./state.js";
 const CALL = { label: "optimizer state" };
 
 /** Gives the root's slots in new tensors, renamed after this rank's `variables`, whose names may differ. */
-function broadcastSlots(
+export function broadcastSlots(
   group: ProcessGroup,
   root: number,
   variables: readonly tf.Variable[],
