@@ -1,6 +1,6 @@
 // Trains a digit classifier, data-parallel: rankwise run --nproc-per-node 2 examples/digits/main.ts
 //   [--model mlp|cnn] [--backend wasm|node] [--epochs N] [--checkpoint-dir DIR]
-import { parseArgs } from "node:util";
+// With --on-failure replace --max-restarts N, it goes on through N lost ranks.
 import { averageMetrics, distributedSampler } from "@rankwise/autograd";
 import {
   CheckpointError,
@@ -8,121 +8,94 @@ import {
   loadCheckpoint,
   saveCheckpoint,
 } from "@rankwise/autograd/tfjs";
-import type { CheckpointOptions } from "@rankwise/autograd/tfjs";
 import { initProcessGroup } from "@rankwise/core";
 import type { ProcessGroup } from "@rankwise/core";
 import { glooTcp } from "@rankwise/gloo-tcp";
 import * as tf from "@tensorflow/tfjs";
-import { BACKENDS } from "./backends.ts";
 import { loadDigits } from "./data.ts";
-import type { DataSet } from "./data.ts";
 import { callSummary, lossCurve, showProgress } from "./display.ts";
-import { RECIPES, compileModel } from "./models.ts";
-import type { Recipe } from "./models.ts";
+import { readFlags } from "./flags.ts";
+import { compileModel } from "./models.ts";
+import { inEachGroup } from "./recovery.ts";
 
-interface Flags {
-  recipe: Recipe;
-  useBackend: () => Promise<void>;
-  epochs: number;
-  /** Where checkpoints go. Without it, none is saved. */
-  folder: string | undefined;
-}
+/** How long the end of the job waits for a replacement that is still starting. */
+const REPLACEMENT_WAIT_MS = 10_000;
 
-/** A checkpoint's metadata. */
-interface Progress {
-  epochsDone: number;
-  losses: number[];
-}
+const { recipe, useBackend, epochs, folder } = readFlags();
+await useBackend();
+// What is slow comes before joining, so that a replacement does not keep the others waiting.
+const { train, test } = loadDigits();
+const model = compileModel(recipe);
+const world = await initProcessGroup({ backend: glooTcp() });
+const optimizer = distributedOptimizer(model.optimizer, world, { model });
+let losses: number[] = [];
+let fullSize = world.size;
 
-function choose<T>(flag: string, name: string, choices: Record<string, T>): T {
-  if (Object.hasOwn(choices, name)) return choices[name];
-  throw new RangeError(`--${flag} must be ${Object.keys(choices).join(" or ")}, but is "${name}"`);
-}
+const print = (group: ProcessGroup, line: string) => group.rank === 0 && console.log(line);
+const ranks = ({ size }: ProcessGroup) => `${size} rank${size > 1 ? "s" : ""}`;
 
-function readFlags(): Flags {
-  const { values } = parseArgs({
-    options: {
-      model: { type: "string", default: "mlp" },
-      backend: { type: "string", default: "wasm" },
-      epochs: { type: "string" },
-      "checkpoint-dir": { type: "string" },
-    },
-  });
-  const recipe = choose("model", values.model, RECIPES);
-  const useBackend = choose("backend", values.backend, BACKENDS);
-  const epochs = values.epochs ?? `${recipe.epochs}`;
-  if (!/^[1-9]\d*$/.test(epochs)) {
-    throw new RangeError(`--epochs must be a whole number above 0, but is "${epochs}"`);
-  }
-  // The launcher's scratch folder outlives restarts, but not the job, and other hosts cannot see it.
-  const { RANKWISE_SCRATCH_DIR, LOCAL_WORLD_SIZE, WORLD_SIZE } = process.env;
-  const scratch = LOCAL_WORLD_SIZE === WORLD_SIZE ? RANKWISE_SCRATCH_DIR : undefined;
-  const folder = values["checkpoint-dir"] ?? scratch;
-  return { recipe, useBackend, epochs: Number(epochs), folder };
-}
-
-async function resumeOrStart(
-  world: ProcessGroup,
-  folder: string | undefined,
-  state: CheckpointOptions,
-): Promise<Progress> {
-  const start: Progress = { epochsDone: 0, losses: [] };
-  if (!folder) return start;
+async function resume(group: ProcessGroup, from: string): Promise<void> {
   try {
-    return (await loadCheckpoint(world, folder, state)) as Progress;
+    const saved = await loadCheckpoint(group, from, { model, optimizer });
+    const metadata = saved as { epochsDone: number; losses: number[] };
+    print(group, `Resuming from the checkpoint of epoch ${metadata.epochsDone}`);
+    losses = metadata.losses;
   } catch (error) {
-    if (error instanceof CheckpointError && error.code === "ERR_CHECKPOINT_MISSING") return start;
-    throw error;
+    if (!(error instanceof CheckpointError && error.code === "ERR_CHECKPOINT_MISSING")) throw error;
   }
+}
+
+/** Trains to the end, or until replacements make a larger group, which it returns. */
+async function fit(group: ProcessGroup): Promise<ProcessGroup | null> {
+  const { batchSize } = recipe;
+  const sampler = distributedSampler(group, { length: train.length, batchSize, seed: 1 });
+  const { steps } = sampler;
+  // The optimizer's step count is the place in the data, after a regroup as after a load.
+  for (let epoch = Math.floor(optimizer.iterations / steps) + 1; epoch <= epochs; epoch++) {
+    const batches = sampler.batches(epoch);
+    for (let step = optimizer.iterations % steps; step < steps; step++) {
+      const grown = await group.grow();
+      if (grown) return grown;
+      optimizer.learningRate = recipe.learningRate(epoch - 1 + step / steps);
+      const batch = train.take(batches[step], recipe.regularization(epoch));
+      const results = await model.trainOnBatch(...batch).finally(() => tf.dispose(batch));
+      const [ownLoss] = results as [loss: number, accuracy: number];
+      const { loss } = averageMetrics(group, { loss: ownLoss }, { samples: batches[step].length });
+      losses.push(loss);
+      if (group.rank === 0)
+        showProgress(`epoch ${epoch}/${epochs}`, step + 1, steps, `loss ${loss.toFixed(4)}`);
+    }
+    const metadata = { epochsDone: epoch, losses };
+    if (folder) await saveCheckpoint(group, folder, { model, optimizer, metadata });
+  }
+  return group.size < fullSize ? group.grow({ timeoutMs: REPLACEMENT_WAIT_MS }) : null;
 }
 
 /** Each rank classifies its share of the test set. */
-function testAccuracy(world: ProcessGroup, model: tf.LayersModel, test: DataSet): number {
-  const [share] = distributedSampler(world, {
-    length: test.length,
-    batchSize: test.length,
-  }).batches(0);
+function testAccuracy(group: ProcessGroup): number {
+  const { length } = test;
+  const [share] = distributedSampler(group, { length, batchSize: length }).batches(0);
   const accuracy = tf.tidy(() => {
     const results = model.evaluate(...test.take(share), { batchSize: share.length });
     const [, metric] = results as [loss: tf.Scalar, accuracy: tf.Scalar];
     return metric.arraySync();
   });
-  return averageMetrics(world, { accuracy }, { samples: share.length }).accuracy;
+  return averageMetrics(group, { accuracy }, { samples: share.length }).accuracy;
 }
 
-const { recipe, useBackend, epochs, folder } = readFlags();
-await useBackend();
-const world = await initProcessGroup({ backend: glooTcp() });
-const isRankZero = world.rank === 0;
-const print = (line: string) => isRankZero && console.log(line);
-
-const { train, test } = loadDigits();
-const model = compileModel(recipe);
-const optimizer = distributedOptimizer(model.optimizer, world, { model });
-const { batchSize } = recipe;
-const sampler = distributedSampler(world, { length: train.length, batchSize, seed: 1 });
-const { epochsDone, losses } = await resumeOrStart(world, folder, { model, optimizer });
-
-print(`Training on ${train.length} digits with ${world.size} rank${world.size > 1 ? "s" : ""}`);
-if (epochsDone > 0) print(`Resuming from the checkpoint of epoch ${epochsDone}`);
-for (let epoch = epochsDone + 1; epoch <= epochs; epoch++) {
-  for (const [step, indices] of sampler.batches(epoch).entries()) {
-    optimizer.learningRate = recipe.learningRate(epoch - 1 + step / sampler.steps);
-    const batch = train.take(indices, recipe.regularization(epoch));
-    const [ownLoss] = (await model.trainOnBatch(...batch)) as [loss: number, accuracy: number];
-    tf.dispose(batch);
-    const { loss } = averageMetrics(world, { loss: ownLoss }, { samples: indices.length });
-    losses.push(loss);
-    if (isRankZero)
-      showProgress(`epoch ${epoch}/${epochs}`, step + 1, sampler.steps, `loss ${loss.toFixed(4)}`);
+await inEachGroup(world, async (group) => {
+  if (group.recovery) {
+    await optimizer.regroup(group);
+    [losses, fullSize] = await group.broadcastObject([losses, Math.max(fullSize, group.size)], 0);
   }
-  const metadata: Progress = { epochsDone: epoch, losses };
-  if (folder) await saveCheckpoint(world, folder, { model, optimizer, metadata });
-}
+  print(group, `Training on ${train.length} digits with ${ranks(group)}`);
+  if (folder && optimizer.iterations === 0) await resume(group, folder);
+  const grown = await fit(group);
+  if (grown) return grown;
 
-print(lossCurve(losses));
-print(
-  `Test accuracy: ${(100 * testAccuracy(world, model, test)).toFixed(1)}% of ${test.length} digits`,
-);
-print(callSummary(world.details["gloo-tcp"]));
-await world.close();
+  const percent = (100 * testAccuracy(group)).toFixed(1);
+  print(group, lossCurve(losses));
+  print(group, `Test accuracy: ${percent}% of ${test.length} digits, on ${ranks(group)}`);
+  print(group, callSummary(group.details["gloo-tcp"]));
+  return null;
+});
