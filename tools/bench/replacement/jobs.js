@@ -87,6 +87,8 @@ export async function trainDigits(ranks, args, everySeconds) {
     if (announced && Number.isNaN(start)) {
       start = performance.now();
       const kill = () => {
+        // On a slow machine, the last rank that has the weights must live to pass them on.
+        if (unreplaced.length === ranks - 1) return;
         result.kills++;
         unreplaced.push(performance.now());
         killOldest();
