@@ -42,6 +42,16 @@ export async function startJob(size, spare, { env, initMethod, init = { elastic:
   return { store, members, spares: processes.slice(size), listed, growOneRound };
 }
 
+/** Calls `grow()`, which must take nobody, until `event`. On a busy machine a newcomer may miss a round. */
+export async function growInVainUntil(members, event) {
+  let isOver = false;
+  const over = event.finally(() => (isOver = true));
+  for (;;) {
+    expect(await all(members, "grow")).toEqual(members.map(() => null));
+    if (isOver) return over;
+  }
+}
+
 export async function expectGroup(processes) {
   const ids = processes.map(({ id }) => id);
   expect(await all(processes, "members")).toEqual(processes.map(() => ids));

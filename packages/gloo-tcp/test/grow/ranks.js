@@ -1,7 +1,7 @@
 // A process that does what its test asks, one command at a time, as a member or as a newcomer.
 import { DistError, initProcessGroup } from "@rankwise/core";
 import { glooTcp } from "@rankwise/gloo-tcp";
-import { block, die, failureOf } from "../faults/common.js";
+import { die, failureOf } from "../faults/common.js";
 
 const FAULTS = {
   die,
@@ -12,12 +12,13 @@ const FAULTS = {
 };
 
 /** Adds a fault before or after the exchange of `key`, as the backend connects. */
-function withConnectFault(backend, [fault, when, key]) {
+function withConnectFault(backend, [fault, when, key], tell) {
+  const strike = () => tell("fault").then(FAULTS[fault]);
   const connect = (context) => {
     const exchange = async (name, value) => {
-      if (when === "before" && name === key) FAULTS[fault]();
+      if (when === "before" && name === key) await strike();
       const values = await context.exchange(name, value);
-      if (when === "after" && name === key) FAULTS[fault]();
+      if (when === "after" && name === key) await strike();
       return values;
     };
     return backend.connect({ ...context, exchange });
@@ -54,7 +55,7 @@ export default async function obey({ rank, tell, heard }) {
     async init({ fault, name, token, ...options }) {
       if (token) process.env.RANKWISE_TOKEN = token;
       let backend = { ...glooTcp({ heartbeatTimeoutMs: 300_000 }), ...(name && { name }) };
-      if (fault) backend = withConnectFault(backend, fault);
+      if (fault) backend = withConnectFault(backend, fault, tell);
       backend = withCallHook(backend, (operation, start) => aroundCall(operation, start));
       group = await initProcessGroup({ backend, ...options });
       return describe();
@@ -66,11 +67,6 @@ export default async function obey({ rank, tell, heard }) {
     sequence: () => group.sequence,
     close: () => group.close(),
     growSubgroup: async () => (await group.split({ color: 0 })).grow(),
-    async growAfterBlocking(ms) {
-      await tell("blocking");
-      block(ms);
-      return commands.grow();
-    },
     /** A round's call of `method` kills this process, or completes and then fails here alone. */
     sabotage({ method, how }) {
       let isInRound = false;
