@@ -448,7 +448,10 @@ export class ProcessGroup implements AsyncDisposable, Record<Method | `${Method}
     });
   }
 
-  /** Fails this group and its children at once, on every member, and ends them here. */
+  /**
+   * Fails this group and its children at once, on every member, and ends them here. If `reason` is an
+   * `ERR_DIST_PEER_LOST` from another group, the members get that loss.
+   */
   abort(reason?: unknown): Promise<void> {
     return this.#state.abort(reason);
   }

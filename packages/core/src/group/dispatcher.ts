@@ -84,12 +84,12 @@ export class Dispatcher {
       const request = this.#request(row, sequence, options, false);
       operation = row.describe(request, a, b, c);
       const { signal } = request;
-      if (signal?.aborted) throw this.#group.abortError(signal.reason);
+      if (signal?.aborted) throw this.#group.giveUp(signal.reason);
       const communicator = this.#communicatorFor(operation);
       clock = communicator.callClock;
       entry = recorder.beginUnlessInBurst(operation, false, clock);
       // A subscriber to `rankwise:call:start` may have just aborted the signal.
-      if (signal?.aborted) throw this.#group.abortError(signal.reason);
+      if (signal?.aborted) throw this.#group.giveUp(signal.reason);
       const pending = communicator.start(operation);
       if (pending) {
         entry ??= recorder.beginLate(row.name, sequence, false, operation, clock);

@@ -155,6 +155,14 @@ export class GroupState implements GroupSpec {
     return aborted(this.id, this.worldRank, `${this.name} aborted the group${why}`, reason);
   }
 
+  /**
+   * Fails the group as this rank gives it up. If it does so over a lost rank, the other members get
+   * that loss, which their programs recover from, and not `error`.
+   */
+  giveUp(reason: unknown, error = this.abortError(reason)): DistError {
+    return this.fail(this.world.rootCauses.lossBehind(reason, this.#number) ?? error);
+  }
+
   /** This group and all its descendants, which end with it. */
   subtree(): GroupState[] {
     return [this, ...[...this.#children].flatMap((child) => child.subtree())];
@@ -172,7 +180,7 @@ export class GroupState implements GroupSpec {
     // The caller of abort() has given the groups up, so their failures count as seen.
     for (const group of this.subtree()) {
       group.closeError ??= error;
-      this.world.markSeen(group.fail(error), true);
+      this.world.markSeen(group.giveUp(reason, error), true);
       group.#abortController.abort(error);
     }
     return this.close();

@@ -63,8 +63,7 @@ export class PendingCall implements RecordedCall, Waiter, SettleListener, Aborta
   }
 
   onAbort(reason: unknown): void {
-    const { group } = this.#outcomes;
-    group.fail(group.abortError(reason));
+    this.#outcomes.group.giveUp(reason);
   }
 
   block(): void {

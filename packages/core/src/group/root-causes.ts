@@ -1,5 +1,5 @@
 // Tells which of the groups' failures have one cause, so that the program need see only one of them.
-import type { DistError } from "../errors.js";
+import { DistError } from "../errors.js";
 
 /** A lost rank or an abort, which fails many groups under one id. */
 interface RootCause {
@@ -7,10 +7,14 @@ interface RootCause {
   readonly lastGroup: number;
 }
 
+/** A rank that gives a group up this soon after a loss, with no reason, does so because of it. */
+const REACTION_MS = 10_000;
+
 export class RootCauseTracker {
   #groups = 0;
   readonly #byId = new Map<bigint | string, RootCause[]>();
   readonly #byFailure = new WeakMap<DistError, RootCause>();
+  #latestLoss: { readonly failure: DistError; readonly at: number } | undefined;
 
   /** Numbers a group that is being made. */
   addGroup(): number {
@@ -27,6 +31,18 @@ export class RootCauseTracker {
     if (!rootCause) alike.push((rootCause = { lastGroup: this.#groups }));
     this.#byId.set(id, alike);
     this.#byFailure.set(failure, rootCause);
+    if (failure.code === "ERR_DIST_PEER_LOST")
+      this.#latestLoss = { failure, at: performance.now() };
+  }
+
+  /** The loss over which this rank gives `group` up, if `reason` is a call's error from one, or absent. */
+  lossBehind(reason: unknown, group: number): DistError | undefined {
+    const latest = this.#latestLoss;
+    const isReaction =
+      reason === undefined && latest && performance.now() - latest.at < REACTION_MS;
+    const failure = isReaction ? latest.failure : reason instanceof DistError && reason.cause;
+    if (!(failure instanceof DistError && failure.code === "ERR_DIST_PEER_LOST")) return undefined;
+    return group <= (this.#byFailure.get(failure)?.lastGroup ?? 0) ? failure : undefined;
   }
 
   /** The same object for all failures with one cause. */

@@ -44,15 +44,20 @@ export class Subgroups {
 
   async mesh(axes: Readonly<Record<string, number>>): Promise<[axis: string, GroupState][]> {
     const lines = meshMembers(this.#parent.ranks.length, this.#parent.rank, axes);
-    // Ranks with different meshes get a mismatch here, and not a timeout later.
-    const label = `mesh ${Object.values(axes).join("x")}`;
-    const agreed = this.#calls.start(barrier, { label });
-    const { sequence } = this.#calls;
-    await agreed;
-    return lines.map(([axis, ranks], index) => [
+    const sequence = this.#calls.sequence + 1;
+    // Made before the barrier, so that a rank on which it fails can free those that have passed it.
+    const groups = lines.map(([axis, ranks], index): [string, GroupState] => [
       axis,
       this.#child(`call ${sequence}.${index}`, ranks),
     ]);
+    try {
+      // Ranks with different meshes get a mismatch here, and not a timeout later.
+      await this.#calls.start(barrier, { label: `mesh ${Object.values(axes).join("x")}` });
+    } catch (error) {
+      await Promise.all(groups.map(([, group]) => group.abort(error)));
+      throw error;
+    }
+    return groups;
   }
 
   #child(occasion: string, ranks: readonly number[]): GroupState {

@@ -97,7 +97,7 @@ export async function shrink(
   completed: () => number,
 ): Promise<Successor> {
   // Fail the group, so that members that are blocked in a call with this rank can call shrink() too.
-  group.world.markSeen(group.fail(group.abortError("it called shrink()")), true);
+  group.world.markSeen(group.giveUp(undefined, group.abortError("it called shrink()")), true);
   // `recovery` reports the lost ranks, so closing the old groups must not throw for them too.
   group.expectLosses();
   if (group.pendingCalls > 0) await new Promise<void>((resolve) => (group.onDrained = resolve));
