@@ -1,6 +1,7 @@
 // `initProcessGroup`: forms a job's first group through the rendezvous, or joins a running one.
 import { BACKEND_INTERFACE_VERSION, type Backend } from "./backend/backend.js";
 import { checkTimeout } from "./calls/options.js";
+import { blameDescriptors } from "./descriptors.js";
 import { DistError, invalidArgument } from "./errors.js";
 import { connectWorld } from "./group/connect.js";
 import type { GroupState } from "./group/group-state.js";
@@ -89,17 +90,19 @@ export async function initProcessGroup(options: InitOptions): Promise<ProcessGro
     ...unknown
   } = options ?? {};
   for (const name in unknown) throw invalidArgument(`initProcessGroup has no option "${name}"`);
-  const settings = {
-    backends: checkBackends(backend),
-    timeoutMs: checkTimeout(timeoutMs),
-    localAddress: await configuredAddress(),
-  };
+  const backends = checkBackends(backend);
+  checkTimeout(timeoutMs);
   const isElastic = switchOption("elastic", elastic, "RANKWISE_ELASTIC");
+  const isNewcomer = switchOption("join", join, "RANKWISE_JOIN");
   const meeting = { initMethod, store, rank, worldSize };
-
-  const { group, recovery } = switchOption("join", join, "RANKWISE_JOIN")
-    ? await joinRunningGroup(meeting, settings)
-    : { group: await formFirstGroup(meeting, settings, isElastic), recovery: undefined };
-  tellLauncher({ event: "joined", member: group.world.members[group.rank]!.nonce });
-  return ProcessGroup.of(group, recovery);
+  try {
+    const settings = { backends, timeoutMs, localAddress: await configuredAddress() };
+    const { group, recovery } = isNewcomer
+      ? await joinRunningGroup(meeting, settings)
+      : { group: await formFirstGroup(meeting, settings, isElastic), recovery: undefined };
+    tellLauncher({ event: "joined", member: group.world.members[group.rank]!.nonce });
+    return ProcessGroup.of(group, recovery);
+  } catch (error) {
+    throw blameDescriptors(error);
+  }
 }

@@ -21,11 +21,12 @@ interface PeerAddress {
   readonly heartbeatTimeoutMs: number;
 }
 
-function listen(address: string, { rank }: ConnectContext): NativeEngine {
-  const loaded = addon();
+/** Runs a step that asks the system for sockets or threads, of which the addon throws bare errors. */
+function acquire<T>({ rank }: ConnectContext, step: () => T): T {
   try {
-    return loaded.listen(address);
+    return step();
   } catch (cause) {
+    if (cause instanceof DistError) throw cause;
     throw new DistError("ERR_DIST_BACKEND", `rank ${rank}: ${(cause as Error).message}`, {
       ranks: [rank],
       cause,
@@ -118,10 +119,10 @@ export async function connect(settings: Settings, context: ConnectContext): Prom
     settings.interface === undefined
       ? context.localAddress
       : addressOfInterface(settings.interface);
-  const native = listen(address, context);
+  const native = acquire(context, () => addon().listen(address));
   try {
     const config = await configure(native, address, settings, context);
-    const engine = new Engine(native, config, context);
+    const engine = acquire(context, () => new Engine(native, config, context));
     const worldRanks = members.map((_, member) => member);
     const world = new GlooCommunicator(engine, { id: 0n, rank, worldRanks, onFailure });
     // Only the first neighbours are connected now. The rest are when they are needed.

@@ -36,6 +36,12 @@ export function explain(cause: unknown): string {
   return cause instanceof Error ? cause.message : String(cause);
 }
 
+/** Whether the process, or its host, has no file descriptor left. */
+export const isOutOfDescriptors = (error: unknown): boolean =>
+  error instanceof AggregateError
+    ? error.errors.some(isOutOfDescriptors)
+    : ["EMFILE", "ENFILE"].includes((error as NodeJS.ErrnoException | undefined)?.code ?? "");
+
 /** Names the first few keys, for a message. */
 export function nameKeys(keys: readonly string[]): string {
   const named = keys.slice(0, 4).map((key) => JSON.stringify(key.slice(0, 200)));

@@ -1,6 +1,6 @@
 // One connection to Redis: all that touches the optional `redis` package.
 import { onAbort, poll, withTimeout } from "../waiting.js";
-import { explain, StoreError, wrapError } from "../errors.js";
+import { explain, isOutOfDescriptors, StoreError, wrapError } from "../errors.js";
 
 export type Argument = string | Buffer;
 
@@ -53,7 +53,8 @@ export async function connectToRedis(
       await client.ping();
     } catch (error) {
       close();
-      if (error instanceof ErrorReply && !error.message.startsWith("LOADING")) throw failure(error);
+      const isRefused = error instanceof ErrorReply && !error.message.startsWith("LOADING");
+      if (isRefused || isOutOfDescriptors(error)) throw failure(error);
       if (!stop.aborted) progress = ` (${explain(error)})`;
       return false;
     } finally {

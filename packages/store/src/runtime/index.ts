@@ -1,4 +1,5 @@
 // `@rankwise/store/runtime`: what the other Rankwise packages share with this one, the lowest.
+export { isOutOfDescriptors } from "../errors.js";
 export { addonLoader } from "./addon.js";
 export { Deadline, timerDelay } from "./deadline.js";
 export { runningTime } from "./running-time.js";

@@ -2,7 +2,7 @@
 import { once } from "node:events";
 import { connect, isIPv6, type Socket } from "node:net";
 import { onAbort, poll } from "../waiting.js";
-import { StoreError } from "../errors.js";
+import { isOutOfDescriptors, StoreError, wrapError } from "../errors.js";
 import { handshakeAsClient } from "./handshake.js";
 import { type Channel, openChannel, SOCKET_OPTIONS } from "./wire.js";
 
@@ -42,7 +42,7 @@ export async function dial(endpoint: Endpoint, signal: AbortSignal): Promise<Con
   }
 }
 
-/** Retries until a server accepts or refuses the client. `onFailure` gets every other error. */
+/** Retries while the server may yet come up. `onFailure` gets the errors that it retries after. */
 export function dialUntilUp(
   endpoint: Endpoint,
   signal: AbortSignal,
@@ -51,6 +51,10 @@ export function dialUntilUp(
   const attempt = () =>
     dial(endpoint, signal).catch((error: unknown) => {
       if (error instanceof StoreError) throw error;
+      if (isOutOfDescriptors(error)) {
+        const what = `Cannot reach the TcpStore at ${formatAddress(endpoint)}`;
+        throw wrapError("ERR_STORE_CONNECTION", what, error);
+      }
       onFailure(error);
       return false as const;
     });
