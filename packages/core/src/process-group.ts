@@ -16,8 +16,8 @@ import type { GroupState } from "./group/group-state.js";
 import type { SplitOptions } from "./group/partition.js";
 import type { Recovery } from "./group/recovery.js";
 import { Subgroups } from "./group/subgroups.js";
-import { waitSync } from "./group/work.js";
-import { grow, type GrowOptions } from "./grow/grow.js";
+import { succeeded, waitSync } from "./group/work.js";
+import { Grower, type GrowOptions } from "./grow/grow.js";
 import type { CallRecord } from "./recorder/call-record.js";
 import { checkShrink, shrink, type ShrinkOptions } from "./shrink/shrink.js";
 import type { DTypeOf, TensorLike } from "./tensor/tensor.js";
@@ -41,6 +41,7 @@ export class ProcessGroup implements AsyncDisposable, Record<Method | `${Method}
   readonly #state: GroupState;
   readonly #calls: Dispatcher;
   readonly #subgroups: Subgroups;
+  #grower: Grower | undefined;
   #successor: Promise<ProcessGroup> | undefined;
 
   /** @internal */
@@ -418,11 +419,11 @@ export class ProcessGroup implements AsyncDisposable, Record<Method | `${Method}
    * A new group of the members, in order, and then the newcomers that wait to join; or `null` if none
    * does. Every member calls it, and awaits it before its next collective. This group stays usable.
    */
-  grow(
-    options: GrowOptions = {},
-  ): Promise<(ProcessGroup & { readonly recovery: Recovery }) | null> {
+  grow(options?: GrowOptions): Promise<(ProcessGroup & { readonly recovery: Recovery }) | null> {
+    const growing = (this.#grower ??= new Grower(this.#state, this.#calls)).grow(options);
+    if (!growing) return succeeded(null);
     return this.#calls.compose("grow", async () => {
-      const grown = await grow(this.#state, this.#calls, options);
+      const grown = await growing;
       if (!grown) return null;
       const { group, recovery } = grown;
       return ProcessGroup.of(group, recovery) as ProcessGroup & { readonly recovery: Recovery };

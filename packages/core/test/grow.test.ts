@@ -23,12 +23,14 @@ async function run(members) {
   const decisions = [];
   let stored;
   for (const { isReady, failsIn, reachesStore } of members) {
+    const propose = async (proposal) => (reachesStore ? (stored ??= proposal) : undefined);
     const channel = {
       vote: async () => (failsIn === "vote" ? lost() : isAllReady),
       barrier: async () => (failsIn === "barrier" || !isBarrierFull) && lost(),
-      propose: async (proposal) => (reachesStore ? (stored ??= proposal) : undefined),
+      propose,
+      announce: propose,
     };
-    decisions.push(await decide(channel, isReady));
+    decisions.push(await decide(isReady, channel));
   }
   return { decisions, stored, isAllReady };
 }
@@ -98,6 +100,15 @@ test("grow() asks the store only if a blocked event loop has kept it from watchi
   await group.grow();
   expect(await store.check(["rankwise/grow/requests"])).toBe(false);
   await group.close();
+});
+
+test("a grow() that waits refuses a second, and ends with its group", async () => {
+  const options = { backend: solo(), store: new HashStore(), elastic: true, rank: 0, worldSize: 1 };
+  const group = await initProcessGroup(options);
+  const waiting = errorOf(group.grow({ timeoutMs: Infinity }));
+  expect((await errorOf(group.grow())).message).toContain("still pending");
+  await group.close();
+  expect((await waiting).code).toBe("ERR_DIST_ABORTED");
 });
 
 test("ranks that differ in `elastic` form no group", async () => {

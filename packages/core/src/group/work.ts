@@ -71,29 +71,32 @@ export class Work<T> extends Promise<T> {
   }
 }
 
-// `await` is quickest on a plain Promise. So calls that succeed at once, and give nothing or a rank,
-// share ones that are already resolved.
+// `await` is quickest on a plain Promise. So calls that succeed at once, and give nothing, null or a
+// rank, share ones that are already resolved.
 const DONE: Promise<unknown> = Promise.resolve();
 const MOST_SHARED = 4096;
-const byRank = new Map<unknown, Promise<unknown>>();
+const byValue = new Map<unknown, Promise<unknown>>();
 const sharedValues = new Map<Promise<unknown>, unknown>([[DONE, undefined]]);
 
 const isRank = (value: unknown): boolean =>
   typeof value === "number" && Object.is(value, value & (MOST_SHARED - 1));
 
-function share(rank: unknown): Promise<unknown> {
-  const promise = Promise.resolve(rank);
-  byRank.set(rank, promise);
-  sharedValues.set(promise, rank);
+function share(value: unknown): Promise<unknown> {
+  const promise = Promise.resolve(value);
+  byValue.set(value, promise);
+  sharedValues.set(promise, value);
   return promise;
 }
 
 /** The Promise of a call that has succeeded at once. */
 export function succeeded<T>(value: T): Promise<T> {
   if (value === undefined) return DONE as Promise<T>;
-  if (isRank(value)) return (byRank.get(value) ?? share(value)) as Promise<T>;
+  if (value === null || isRank(value)) return (byValue.get(value) ?? share(value)) as Promise<T>;
   return new Work<T>().succeed(value);
 }
+
+/** Whether a call that gives nothing has succeeded already. */
+export const hasSucceededAtOnce = (promise: Promise<void>): boolean => promise === DONE;
 
 export function waitSync<T>(promise: Promise<T>): T {
   if (sharedValues.has(promise)) return sharedValues.get(promise) as T;

@@ -14,14 +14,16 @@ export interface CommitChannel {
   /** Whether every member is ready. It rejects if the old group fails, as `barrier` does. */
   vote(isReady: boolean): Promise<boolean>;
   barrier(): Promise<void>;
-  /** Gives the first proposal, or nothing if the store does not say. Newcomers read it too. */
+  /** Gives the first proposal, or nothing if the store does not say. */
   propose(proposal: Decision): Promise<Decision | undefined>;
+  /** Proposes a decision that is certain, for the newcomers to read. */
+  announce(decision: Decision): Promise<unknown>;
 }
 
 /** Gives nothing if both the old group and the store fail: this member can then join neither side. */
 export async function decide(
-  channel: CommitChannel,
   isReady: boolean,
+  channel: CommitChannel,
 ): Promise<Decision | undefined> {
   let proposal: Decision = "abort";
   try {
@@ -32,6 +34,6 @@ export async function decide(
   } catch {
     if (isReady) return channel.propose(proposal);
   }
-  await channel.propose(proposal);
+  await channel.announce(proposal);
   return proposal;
 }

@@ -78,6 +78,13 @@ export class Elastic {
     if (group.rank === 0) this.watcher ??= new QueueWatcher(this.#endpoint);
   }
 
+  /** On rank 0, after it has answered the queue. */
+  onRequestsTaken(): void {
+    this.watcher!.hasRequests = false;
+    // Keys that are missed now go after the next round.
+    this.withQueue(GRACE_MS, (queue) => queue.deleteOldRounds()).catch(() => {});
+  }
+
   /** A group has ended. With the last, this process has left the job. Never rejects. */
   async release(): Promise<void> {
     if (--this.#openGroups > 0) return;
