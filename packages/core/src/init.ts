@@ -6,6 +6,7 @@ import { DistError, invalidArgument } from "./errors.js";
 import { connectWorld } from "./group/connect.js";
 import type { GroupState } from "./group/group-state.js";
 import { Elastic, findLastingStore, type JobSettings } from "./grow/elastic.js";
+import { ownProcEntry } from "./grow/exits.js";
 import { joinRunningGroup } from "./grow/newcomer.js";
 import { ProcessGroup } from "./process-group.js";
 import { configuredAddress } from "./rendezvous/addresses.js";
@@ -72,7 +73,7 @@ async function formFirstGroup(
   const met = await rendezvous({ ...options, timeoutMs, backends: names, elastic });
   if (!endpoint) return connectWorld(met, backends, timeoutMs);
 
-  const self = { ...met.roster[met.rank]!, localRank: met.localRank };
+  const self = { ...met.roster[met.rank]!, localRank: met.localRank, procEntry: ownProcEntry() };
   return new Elastic(endpoint, settings, self).start(met);
 }
 

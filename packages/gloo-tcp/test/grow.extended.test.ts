@@ -140,7 +140,11 @@ describe("the group goes on if a newcomer", () => {
     spares[0].send("init", { join: true });
     await listed(spares[0]);
     spares[0].kill();
+    await spares[0].outcome;
     await admit(members, spares[1]);
+    await expectCleanExit([...members, spares[1]]);
+    const story = process.platform === "linux" ? "has exited" : "did not answer";
+    expect((await members[0].outcome).stderr).toContain(`pid ${spares[0].pid}) ${story}`);
   });
 
   test("is stopped while it waits, and that joins once it runs again", async () => {

@@ -11,6 +11,7 @@ import { deriveSecret, processOf } from "../rendezvous/hello.js";
 import type { Rendezvous } from "../rendezvous/types.js";
 import { textOf } from "../show.js";
 import type { JobSettings } from "./elastic.js";
+import { watchExits } from "./exits.js";
 import type { Plan } from "./round.js";
 
 function tooSlow({ roster, joinedRanks, connectMs }: Plan): Failure {
@@ -52,6 +53,12 @@ export async function connectPlanned(
   const attempt = new Attempt(store, { nonce, size }, new Deadline(connectMs + GRACE_MS));
   const deadline = new Deadline(connectMs, () => giveUp(rendezvousError(tooSlow(plan))));
   attempt.failure.catch(giveUp);
+  // Members hear of each other's deaths from the old group.
+  const watched = joinedRanks.includes(rank) ? roster : roster.slice(joinedRanks[0]);
+  const stopWatching = watchExits(watched, (gone) => {
+    const message = `rank ${roster.indexOf(gone)} (${processOf(gone)}) has exited.`;
+    giveUp(rendezvousError({ message, ranks: [] }));
+  });
   const rendezvous: Rendezvous = {
     rank,
     size,
@@ -62,7 +69,7 @@ export async function connectPlanned(
     secret: deriveSecret([plan, ...roster]),
     store: new PrefixStore("backends", attempt.store),
     exchange: (key, value) => Promise.race([cancelled, attempt.exchange(rank, key, value)]),
-    finish: async () => void (await rendezvous.exchange("connected", "")),
+    finish: () => rendezvous.exchange("connected", "").then(() => {}),
     abandon: async (error) => giveUp(error),
   };
   const connecting = connectWorld(rendezvous, backends, timeoutMs, signal);
@@ -76,6 +83,7 @@ export async function connectPlanned(
   } finally {
     isOver = true;
     deadline.cancel();
+    stopWatching();
     attempt.stopWatching();
   }
 }

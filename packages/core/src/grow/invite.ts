@@ -1,6 +1,7 @@
 // Rank 0's part in a round: it answers the requests, and plans a group with those who accept.
 import { randomBytes } from "node:crypto";
 import { findIncompatibility, processOf } from "../rendezvous/hello.js";
+import { watchExits } from "./exits.js";
 import type { JoinQueue, JoinRequest, Participant } from "./join-queue.js";
 import { GrowRound, type Plan } from "./round.js";
 
@@ -19,6 +20,23 @@ function withLocalRank(newcomer: Participant, others: readonly Participant[]): P
   return { ...newcomer, localRank: newcomer.localRank ?? free };
 }
 
+const acceptMsOf = ({ retries }: JoinRequest) => Math.min(ACCEPT_MS * 2 ** retries, MAX_ACCEPT_MS);
+
+/** Says why the newcomer did not accept, if it did not. */
+async function awaitAcceptance(
+  round: GrowRound,
+  request: JoinRequest,
+): Promise<string | undefined> {
+  const timeoutMs = acceptMsOf(request);
+  const exited = new AbortController();
+  const stopWatching = watchExits([request], () => exited.abort());
+  const hasAccepted = await round.awaitAcceptance(request, { timeoutMs, signal: exited.signal });
+  stopWatching();
+  if (hasAccepted) return undefined;
+  const story = exited.signal.aborted ? "has exited" : `did not answer within ${timeoutMs} ms`;
+  return `the newcomer (${processOf(request)}) ${story}`;
+}
+
 export async function invite(
   queue: JoinQueue,
   members: readonly Participant[],
@@ -31,15 +49,13 @@ export async function invite(
   const number = await queue.countRounds(1);
   const round = new GrowRound(queue, number);
 
-  const acceptMsOf = ({ retries }: JoinRequest) =>
-    Math.min(ACCEPT_MS * 2 ** retries, MAX_ACCEPT_MS);
   const invitation = { round: number, acceptMs: Math.max(0, ...requests.map(acceptMsOf)) };
   async function accepts(request: JoinRequest): Promise<boolean> {
     const refusal = findIncompatibility(self, request, name);
     if (!(await queue.reply(request, refusal ? { refusal } : { invitation }))) return false;
-    if (!refusal && (await round.awaitAcceptance(request, acceptMsOf(request)))) return true;
-    warnOfNewcomer(refusal ?? `${name(request)} did not answer within ${acceptMsOf(request)} ms`);
-    return false;
+    const problem = refusal ?? (await awaitAcceptance(round, request));
+    if (problem) warnOfNewcomer(problem);
+    return !problem;
   }
   const answers = await Promise.all(requests.map(accepts));
   const newcomers = requests.filter((_, index) => answers[index]);

@@ -7,10 +7,12 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { PrefixStore, type Store, type WaitOptions } from "@rankwise/store";
 import type { Identity } from "../rendezvous/hello.js";
 import { getJson, peek } from "../rendezvous/round.js";
+import type { ProcEntry } from "./exits.js";
 
 export interface Participant extends Identity {
   /** Its number among the ranks on its host. A newcomer may have none yet. */
   localRank?: number | undefined;
+  procEntry?: ProcEntry | undefined;
 }
 
 /** Releases that cannot meet must still be able to refuse each other, so these fields never change. */

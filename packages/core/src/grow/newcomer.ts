@@ -23,6 +23,7 @@ import { integerVariable, readScheduler } from "../rendezvous/variables.js";
 import { textOf } from "../show.js";
 import { connectPlanned } from "./connect.js";
 import { Elastic, findLastingStore, type JobSettings } from "./elastic.js";
+import { ownProcEntry } from "./exits.js";
 import { JoinQueue, type Invitation, type JoinRequest } from "./join-queue.js";
 import { GrowRound } from "./round.js";
 
@@ -57,7 +58,9 @@ class Newcomer {
     this.#deadline = deadline;
   }
 
-  async join(self: Pick<JoinRequest, "backends" | "route" | "localRank">): Promise<Successor> {
+  async join(
+    self: Pick<JoinRequest, "backends" | "route" | "localRank" | "procEntry">,
+  ): Promise<Successor> {
     for (let retries = 0; ; retries++) {
       const request = identify({ ...self, retries, round: await this.#queue.countRounds(0) });
       const result = await this.#follow(await this.#awaitInvitation(request), request);
@@ -160,7 +163,12 @@ export async function joinRunningGroup(
       () => `this process is waiting for ${endpoint.name}`,
     );
     const newcomer = new Newcomer(endpoint, new JoinQueue(connection.store), settings, deadline);
-    return await newcomer.join({ backends, route: connection.route, localRank });
+    return await newcomer.join({
+      backends,
+      route: connection.route,
+      localRank,
+      procEntry: ownProcEntry(),
+    });
   } catch (error) {
     throw error instanceof StoreError ? storeFailure(endpoint, undefined, error) : error;
   } finally {

@@ -1,5 +1,5 @@
 // One attempt to add newcomers to a group, as members and newcomers both see it in the store.
-import type { Store } from "@rankwise/store";
+import type { Store, WaitOptions } from "@rankwise/store";
 import { getJson } from "../rendezvous/round.js";
 import type { JoinQueue, Participant } from "./join-queue.js";
 
@@ -31,8 +31,8 @@ export class GrowRound {
   }
 
   /** Whether the newcomer accepts its invitation in time. */
-  awaitAcceptance({ nonce }: Participant, timeoutMs: number): Promise<boolean> {
-    return this.store.wait([`accepted/${nonce}`], { timeoutMs }).then(
+  awaitAcceptance({ nonce }: Participant, options: WaitOptions): Promise<boolean> {
+    return this.store.wait([`accepted/${nonce}`], options).then(
       () => true,
       () => false,
     );

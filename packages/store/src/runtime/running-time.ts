@@ -42,5 +42,7 @@ export function watchForStops(): () => void {
       ticker = undefined;
     }, TICK_MS).unref();
   }
-  return () => void waits--;
+  return () => {
+    waits--;
+  };
 }
