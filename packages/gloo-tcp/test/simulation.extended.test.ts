@@ -20,9 +20,7 @@ async function simulate(args, signal?) {
 // The program lists its own scenarios, so it is built before the tests are collected.
 await build("simulation");
 
-// The control plane does not yet survive these.
-const UNMET = /NAT|firewall|ACKs but no data|stopped for longer|data in flight|an outage/;
-const scenarios = (await simulate([])).filter((name) => !UNMET.test(name));
+const scenarios = await simulate([]);
 
 test.for(scenarios)("simulated: %s", async (scenario, { signal }) => {
   const runs = await simulate([scenario, FIRST_SEED, SEEDS], signal);

@@ -64,7 +64,7 @@ class CloseHandshake {
 
   void leave(const std::vector<int>& peers, uint64_t collectives, uint64_t last_job,
              Duration timeout) {
-    left_at_ = Clock::now();
+    left_at_ = network_.now();
     timeout_ = timeout;
     for (const int peer : peers) {
       if (!network_.in_contact(peer)) continue;
@@ -97,7 +97,7 @@ class CloseHandshake {
 
   bool may_go() const {
     return std::ranges::all_of(delivered_to_, [&](const auto& entry) {
-      return entry.second && Clock::now() - left_at_ >= tuning::kLinger;
+      return entry.second && network_.now() - left_at_ >= tuning::kLinger;
     });
   }
 

@@ -4,8 +4,11 @@
 
 namespace rankwise {
 
-Diagnosis::Diagnosis(const Config& config, notices::FaultReport report)
-    : config_(config), members_(report.members), report_(std::move(report)) {
+Diagnosis::Diagnosis(const Config& config, notices::FaultReport report, Time now)
+    : deadline(now + tuning::kDiagnosis),
+      config_(config),
+      members_(report.members),
+      report_(std::move(report)) {
   std::ranges::sort(report_.members);
 }
 

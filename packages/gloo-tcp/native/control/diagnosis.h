@@ -12,7 +12,7 @@ namespace rankwise {
 
 class Diagnosis {
  public:
-  Diagnosis(const Config& config, notices::FaultReport report);
+  Diagnosis(const Config& config, notices::FaultReport report, Time now);
 
   uint64_t sequence() const { return report_.sequence; }
   void add_reply(int rank, notices::StatusReply reply) { replies_[rank] = std::move(reply); }
@@ -23,7 +23,7 @@ class Diagnosis {
   Failure verdict() const;
   const std::vector<int>& members() const { return members_; }
 
-  const Time deadline = Clock::now() + tuning::kDiagnosis;
+  const Time deadline;
   Time next_request{};
 
  private:

@@ -1,8 +1,7 @@
+// Heartbeats, and the watch that they keep on ranks and links.
 #include "control/failure_detector.h"
 
 namespace rankwise {
-
-using Manner = notices::Lost::Manner;
 
 void flood(Network& network, int own_rank, const notices::Notice& notice) {
   const std::vector<std::byte> bytes = notices::encode(notice);
@@ -11,163 +10,128 @@ void flood(Network& network, int own_rank, const notices::Notice& notice) {
   }
 }
 
-const Failure* FailureDetector::failure_of_new(Group& group) {
-  for (const int member : group.members()) {
-    if (network_.state(member) == PeerState::kDeparted) group.on_gone(member);
-    if (const auto loss = losses_.find(member); loss != losses_.end()) return &loss->second;
-  }
-  return nullptr;
-}
-
 Duration FailureDetector::tick_interval() const {
   return std::clamp<Duration>(timeout_ / 8, tuning::kNap, tuning::kTick);
 }
 
+Duration FailureDetector::heartbeat_interval() const {
+  return std::min<Duration>(timeout_ / 8, tuning::kHeartbeat);
+}
+
+Duration FailureDetector::suspicion_time() const {
+  return std::min<Duration>(timeout_ / 2, tuning::kSuspicion);
+}
+
+void FailureDetector::keep_time() {
+  if (clock_.extend(2 * tick_interval()) < timeout_ / 2) return;
+  urgent_until_ = returning_until_ = clock_.now() + suspicion_time();
+}
+
 void FailureDetector::tick(Time now) {
-  // Time in which this process was stopped or starved does not count as a peer's silence.
-  if (const Duration absence = now - std::exchange(last_tick_, now);
-      absence > 2 * tick_interval()) {
-    for (Peer* peer : network_.peers())
-      peer->last_heard = std::min(now, peer->last_heard + absence);
-    for (auto& [rank, watch] : watches_) {
-      if (watch.pinged_at) *watch.pinged_at += absence;
-    }
-  }
-  if (now - last_heartbeat_ >= heartbeat_interval()) {
+  if (now < urgent_until_ || now - last_heartbeat_ >= heartbeat_interval()) {
     last_heartbeat_ = now;
-    flood(network_, config_.rank, notices::Heartbeat{});
+    send_heartbeats(liveness_.beat());
   }
+  Duration longest_unanswered{};
   for (size_t i = 0; i < network_.peers().size(); i++) {
     Peer& peer = *network_.peers()[i];
-    if (peer.rank != config_.rank && network_.in_contact(peer.rank)) watch_peer(peer, now);
+    if (peer.rank == config_.rank || !network_.in_contact(peer.rank)) continue;
+    peer.control.acknowledge();
+    watch_control(peer, now);
+    if (network_.in_contact(peer.rank)) watch_data(peer, now);
+    longest_unanswered = std::max(longest_unanswered, unanswered_for(peer, now));
+  }
+  for (int rank = 0; rank < config_.size(); rank++) {
+    if (rank != config_.rank && liveness_.is_member(rank))
+      watch_member(rank, longest_unanswered, now);
+  }
+  // Ranks that this one has never needed may have left in order, with nobody left to say so.
+  auto [unheard, minority] = liveness_.judge(longest_silence(), now);
+  if (std::ranges::any_of(unheard, [this](int rank) { return network_.in_contact(rank); }))
+    on(notices::Silent{std::move(unheard), std::move(minority)});
+}
+
+// A suspect gets none, or they would pile up for as long as it is away.
+void FailureDetector::send_heartbeats(const std::vector<uint32_t>& counts) {
+  for (const Peer* peer : network_.peers()) {
+    if (peer->rank == config_.rank || (peer->is_suspect && !liveness_.has_departed(config_.rank)))
+      continue;
+    const uint64_t written = peer->tcp ? peer->tcp->position().written : 0;
+    network_.tell(peer->rank, notices::encode(notices::Heartbeat{counts, written}));
   }
 }
 
-void FailureDetector::watch_peer(Peer& peer, Time now) {
-  Watch& watch = watches_[peer.rank];
-  // A peer's exit also breaks its data link, so wait for its control socket to report that.
-  if (peer.link.broken()) {
-    watch.broken_since = std::min(watch.broken_since, now);
-    if (now - watch.broken_since > tuning::kLinger)
-      return declare_cut(peer.rank, "broke, or carried something that is not Rankwise's");
-  }
-  if (!everyone_started_ && !peer.control.socket) peer.last_heard = now;
-  const Duration half_timeout = timeout_ / 2;
-  if (now - peer.last_heard < half_timeout) {
-    watch.pinged_at.reset();
-  } else if (!watch.pinged_at) {
-    watch.pinged_at = now;
-    watch.answered = false;
-    on(notices::IndirectPing{peer.rank, watch.latest_ack + 1});
-  } else if (now - *watch.pinged_at >= half_timeout) {
-    give_verdict_on_silence(peer.rank);
-  }
+void FailureDetector::say_goodbye() { send_heartbeats(liveness_.depart()); }
+
+void FailureDetector::on_heartbeat(int from, const notices::Heartbeat& notice) {
+  const Time now = clock_.now();
+  const bool is_last = notice.counts[from] == Liveness::kDeparted;
+  if (is_last || unanswered_for(network_.peer(from), now) < suspicion_time())
+    liveness_.merge(notice.counts, suspicion_time(), now);
+  watch_of(from, now).data_written = notice.data_written;
+  if (is_last) on_departed(from);
 }
 
-void FailureDetector::on(const notices::IndirectPing& notice) {
-  if (notice.rank == config_.rank) return on(notices::IndirectAck{notice.rank, notice.number});
-  Watch& watch = watches_[notice.rank];
-  if (notice.number <= watch.latest_ping) return;
-  watch.latest_ping = notice.number;
-  flood(network_, config_.rank, notice);
+FailureDetector::Watch& FailureDetector::watch_of(int rank, Time since) {
+  const auto [entry, is_new] = watches_.try_emplace(rank, Watch{since, clock_.now()});
+  if (is_new) liveness_.excuse_until(rank, since);
+  return entry->second;
 }
 
-void FailureDetector::on(const notices::IndirectAck& notice) {
-  Watch& watch = watches_[notice.rank];
-  if (notice.number <= watch.latest_ack) return;
-  watch.latest_ack = notice.number;
-  watch.answered = true;
-  flood(network_, config_.rank, notice);
+Duration FailureDetector::unanswered_for(const Peer& peer, Time now) {
+  const Time since = std::max(peer.control.unanswered_since(), watch_of(peer.rank, now).since);
+  return now - std::min(since, now);
 }
 
-void FailureDetector::give_verdict_on_silence(int rank) {
-  const std::string timeout = describe(timeout_);
-  if (watches_[rank].answered) return declare_cut(rank, "has carried nothing for " + timeout);
-  declare_lost(rank, Manner::kSilent,
-               "has not answered for " + timeout +
-                   ": it is stopped, or its host is down or cut off. Check on it, or raise "
-                   "heartbeatTimeoutMs");
-}
-
-void FailureDetector::declare_lost(int rank, Manner manner, const std::string& what) {
-  on(notices::Lost{peer_lost(Loss::kRank, {rank}, config_.name(rank) + " " + what), manner});
-}
-
-void FailureDetector::declare_cut(int other, const std::string& what) {
-  const auto [low, high] = std::minmax(config_.rank, other);
-  on(notices::LinkCut{peer_lost(Loss::kLink, {low, high},
-                                "the link between " + config_.name(low) + " and " +
-                                    config_.name(high) + " " + what +
-                                    ", though both are alive. Check the network between them")});
-}
-
-void FailureDetector::on(const notices::LinkCut& notice) {
-  const int low = notice.failure.ranks[0], high = notice.failure.ranks[1];
-  if (!cuts_heard_.emplace(low, high).second) return;
-  flood(network_, config_.rank, notice);
-  fail_groups_holding(notice.failure);
-  if (config_.rank == low) give_up_on(high, PeerState::kSilent, notice.failure);
-  if (config_.rank == high) give_up_on(low, PeerState::kSilent, notice.failure);
-}
-
-void FailureDetector::on(const notices::Lost& notice) {
-  const int rank = notice.failure.ranks[0];
-  if (losses_.contains(rank)) return;
-  if (rank == config_.rank) {
-    // The others have declared this rank lost, so their closing a socket must not count as a death.
-    losses_.emplace(rank, notice.failure);
-    fail_groups_holding(notice.failure);
-    for (int other = 0; other < config_.size(); other++)
-      give_up_on(other, PeerState::kSilent, notice.failure);
+void FailureDetector::watch_member(int rank, Duration longest_unanswered, Time now) {
+  const Peer* const peer = network_.in_contact(rank) ? &network_.peer(rank) : nullptr;
+  if (liveness_.has_departed(rank)) {
+    // Its own goodbye is worth waiting for, since its other notices come before that.
+    if (!peer || !peer->control.inbound() || peer->is_suspect) on_departed(rank);
     return;
   }
-  flood(network_, config_.rank, notice);
-  fail_groups_holding(notice.failure, notice.manner == Manner::kExited);
-  give_up_on(rank, notice.manner == Manner::kSilent ? PeerState::kSilent : PeerState::kDead,
-             notice.failure);
+  if (!everyone_started_ && !(peer && peer->has_connected)) liveness_.excuse_until(rank, now);
+  const Duration silence = now - liveness_.silent_since(rank);
+  if (std::chrono::abs(silence - timeout_) < timeout_ / 4)
+    urgent_until_ = std::max(urgent_until_, now + heartbeat_interval());
+  // A verdict is coming, and the ranks that passed on this one's heartbeats may be all that is
+  // lost.
+  if (std::min(silence, longest_unanswered) >= timeout_ / 2 &&
+      network_.state(rank) == PeerState::kPresent)
+    watch_of(network_.peer(rank).rank, now - timeout_ / 2);
 }
 
-void FailureDetector::on_disconnected(int rank, bool by_peer) {
-  if (!by_peer) {
-    declare_lost(rank, Manner::kSilent, "can no longer be reached. Check its host and the network");
-  } else if (watches_[rank].exiting) {
-    declare_lost(rank, Manner::kExited, kExitedEarly);
-  } else {
-    declare_lost(
-        rank, Manner::kKilled,
-        "was killed or crashed. See its own output, and whether its host ran out of memory");
+void FailureDetector::watch_control(Peer& peer, Time now) {
+  if (!everyone_started_ && !peer.has_connected) {
+    watch_of(peer.rank, now) = {now, now};
+    // No group exists yet that a wrong verdict could split.
+    if (now - std::min(peer.refused_since, now) >=
+        std::min<Duration>(timeout_, tuning::kHandshakeTimeout))
+      return on_departed(peer.rank);
+  }
+  const Duration unanswered = unanswered_for(peer, now);
+  peer.is_suspect = unanswered >= suspicion_time();
+  // A peer that is only just back from an outage may be heard through others first.
+  if (liveness_.last_heard(peer.rank) - (now - unanswered) >= timeout_ &&
+      liveness_.heard_for(peer.rank) >= suspicion_time()) {
+    on(notices::LinkCut{link_failure(peer.rank, "has carried nothing for " + describe(timeout_))});
   }
 }
 
-void FailureDetector::on_departed(int rank) {
-  network_.give_up_on(rank, PeerState::kDeparted);
-  events_.push({.kind = RANKWISE_EVENT_DEAD, .rank = rank});
-  for (Group* group : groups_.all_open()) {
-    if (group->contains(rank)) group->on_gone(rank);
-  }
-}
-
-void FailureDetector::give_up_on(int rank, PeerState state, const Failure& failure) {
-  losses_.emplace(rank, failure);
-  if (rank == config_.rank || network_.state(rank) != PeerState::kPresent) return;
-  network_.give_up_on(rank, state);
-  events_.push({.kind = state == PeerState::kDead ? RANKWISE_EVENT_DEAD : RANKWISE_EVENT_SILENT,
-                .rank = rank});
-  for (Group* group : groups_.all_open()) group->closing().on_delivered(rank, true);
-}
-
-// A rank that had closed a group in order no longer matters to it.
-void FailureDetector::fail_groups_holding(const Failure& failure, bool is_voluntary) {
-  bool has_failed_any = false;
-  for (Group* group : groups_.all_open()) {
-    const auto holds = [&](int rank) {
-      return group->contains(rank) && !group->is_done_with(rank);
-    };
-    if (group->failure() || !std::ranges::all_of(failure.ranks, holds)) continue;
-    has_failed_any = true;
-    fail_group_(*group, is_voluntary ? root_causes_.trace_back(group->id(), failure) : failure);
-  }
-  if (has_failed_any) root_causes_.note(failure);
+// A data connection can fail alone, and with no error: a firewall forgets it, or drops long
+// packets.
+void FailureDetector::watch_data(Peer& peer, Time now) {
+  if (peer.link.malformed()) return on_garbage(peer.rank);
+  Watch& watch = watch_of(peer.rank, now);
+  const uint64_t read = peer.tcp ? peer.tcp->position().read : 0;
+  const bool is_idle = peer.has_data_path() && read >= watch.data_written;
+  if (std::exchange(watch.data_read, read) != read || is_idle || peer.is_suspect)
+    watch.data_moved = now;
+  if (now - watch.data_moved < timeout_) return;
+  watch.data_moved = now;
+  if (peer.tcp && peer.has_data_path()) return peer.tcp->mark_stalled();
+  on(notices::LinkCut{
+      link_failure(peer.rank, "has had no connection for data for " + describe(timeout_))});
 }
 
 }  // namespace rankwise

@@ -1,13 +1,13 @@
-// Heartbeats, and the news that a rank or a link is gone, which fails every group that holds it.
+// Heartbeats, and the news that a rank or a link is lost, which fails every group that holds it.
 //
-// A peer that has been silent for half the timeout is pinged through the other ranks, as in SWIM
-// (Das et al., 2002). If it is still silent at the timeout, its answer to that tells a cut link
-// from a lost rank.
+// A peer's heartbeats count only while it acknowledges this rank's, so a rank that cannot hear is
+// silent too. A peer that does not answer but is heard through others is behind a cut link.
 #pragma once
 
 #include <map>
 #include <set>
 
+#include "control/liveness.h"
 #include "control/notices.h"
 #include "control/root_cause_tracker.h"
 #include "engine/events.h"
@@ -22,65 +22,88 @@ void flood(Network& network, int own_rank, const notices::Notice& notice);
 
 class FailureDetector {
  public:
-  using FailGroup = std::function<void(Group&, const Failure&)>;
+  using ReportLoss = std::function<void(Group&, const Failure&)>;
 
-  FailureDetector(const Config& config, Network& network, Groups& groups, Events& events,
-                  RootCauseTracker& root_causes, FailGroup fail_group)
+  FailureDetector(const Config& config, RunningClock& clock, Network& network, Groups& groups,
+                  Events& events, RootCauseTracker& root_causes, ReportLoss report_loss)
       : config_(config),
+        clock_(clock),
         network_(network),
         groups_(groups),
         events_(events),
         root_causes_(root_causes),
-        fail_group_(std::move(fail_group)) {}
+        report_loss_(std::move(report_loss)) {}
 
   /// Until then other ranks may still be starting, and only a connected one has to answer.
   void expect_everyone() { everyone_started_ = true; }
-  /// Brings a new group up to date with the ranks that are gone. Gives its failure, if it has one.
-  const Failure* failure_of_new(Group& group);
+  /// Brings a new group up to date with the ranks that are gone.
+  void on_opened(Group& group);
 
   void shorten_timeout(Duration timeout) { timeout_ = std::min(timeout_, timeout); }
-  Duration heartbeat_interval() const {
-    return std::min<Duration>(timeout_ / 8, std::chrono::seconds(1));
-  }
   Duration tick_interval() const;
+  /// How long after this rank's verdict on a silence the other side may give its own.
+  Duration verdict_skew() const { return 4 * heartbeat_interval(); }
+  /// To be called whenever the background thread wakes, before it reads anything.
+  void keep_time();
   void tick(Time now);
+  void say_goodbye();
 
-  void on_exiting(int rank) { watches_[rank].exiting = true; }
-  void on_departed(int rank);
-  void on_disconnected(int rank, bool by_peer);
-  void on(const notices::IndirectPing& notice);
-  void on(const notices::IndirectAck& notice);
+  void on_exiting(int rank) { exiting_.insert(rank); }
+  void on_gone(const Peer& peer);
+  void on_data_lost(int rank, uint64_t number);
+  void on_restarted(int rank, uint64_t number);
+  void on_garbage(int rank);
+  void on_heartbeat(int from, const notices::Heartbeat& notice);
   void on(const notices::LinkCut& notice);
-  void on(const notices::Lost& notice);
+  void on(const notices::Died& notice);
+  void on(const notices::Silent& notice);
 
  private:
   struct Watch {
-    std::optional<Time> pinged_at;  ///< By this rank, during the present silence.
-    bool answered = false;
-    uint64_t latest_ping = 0, latest_ack = 0;  ///< From anyone.
-    Time broken_since = kNever;
-    bool exiting = false;
+    Time since;                 ///< The peer has had to answer from then.
+    Time data_moved;            ///< When the data link last delivered, or had no need to.
+    uint64_t data_read = 0;     ///< By then.
+    uint64_t data_written = 0;  ///< As the peer last said.
   };
 
-  void watch_peer(Peer& peer, Time now);
-  void give_verdict_on_silence(int rank);
-  void declare_lost(int rank, notices::Lost::Manner manner, const std::string& what);
-  void declare_cut(int other, const std::string& what);
+  Duration heartbeat_interval() const;
+  /// A silence of this length is looked into.
+  Duration suspicion_time() const;
+  /// Heartbeats can be an interval apart, so a silence has lasted the timeout only after this.
+  Duration longest_silence() const { return timeout_ + heartbeat_interval(); }
+  Watch& watch_of(int rank, Time since);
+  Duration unanswered_for(const Peer& peer, Time now);
+  void send_heartbeats(const std::vector<uint32_t>& counts);
+  void watch_member(int rank, Duration longest_unanswered, Time now);
+  void watch_control(Peer& peer, Time now);
+  void watch_data(Peer& peer, Time now);
+
+  // Verdicts, in failure_detector_verdicts.cc.
+  Failure link_failure(int other, const std::string& what) const;
+  Failure silence_of(int rank) const;
+  void on_departed(int rank);
+  void lose(const std::vector<Failure>& losses, PeerState state, bool is_voluntary = false);
   void give_up_on(int rank, PeerState state, const Failure& failure);
+  std::vector<Group*> groups_holding(const std::vector<int>& ranks);
   void fail_groups_holding(const Failure& failure, bool is_voluntary = false);
 
   const Config& config_;
+  RunningClock& clock_;
   Network& network_;
   Groups& groups_;
   Events& events_;
   RootCauseTracker& root_causes_;
-  FailGroup fail_group_;
+  ReportLoss report_loss_;
   Duration timeout_ = config_.heartbeat_timeout;
+  Liveness liveness_{config_.rank, config_.size(), clock_.now()};
   bool everyone_started_ = false;
-  Time last_tick_ = Clock::now(), last_heartbeat_{};
+  Time last_heartbeat_{};
+  Time urgent_until_{};     ///< A verdict may be near, so there is a heartbeat at every tick.
+  Time returning_until_{};  ///< This process was stopped for long, and is catching up.
   std::map<int, Watch> watches_;
+  std::set<int> exiting_;
   std::set<std::pair<int, int>> cuts_heard_;
-  std::map<int, Failure> losses_;
+  std::map<int, Failure> losses_;  ///< Why each rank was given up.
 };
 
 }  // namespace rankwise

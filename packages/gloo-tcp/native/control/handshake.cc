@@ -1,23 +1,31 @@
 #include "control/handshake.h"
 
-#include <random>
+#include <sys/random.h>
 
 #include "control/siphash.h"
 
 namespace rankwise {
 
-Handshake::Handshake(const Config& config, int peer, Purpose purpose,
-                     std::unique_ptr<platform::SharedFile> file)
+Handshake::Handshake(const Config& config, int peer, Purpose purpose, Time now)
     : socket(Socket::dial(config.members[peer].endpoint)),
+      begun(now),
       config_(config),
       dialing_(true),
       step_(Step::kConnecting),
       hello_{kMagic, static_cast<uint32_t>(config.rank), static_cast<uint32_t>(peer), purpose,
-             fresh_nonce()},
-      file_(std::move(file)) {}
+             fresh_nonce()} {}
 
-Handshake::Handshake(const Config& config, Socket accepted)
-    : socket(std::move(accepted)), config_(config), dialing_(false), step_(Step::kHello) {}
+Handshake::Handshake(const Config& config, Socket accepted, Time now)
+    : socket(std::move(accepted)),
+      begun(now),
+      config_(config),
+      dialing_(false),
+      step_(Step::kHello) {}
+
+// The acceptor may have taken the connection, and would then take a FIN for this process's end.
+Handshake::~Handshake() {
+  if (socket && has_requested()) socket.reset();
+}
 
 Handshake::State Handshake::advance() {
   switch (step_) {
@@ -30,16 +38,14 @@ Handshake::State Handshake::advance() {
         return State::kFailed;
       break;
     case Step::kChallenge:
-      if (heard(writable_bytes_of(challenge_))) return on_challenge();
-      break;
+      if (!heard(writable_bytes_of(challenge_))) break;
+      return challenge_.proof == proof_by(hello_.to) ? State::kNeedsRequest : State::kFailed;
     case Step::kResponse:
       if (!heard(writable_bytes_of(response_))) break;
-      return response_.proof == proof_by(hello_.from) ? State::kNeedsVerdict : State::kFailed;
-    case Step::kVerdict:
-      if (!heard(writable_bytes_of(verdict_))) break;
-      return verdict_ == Verdict::kTcp || (verdict_ == Verdict::kSharedMemory && file_)
-                 ? State::kDone
-                 : State::kFailed;
+      return response_.proof == proof_by(hello_.from) ? State::kNeedsReply : State::kFailed;
+    case Step::kReply:
+      if (!heard(writable_bytes_of(reply_))) break;
+      return fits_request(reply_.answer) ? State::kDone : State::kFailed;
   }
   return socket.drained() ? State::kFailed : State::kPending;
 }
@@ -55,16 +61,17 @@ Handshake::State Handshake::on_hello() {
   return say(bytes_of(challenge_), Step::kResponse);
 }
 
-Handshake::State Handshake::on_challenge() {
-  if (challenge_.proof != proof_by(hello_.to)) return State::kFailed;
-  response_.proof = proof_by(hello_.from);
-  if (file_) response_.file = file_->name();
-  return say(bytes_of(response_), Step::kVerdict);
+bool Handshake::send(const Request& request) {
+  response_ = {proof_by(hello_.from), request};
+  return say(bytes_of(response_), Step::kReply) != State::kFailed;
 }
 
-bool Handshake::conclude(Verdict verdict) {
-  verdict_ = verdict;
-  return say(bytes_of(verdict_), Step::kVerdict) != State::kFailed;
+bool Handshake::send(const Reply& reply) { return say(bytes_of(reply), step_) != State::kFailed; }
+
+bool Handshake::fits_request(Answer answer) const {
+  if (answer == Answer::kSharedMemory) return request().file.path[0];
+  if (answer == Answer::kDeclined) return !request().is_broken;
+  return answer == Answer::kAccepted || answer == Answer::kRestarted;
 }
 
 // A fresh socket always has room for these few bytes.
@@ -91,8 +98,9 @@ uint64_t Handshake::proof_by(uint32_t rank) const {
 }
 
 Handshake::Nonce Handshake::fresh_nonce() {
-  std::random_device random("/dev/urandom");
-  return {random(), random(), random(), random()};
+  Nonce nonce;
+  if (::getentropy(&nonce, sizeof nonce) != 0) throw_errno("cannot get random bytes");
+  return nonce;
 }
 
 }  // namespace rankwise

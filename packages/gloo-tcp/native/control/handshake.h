@@ -2,47 +2,61 @@
 //
 //   dialer    Hello (who, what for, nonce)  ->
 //                                           <-  Challenge (nonce, proof)    acceptor
-//             Response (proof, shared file) ->
-//                                           <-  Verdict
+//             Response (proof, request)     ->
+//                                           <-  Reply
 #pragma once
-
-#include <memory>
-#include <optional>
 
 #include "engine/config.h"
 #include "system/clock.h"
 #include "system/platform.h"
+#include "transport/tcp_transport.h"
 
 namespace rankwise {
 
 class Handshake {
  public:
   enum class Purpose : uint32_t { kControl, kData };
-  /// `kBusy`: the two ranks dialed each other at once, and this is the connection to drop.
-  enum class Verdict : uint32_t { kBusy, kTcp, kSharedMemory };
-  enum class State { kPending, kNeedsVerdict, kDone, kFailed };
+  enum class State { kPending, kNeedsRequest, kNeedsReply, kDone, kFailed };
 
-  Handshake(const Config& config, int peer, Purpose purpose,
-            std::unique_ptr<platform::SharedFile> file);
-  Handshake(const Config& config, Socket accepted);
+  /// Blank for a control connection.
+  struct Request {
+    platform::SharedFileName file{};  ///< Shared memory, if its path is not empty.
+    StreamPosition position{};
+    uint64_t is_broken = false;  ///< The dialer's data connection, or else it has none.
+  };
+  enum class Answer : uint64_t {
+    kAccepted,      ///< The stream goes on over this connection, where it was.
+    kSharedMemory,  ///< The stream goes through the file instead.
+    kDeclined,      ///< Data is in flight on the old connection, which may yet deliver it.
+    kRestarted,     ///< Data was lost. A new stream starts on this connection.
+  };
+  struct Reply {
+    Answer answer = Answer::kAccepted;
+    uint64_t position = 0;  ///< Of both ends of a restarted stream.
+  };
+
+  Handshake(const Config& config, int peer, Purpose purpose, Time now);
+  Handshake(const Config& config, Socket accepted, Time now);
+  ~Handshake();
 
   /// To be called when the socket is ready.
   State advance();
-  /// The acceptor's answer to `kNeedsVerdict`. Whether it could be sent.
-  bool conclude(Verdict verdict);
+  /// These answer `kNeedsRequest` and `kNeedsReply`, and say whether that could be sent.
+  bool send(const Request& request);
+  bool send(const Reply& reply);
 
-  bool dialing() const { return dialing_; }
   bool connecting() const { return step_ == Step::kConnecting; }
+  /// The dialer has sent its request, on which the acceptor may have acted.
+  bool has_requested() const { return step_ == Step::kReply; }
   int peer() const { return static_cast<int>(dialing_ ? hello_.to : hello_.from); }
   Purpose purpose() const { return hello_.purpose; }
-  Verdict verdict() const { return verdict_; }
-  const platform::SharedFile* own_file() const { return file_.get(); }
-  const platform::SharedFileName* offered_file() const {
-    return response_.file.path[0] ? &response_.file : nullptr;
-  }
+  const Request& request() const { return response_.request; }
+  const Reply& reply() const { return reply_; }
 
   Socket socket;
-  const Time begun = Clock::now();
+  const Time begun;
+  /// Its owner erases it later, since a poller may still refer to it.
+  bool is_over = false;
 
  private:
   using Nonce = std::array<uint32_t, 4>;
@@ -61,12 +75,12 @@ class Handshake {
   };
   struct Response {
     uint64_t proof;
-    platform::SharedFileName file;
+    Request request;
   };
-  enum class Step { kConnecting, kHello, kChallenge, kResponse, kVerdict };
+  enum class Step { kConnecting, kHello, kChallenge, kResponse, kReply };
 
   State on_hello();
-  State on_challenge();
+  bool fits_request(Answer answer) const;
   State say(ConstBytes message, Step next);
   bool heard(Bytes message);
   uint64_t proof_by(uint32_t rank) const;
@@ -79,8 +93,7 @@ class Handshake {
   Hello hello_{};
   Challenge challenge_{};
   Response response_{};
-  Verdict verdict_ = Verdict::kBusy;
-  std::unique_ptr<platform::SharedFile> file_;
+  Reply reply_{};
 };
 
 }  // namespace rankwise

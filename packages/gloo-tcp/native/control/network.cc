@@ -1,13 +1,14 @@
+// Peers, dialing and accepting, and the control connections.
 #include "control/network.h"
 
 #include "transport/shm_transport.h"
-#include "transport/tcp_transport.h"
 
 namespace rankwise {
 
-Network::Network(const Config& config, Listener listener, Doorbell& doorbell,
-                 LinkListener& link_listener, NetworkListener& network_listener)
+Network::Network(const Config& config, const RunningClock& clock, Listener listener,
+                 Doorbell& doorbell, LinkListener& link_listener, NetworkListener& network_listener)
     : config_(config),
+      clock_(clock),
       listener_(std::move(listener)),
       doorbell_(doorbell),
       link_listener_(link_listener),
@@ -16,7 +17,7 @@ Network::Network(const Config& config, Listener listener, Doorbell& doorbell,
       states_(config.members.size(), PeerState::kPresent) {}
 
 [[gnu::noinline]] Peer& Network::add_peer(int rank) {
-  auto peer = std::make_unique<Peer>(rank, link_listener_);
+  auto peer = std::make_unique<Peer>(config_, rank, link_listener_);
   if (rank == config_.rank) peer->link.attach(ShmTransport::loopback());
   doorbell_.ring();
   peers_.push_back(peer.get());
@@ -25,39 +26,54 @@ Network::Network(const Config& config, Listener listener, Doorbell& doorbell,
 
 void Network::give_up_on(int rank, PeerState state) {
   states_[rank] = state;
-  // A silent rank's sockets stay open: if it came back to closed ones, it would call us dead.
-  if (Peer* const peer = by_rank_[rank].get(); peer && state != PeerState::kSilent) {
-    peer->control.socket = {};
-    peer->link.attach(nullptr);
-  }
+  Peer* const peer = by_rank_[rank].get();
+  if (!peer) return;
+  peer->control_dialer.clear();
+  peer->data_dialer.clear();
+  peer->offered_file.reset();
+  // A silent rank's sockets stay open, so that it reads the verdict if it comes back.
+  if (state == PeerState::kSilent) return;
+  peer->control.replace_outbound({});
+  peer->control.replace_inbound({});
+  peer->link.attach(nullptr);
+  peer->tcp = nullptr;
 }
 
-void Network::tell(int rank, ConstBytes notice) {
+[[gnu::noinline]] void Network::tell(int rank, ConstBytes notice) {
   if (rank == config_.rank) {
     notices_to_self_.emplace_back(notice.begin(), notice.end());
     doorbell_.ring();
   } else if (states_[rank] == PeerState::kPresent) {
-    ControlSocket& control = peer(rank).control;
-    control.send(notice);
+    ControlStream& control = peer(rank).control;
+    control.send(notice, now());
     if (control.backlogged()) doorbell_.ring();
   }
 }
 
 void Network::watch(Poller& poller) {
   for (Peer* peer : peers_) {
-    if (!peer->control.socket || !in_contact(peer->rank)) continue;
-    poller.watch(peer->control.socket.fd(), peer->control.backlogged(),
-                 [this, peer] { serve_control(*peer); });
+    if (!in_contact(peer->rank)) continue;
+    const ControlStream& control = peer->control;
+    if (control.inbound())
+      poller.watch(control.inbound().fd(), false, [this, peer] { serve_inbound(*peer); });
+    if (control.outbound()) {
+      poller.watch(control.outbound().fd(), control.backlogged(),
+                   [this, peer] { serve_outbound(*peer); });
+    }
+    for (Dialer* dialer : {&peer->control_dialer, &peer->data_dialer}) {
+      for (Handshake& attempt : dialer->attempts()) {
+        if (attempt.is_over) continue;
+        poller.watch(attempt.socket.fd(), attempt.connecting(),
+                     [this, peer, dialer, &attempt] { advance_dial(*peer, *dialer, attempt); });
+      }
+    }
   }
-  size_t accepted = 0;
-  for (auto handshake = handshakes_.begin(); handshake != handshakes_.end(); ++handshake) {
-    accepted += !handshake->dialing();
-    poller.watch(handshake->socket.fd(), handshake->connecting(),
-                 [this, handshake] { advance(handshake); });
-  }
-  if (accepted >= tuning::kMaxAcceptedHandshakes) return;
+  for (Handshake& handshake : accepted_)
+    poller.watch(handshake.socket.fd(), false, [this, &handshake] { advance_accepted(handshake); });
+  if (accepted_.size() >= tuning::kMaxAcceptedHandshakes) return;
   poller.watch(listener_.fd(), false, [this] {
-    if (Socket socket = listener_.accept()) handshakes_.emplace_back(config_, std::move(socket));
+    if (Socket socket = listener_.accept())
+      accepted_.emplace_back(config_, std::move(socket), now());
   });
 }
 
@@ -65,142 +81,110 @@ Time Network::tend(Time now) {
   for (const auto& notice : std::exchange(notices_to_self_, {})) {
     network_listener_.on_notice(config_.rank, notice);
   }
-  std::erase_if(handshakes_, [&](const Handshake& handshake) {
-    return handshake.dialing() ? !in_contact(handshake.peer())
-                               : now - handshake.begun > tuning::kHandshakeTimeout;
+  std::erase_if(accepted_, [&](const Handshake& handshake) {
+    return handshake.is_over || now - handshake.begun > tuning::kHandshakeTimeout;
   });
   Time next = kNever;
   for (size_t i = 0; i < peers_.size(); i++) {
-    Peer& peer = *peers_[i];
-    if (needs_dial(peer) && now >= peer.next_dial) dial(peer);
-    if (needs_dial(peer)) next = std::min(next, peer.next_dial);
+    if (peers_[i]->rank != config_.rank) next = std::min(next, tend(*peers_[i], now));
   }
   return next;
 }
 
-bool Network::needs_dial(const Peer& peer) const {
-  return !peer.link.transport() && !peer.dialing && in_contact(peer.rank) &&
-         (!peer.control.socket || peer.dials_data);
-}
-
-template <class Make>
-auto Network::try_shared_memory(int rank, Make make) -> decltype(make()) {
-  const PeerAddress &own = config_.members[config_.rank], &other = config_.members[rank];
-  if (!own.shared_memory || !other.shared_memory || own.host != other.host) return nullptr;
-  try {
-    return make();
-  } catch (const std::system_error& error) {
-    if (!std::exchange(warned_of_fallback_, true)) {
-      config_.warn("rank " + std::to_string(config_.rank) +
-                   " uses TCP instead of shared memory to reach " + config_.name(rank) + ": " +
-                   error.what());
-    }
-    return nullptr;
+Time Network::tend(Peer& peer, Time now) {
+  if (in_contact(peer.rank) && peer.closed_at != kNever && is_gone(peer, now))
+    network_listener_.on_gone(peer);
+  // The lower rank makes the data connection again after any new control connection.
+  if (peer.rank < config_.rank && peer.tcp && peer.tcp->broken() &&
+      !std::exchange(peer.has_asked_for_data, true)) {
+    peer.control_dialer.request();
   }
+  const bool wants_control =
+      !peer.control.outbound() || peer.is_suspect || peer.control_dialer.is_requested();
+  return std::min(tend(peer, peer.control_dialer, wants_control, now),
+                  tend(peer, peer.data_dialer, wants_to_dial_data(peer), now));
 }
 
-void Network::dial(Peer& peer) {
-  if (peer.control.socket) {
-    handshakes_.emplace_back(config_, peer.rank, Handshake::Purpose::kData, nullptr);
-  } else {
-    handshakes_.emplace_back(
-        config_, peer.rank, Handshake::Purpose::kControl, try_shared_memory(peer.rank, [&] {
-          return std::make_unique<platform::SharedFile>(config_.shared_memory_folder,
-                                                        ShmTransport::segment_bytes(ring_bytes()));
-        }));
+Time Network::tend(Peer& peer, Dialer& dialer, bool wanted, Time now) {
+  wanted &= in_contact(peer.rank);
+  Handshake* const attempt = dialer.tend(wanted, now);
+  if (attempt && attempt->socket.error()) advance_dial(peer, dialer, *attempt);
+  return wanted ? dialer.next() : kNever;
+}
+
+// While its control connection is open, a peer's last notices may be still to come.
+bool Network::is_gone(const Peer& peer, Time now) const {
+  const bool refuses = peer.refused_since != kNever;
+  // A container's address may vanish with its process, and then nothing refuses.
+  if (peer.closed_at != kNever) return refuses || now - peer.closed_at >= tuning::kLinger;
+  const PeerAddress& address = config_.members[peer.rank];
+  return refuses && !peer.control.inbound() && address.host == config_.members[config_.rank].host &&
+         Listener::is_free(address.endpoint);
+}
+
+void Network::advance_dial(Peer& peer, Dialer& dialer, Handshake& handshake) {
+  using State = Handshake::State;
+  if (handshake.is_over) return;
+  const bool is_data = handshake.purpose() == Handshake::Purpose::kData;
+  State state = handshake.advance();
+  if (state == State::kNeedsRequest) {
+    peer.refused_since = kNever;
+    if (handshake.begun >= peer.closed_at) peer.closed_at = kNever;
+    dialer.choose(handshake);
+    const bool sent =
+        handshake.send(is_data ? request_data(peer, handshake) : Handshake::Request{});
+    state = sent ? State::kPending : State::kFailed;
   }
-  peer.dialing = true;
-  if (handshakes_.back().socket.error()) advance(std::prev(handshakes_.end()));
-}
-
-void Network::advance(Handshakes::iterator position) {
-  const Handshake::State state = position->advance();
-  if (state == Handshake::State::kPending) return;
-  Handshakes finished;
-  finished.splice(finished.begin(), handshakes_, position);
-  Handshake& handshake = finished.front();
-  if (state == Handshake::State::kNeedsVerdict) return admit(handshake);
-  if (!handshake.dialing() || !in_contact(handshake.peer())) return;
-
-  Peer& other = peer(handshake.peer());
-  other.dialing = false;
-  if (state == Handshake::State::kDone) {
-    const bool shared = handshake.verdict() == Handshake::Verdict::kSharedMemory;
-    complete(handshake,
-             shared ? ShmTransport::create(*handshake.own_file(), ring_bytes()) : nullptr);
+  if (state == State::kPending) return dialer.on_progress(now());
+  if (state == State::kFailed) {
+    dialer.on_failed(handshake, now());
+    if (handshake.socket.error() != ECONNREFUSED) return;
+    peer.refused_since = std::min(peer.refused_since, now());
+    if (is_gone(peer, now())) network_listener_.on_gone(peer);
     return;
   }
-  // Any other failure may pass. If it does not, the peer's silence runs into the heartbeat timeout.
-  other.next_dial = Clock::now() + tuning::kRedial;
-  if (handshake.socket.error() == ECONNREFUSED && !other.control.socket) {
-    network_listener_.on_refused(other.rank);
-  }
+  dialer.on_done(handshake);
+  if (is_data) return complete_data(peer, std::move(handshake.socket), handshake.reply());
+  peer.has_connected = true;
+  peer.control.replace_outbound(std::move(handshake.socket));
+  peer.data_dialer.request();
 }
 
-void Network::admit(Handshake& handshake) {
-  using Verdict = Handshake::Verdict;
-  const Peer& other = peer(handshake.peer());
-  const bool control = handshake.purpose() == Handshake::Purpose::kControl;
-  // When two ranks dial each other at once, the lower rank's connection is kept.
-  const bool wanted = control
-                          ? !other.control.socket && !(other.dialing && config_.rank < other.rank)
-                          : other.control.socket && !other.link.transport();
-  if (!wanted || !in_contact(other.rank)) {
-    handshake.conclude(Verdict::kBusy);
+void Network::advance_accepted(Handshake& handshake) {
+  const Handshake::State state = handshake.advance();
+  handshake.is_over = state != Handshake::State::kPending;
+  if (state != Handshake::State::kNeedsReply || states_[handshake.peer()] != PeerState::kPresent)
     return;
-  }
-  std::unique_ptr<Transport> shared;
-  if (const auto* file = handshake.offered_file()) {
-    shared =
-        try_shared_memory(other.rank, [&] { return ShmTransport::attach(*file, ring_bytes()); });
-  }
-  if (handshake.conclude(shared ? Verdict::kSharedMemory : Verdict::kTcp))
-    complete(handshake, std::move(shared));
-}
-
-void Network::complete(Handshake& handshake, std::unique_ptr<Transport> shared) {
   Peer& other = peer(handshake.peer());
-  other.last_heard = Clock::now();
-  if (handshake.purpose() == Handshake::Purpose::kData) {
-    return other.link.attach(std::make_unique<TcpTransport>(std::move(handshake.socket)));
-  }
-  other.control.socket = std::move(handshake.socket);
-  other.control.flush();
-  other.dials_data = handshake.dialing();
-  other.next_dial = {};
-  other.link.attach(std::move(shared));
+  if (handshake.purpose() == Handshake::Purpose::kData) return admit_data(other, handshake);
+  if (!handshake.send(Handshake::Reply{})) return;
+  other.has_connected = true;
+  other.closed_at = kNever;
+  other.control.replace_inbound(std::move(handshake.socket));
+  other.data_dialer.request();
 }
 
-void Network::serve_control(Peer& peer) {
+void Network::serve_outbound(Peer& peer) {
+  if (!peer.control.outbound()) return;
+  peer.control.serve_outbound();
+  if (!peer.control.outbound().drained()) return;
+  peer.control.replace_outbound({});
+  peer.control_dialer.hurry();
+}
+
+void Network::serve_inbound(Peer& peer) {
+  ControlStream& control = peer.control;
   if (!in_contact(peer.rank)) return;
-  peer.control.flush();
-  if (peer.control.fill()) peer.last_heard = Clock::now();
-  while (in_contact(peer.rank)) {
-    const std::optional<ConstBytes> notice = peer.control.take();
+  control.fill();
+  for (const Time time = now(); in_contact(peer.rank);) {
+    const std::optional<ConstBytes> notice = control.take(time);
     if (!notice) break;
     network_listener_.on_notice(peer.rank, *notice);
   }
-  if (in_contact(peer.rank) && peer.control.socket.drained()) {
-    network_listener_.on_disconnected(peer.rank, peer.control.socket.ended_by_peer());
-  }
-}
-
-void Network::hang_up() {
-  for (const Time deadline = Clock::now() + tuning::kReplyTime; Clock::now() < deadline;) {
-    Poller poller;
-    bool waiting = false;
-    for (Peer* peer : peers_) {
-      ControlSocket& control = peer->control;
-      if (!control.socket || control.socket.drained() || !in_contact(peer->rank)) continue;
-      control.flush();
-      if (!control.backlogged()) control.socket.end_writing();
-      poller.watch(control.socket.fd(), control.backlogged(), [&control] { control.fill(); });
-      waiting = true;
-    }
-    if (!waiting) return;
-    poller.sleep(deadline - Clock::now());
-    poller.dispatch();
-  }
+  if (!in_contact(peer.rank) || !control.inbound().drained()) return;
+  if (control.inbound().error() == Socket::kClosed) peer.closed_at = now();
+  control.replace_inbound({});
+  peer.control_dialer.request();
 }
 
 }  // namespace rankwise

@@ -1,40 +1,60 @@
-// A rank's connections. Each is made when first needed: a control socket, and beside it a data
-// transport, which is shared memory where that works and a second socket otherwise.
+// A rank's connections. They are made when first needed, and again whenever they break: a control
+// connection each way, and then a data transport, which is shared memory where that works and a
+// third connection otherwise.
+//
+// A reset or a refusal may come from a firewall, and so proves nothing. A peer is gone only if it
+// ends its control connection in order and no longer answers a dial, or if it is on this host and
+// its port is free.
 #pragma once
 
 #include <list>
 #include <memory>
 
-#include "control/control_socket.h"
-#include "control/handshake.h"
+#include "control/control_stream.h"
+#include "control/dialer.h"
 #include "link/link.h"
+#include "system/running_clock.h"
 
 namespace rankwise {
 
 struct Peer {
-  Peer(int rank, LinkListener& listener) : rank(rank), link(rank, listener) {}
+  Peer(const Config& config, int rank, LinkListener& listener)
+      : rank(rank),
+        link(rank, listener),
+        control_dialer(config, rank, Handshake::Purpose::kControl),
+        data_dialer(config, rank, Handshake::Purpose::kData) {}
+
+  /// Whether the link can carry data now, as far as this end knows.
+  bool has_data_path() const { return tcp ? !tcp->broken() && !tcp->paused() : !!link.transport(); }
 
   const int rank;
   Link link;
-  ControlSocket control;
-  Time last_heard = Clock::now();
-  Time next_dial{};
-  bool dialing = false;
-  bool dials_data = false;  ///< Whoever dialed the control socket dials the other one too.
+  TcpTransport* tcp = nullptr;  ///< The link's transport, if it is of that kind.
+  ControlStream control;
+  Dialer control_dialer, data_dialer;  ///< The lower rank dials the data connection.
+  std::unique_ptr<platform::SharedFile> offered_file;
+  bool has_connected = false;
+  bool is_suspect = false;  ///< It does not answer, so fresh connections are tried.
+  bool has_asked_for_data = false;
+  Time closed_at = kNever;  ///< When it ended its control connection in order.
+  Time refused_since = kNever;
 };
 
 enum class PeerState : uint8_t {
   kPresent,
   kDeparted,  ///< It closed in order, or was gone before we first called.
-  kDead,      ///< Its host ended the connection.
+  kDead,      ///< Its process is known to have ended.
   kSilent,    ///< It cannot be heard, and may well be alive.
 };
 
 class NetworkListener {
  public:
   virtual void on_notice(int from, ConstBytes notice) = 0;
-  virtual void on_refused(int rank) = 0;
-  virtual void on_disconnected(int rank, bool by_peer) = 0;
+  /// The peer's engine is no more.
+  virtual void on_gone(const Peer& peer) = 0;
+  /// Data to or from the peer was lost. The groups that use the link must halt before this returns.
+  /// Both ends give the same `number`, which is new each time.
+  virtual void on_data_lost(int rank, uint64_t number) = 0;
 
  protected:
   ~NetworkListener() = default;
@@ -42,8 +62,10 @@ class NetworkListener {
 
 class Network {
  public:
-  Network(const Config& config, Listener listener, Doorbell& doorbell, LinkListener& link_listener,
-          NetworkListener& network_listener);
+  Network(const Config& config, const RunningClock& clock, Listener listener, Doorbell& doorbell,
+          LinkListener& link_listener, NetworkListener& network_listener);
+
+  Time now() const { return clock_.now(); }
 
   /// Starts to connect, if this is the first time. Peers never move or go away.
   Peer& peer(int rank) { return by_rank_[rank] ? *by_rank_[rank] : add_peer(rank); }
@@ -62,24 +84,27 @@ class Network {
   /// Gives the time at which it wants to be called again.
   Time tend(Time now);
 
-  /// Blocks briefly, so that notices already sent are not lost to a reset when the sockets close.
-  void hang_up();
-
  private:
-  using Handshakes = std::list<Handshake>;
-
-  size_t ring_bytes() const { return tuning::ring_bytes(config_.ranks_on_host()); }
   Peer& add_peer(int rank);
-  bool needs_dial(const Peer& peer) const;
-  void dial(Peer& peer);
-  void advance(Handshakes::iterator handshake);
-  void admit(Handshake& handshake);
-  void complete(Handshake& handshake, std::unique_ptr<Transport> shared);
-  void serve_control(Peer& peer);
+  Time tend(Peer& peer, Time now);
+  Time tend(Peer& peer, Dialer& dialer, bool wanted, Time now);
+  bool is_gone(const Peer& peer, Time now) const;
+  void advance_dial(Peer& peer, Dialer& dialer, Handshake& handshake);
+  void advance_accepted(Handshake& handshake);
+  void serve_outbound(Peer& peer);
+  void serve_inbound(Peer& peer);
+
+  // Data connections, in network_data.cc.
+  size_t ring_bytes() const { return tuning::ring_bytes(config_.ranks_on_host()); }
+  bool wants_to_dial_data(const Peer& peer) const;
+  Handshake::Request request_data(Peer& peer, Handshake& handshake);
+  void admit_data(Peer& peer, Handshake& handshake);
+  void complete_data(Peer& peer, Socket socket, Handshake::Reply reply);
   template <class Make>
   auto try_shared_memory(int rank, Make make) -> decltype(make());
 
   const Config& config_;
+  const RunningClock& clock_;
   Listener listener_;
   Doorbell& doorbell_;
   LinkListener& link_listener_;
@@ -87,7 +112,7 @@ class Network {
   std::vector<std::unique_ptr<Peer>> by_rank_;
   std::vector<Peer*> peers_;
   std::vector<PeerState> states_;
-  Handshakes handshakes_;
+  std::list<Handshake> accepted_;
   std::vector<std::vector<std::byte>> notices_to_self_;
   bool warned_of_fallback_ = false;
 };

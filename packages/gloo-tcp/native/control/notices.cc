@@ -5,8 +5,8 @@ namespace {
 
 // Each layout is stated once, for an archive that either writes or reads the fields.
 
-void fields(auto&, Heartbeat&) {}
-void fields(auto&, Goodbye&) {}
+void fields(auto&, Wake&) {}
+void fields(auto& io, Heartbeat& n) { io(n.counts, n.data_written); }
 void fields(auto&, Exiting&) {}
 void fields(auto& io, Failure& n) { io(n.code, n.ranks, n.message, n.id); }
 void fields(auto& io, Signature& n) {
@@ -22,16 +22,18 @@ void fields(auto& io, StatusReply& n) { io(n.group, n.called, n.call, n.last_cal
 void fields(auto& io, Failed& n) { io(n.group, n.members, n.failure); }
 void fields(auto& io, Halted& n) { io(n.group, n.failure); }
 void fields(auto& io, ForDataPlane& n) { io(n.group, n.bytes); }
-void fields(auto& io, IndirectPing& n) { io(n.rank, n.number); }
-void fields(auto& io, IndirectAck& n) { io(n.rank, n.number); }
+void fields(auto& io, LossReport& n) { io(n.group, n.members, n.failure); }
+void fields(auto& io, Restarted& n) { io(n.number); }
 void fields(auto& io, LinkCut& n) { io(n.failure); }
-void fields(auto& io, Lost& n) { io(n.failure, n.manner); }
+void fields(auto& io, Died& n) { io(n.rank, n.has_exited); }
+void fields(auto& io, Silent& n) { io(n.unheard, n.minority); }
 void fields(auto& io, Recovery& n) { io(n.group, n.bytes); }
 
 template <class T>
 concept Plain = std::is_scalar_v<T> || std::is_same_v<T, Envelope>;
 template <class T>
-concept Sequence = std::is_same_v<T, std::string> || std::is_same_v<T, std::vector<int>>;
+concept Sequence = std::is_same_v<T, std::string> || std::is_same_v<T, std::vector<int>> ||
+                   std::is_same_v<T, std::vector<uint32_t>>;
 
 struct Encoder {
   void operator()(auto&... values) { (put(values), ...); }
@@ -82,7 +84,6 @@ struct Decoder {
   /// Every `int` in a notice is a world rank.
   bool is_valid(int rank) const { return rank >= 0 && rank < world_size; }
   static bool is_valid(FailureCode code) { return is_in(kFailureCodes, code); }
-  static bool is_valid(Lost::Manner manner) { return manner <= Lost::Manner::kExited; }
   static bool is_valid(const Envelope& envelope) { return envelope.is_valid(); }
   static bool is_valid(const auto&) { return true; }
 
@@ -118,8 +119,8 @@ std::optional<Notice> decode(ConstBytes bytes, int size) {
   std::visit(decoder, *notice);
   if (const auto* cut = std::get_if<LinkCut>(&*notice))
     decoder.valid &= cut->failure.ranks.size() == 2;
-  if (const auto* lost = std::get_if<Lost>(&*notice))
-    decoder.valid &= lost->failure.ranks.size() == 1;
+  if (const auto* heartbeat = std::get_if<Heartbeat>(&*notice))
+    decoder.valid &= std::ssize(heartbeat->counts) == size;
   return decoder.valid && decoder.rest.empty() ? notice : std::nullopt;
 }
 

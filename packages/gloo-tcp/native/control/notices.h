@@ -10,10 +10,12 @@
 
 namespace rankwise::notices {
 
-/// Also wakes the receiver's background thread, which then looks at its data links.
-struct Heartbeat {};
-/// My engine stops, with every group closed.
-struct Goodbye {};
+/// Wakes the receiver's background thread, which then looks at its data links.
+struct Wake {};
+struct Heartbeat {
+  std::vector<uint32_t> counts;  ///< Of every rank's heartbeats, for `Liveness`.
+  uint64_t data_written;         ///< The sender's position in its data connection to the receiver.
+};
 /// My process is about to end by its own doing, with groups still open.
 struct Exiting {};
 struct Closed {
@@ -46,29 +48,34 @@ struct StatusReply {
   std::vector<int> awaited;
 };
 
-// These five are passed on until everyone has them.
+/// This group has lost a rank or a link.
+struct LossReport {
+  GroupId group;
+  std::vector<int> members;
+  Failure failure;
+};
+
+/// The dialer of a data connection has started the new stream, after the acceptor.
+struct Restarted {
+  uint64_t number;
+};
+
+// These four are passed on until everyone has them.
 struct Failed {
   GroupId group;
   std::vector<int> members;  ///< Other ranks only pass it on. Empty in an answer to a member.
   Failure failure;
 };
-/// Asks a silent rank for a sign of life, by any route.
-struct IndirectPing {
-  int rank;
-  uint64_t number;
-};
-struct IndirectAck {
-  int rank;
-  uint64_t number;  ///< The ping's.
-};
 struct LinkCut {
   Failure failure;  ///< Its two ranks are the ends.
 };
-struct Lost {
-  enum class Manner : uint8_t { kSilent, kKilled, kExited };
-
-  Failure failure;  ///< Of one rank.
-  Manner manner;
+struct Died {
+  int rank;
+  uint8_t has_exited;  ///< By its own doing.
+};
+/// A verdict of `Liveness`.
+struct Silent {
+  std::vector<int> unheard, minority;
 };
 
 /// Between the survivors of a failed group. The engine only carries it.
@@ -88,9 +95,9 @@ struct ForDataPlane {
   std::string bytes;
 };
 
-using Notice = std::variant<Heartbeat, Goodbye, Exiting, Closed, Waiting, FaultReport,
-                            StatusRequest, StatusReply, Failed, IndirectPing, IndirectAck, LinkCut,
-                            Lost, Recovery, Halted, ForDataPlane>;
+using Notice = std::variant<Wake, Heartbeat, Exiting, Closed, Waiting, FaultReport, StatusRequest,
+                            StatusReply, LossReport, Restarted, Failed, LinkCut, Died, Silent,
+                            Recovery, Halted, ForDataPlane>;
 
 std::vector<std::byte> encode(Notice notice);
 /// Nothing if the bytes are no notice, or name a rank outside a world of `size`.

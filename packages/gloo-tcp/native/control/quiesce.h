@@ -30,7 +30,7 @@ class Quiesce {
   void on_halted(int peer) { halted_.insert(peer); }
 
   /// Whether no other member can still take a job of this group for a result.
-  bool is_over(Group& group, Duration heartbeat_interval, Time now) const {
+  bool is_over(Group& group, Duration verdict_skew, Time now) const {
     const Runtime& runtime = group.runtime();
     return since_ != kNever && std::ranges::all_of(group.members(), [&](int peer) {
              const PeerState state = runtime.network.state(peer);
@@ -38,9 +38,9 @@ class Quiesce {
                  group.closing().has_left(peer) || state == PeerState::kDead) {
                return true;
              }
-             // A rank behind a cut link is told nothing, but gives up within two heartbeats.
-             const int heartbeats = state == PeerState::kSilent ? 2 : 0;
-             return now - since_ >= 2 * tuning::kLeaseTerm + heartbeats * heartbeat_interval;
+             // A rank behind a cut link is told nothing, but gives up by itself.
+             const Duration skew = state == PeerState::kSilent ? verdict_skew : Duration::zero();
+             return now - since_ >= 2 * tuning::kLeaseTerm + skew;
            });
   }
 

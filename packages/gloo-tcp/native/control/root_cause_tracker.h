@@ -21,6 +21,9 @@ class RootCauseTracker {
   /// Any failure that this rank hears of, in whatever group.
   void note(const Failure& failure) {
     forget_old();
+    // A loss fails many groups, and the last verdict may come after a shrink.
+    if (std::ranges::any_of(recent_, [&](const Entry& e) { return e.failure.id == failure.id; }))
+      return;
     recent_.push_back({Clock::now(), failure});
   }
 

@@ -3,17 +3,22 @@
 
 namespace rankwise {
 
-Supervisor::Supervisor(const Config& config, Network& network, Groups& groups, Events& events)
+Supervisor::Supervisor(const Config& config, RunningClock& clock, Network& network, Groups& groups,
+                       Events& events)
     : config_(config),
+      clock_(clock),
       network_(network),
       groups_(groups),
       events_(events),
-      detector_(config, network, groups, events, root_causes_,
-                [this](Group& group, const Failure& failure) { fail_here(group.id(), failure); }) {}
+      detector_(config, clock, network, groups, events, root_causes_,
+                [this](Group& group, const Failure& failure) {
+                  begin_loss(group, {group.id(), group.members(), failure});
+                }) {}
 
 void Supervisor::on_opened(Group& group) {
   root_causes_.on_opened(group.id());
-  if (const Failure* loss = detector_.failure_of_new(group)) fail(group, *loss);
+  if (!group.failure()) detector_.on_opened(group);
+  tend_losses();
 }
 
 // A failed group ends without a close handshake, but members that are shrinking it need to know.
@@ -41,9 +46,12 @@ void Supervisor::fail(notices::Failed notice) {
 void Supervisor::fail_here(GroupId id, const Failure& failure, bool is_member) {
   if (failures_.contains(id)) return;
   const auto verdict = std::make_shared<const Verdict>(failure);
-  failures_.emplace(id, KnownFailure{verdict, Clock::now()});
+  failures_.emplace(id, KnownFailure{verdict, clock_.now()});
   reports_.erase(id);
   diagnoses_.erase(id);
+  if (const auto loss = losses_.extract(id)) {
+    for (const int rank : loss.mapped().reporters) tell(rank, notices::Failed{id, {}, failure});
+  }
   Group* const group = is_member ? groups_.find(id) : nullptr;
   if (!group) return;
   group->fail(verdict);
@@ -53,11 +61,11 @@ void Supervisor::fail_here(GroupId id, const Failure& failure, bool is_member) {
 
 void Supervisor::on_fault(notices::FaultReport report) {
   Group* const group = groups_.find(report.group);
-  if (!group || group->failure()) return;
+  if (!group || group->failure() || losses_.contains(group->id())) return;
   report.awaited = awaited_members(*group, std::move(report.awaited));
   const auto [pending, is_new] =
       reports_.try_emplace(group->id(), PendingReport{std::move(report)});
-  if (is_new) send_report(pending->second, Clock::now());
+  if (is_new) send_report(pending->second, clock_.now());
 }
 
 // All fault reports go to one coordinator, the first member still there, so that there is one
@@ -105,7 +113,7 @@ Time Supervisor::tend_diagnoses(Time now) {
 
 void Supervisor::on_notice(int from, ConstBytes bytes) {
   std::optional<notices::Notice> notice = notices::decode(bytes, config_.size());
-  if (!notice) return detector_.on_disconnected(from, false);
+  if (!notice) return detector_.on_garbage(from);
   std::visit([&](auto& each) { on(from, each); }, *notice);
 }
 
@@ -116,12 +124,6 @@ Group* Supervisor::group_asked_about(int from, GroupId id) {
   if (!group) tell(from, notices::Closed{id});
   return group;
 }
-
-void Supervisor::on(int, notices::Heartbeat&) {}
-
-void Supervisor::on(int from, notices::Goodbye&) { detector_.on_departed(from); }
-
-void Supervisor::on(int from, notices::Exiting&) { detector_.on_exiting(from); }
 
 void Supervisor::on(int from, notices::Closed& notice) {
   if (const auto diagnosis = diagnoses_.find(notice.group); diagnosis != diagnoses_.end())
@@ -138,7 +140,8 @@ void Supervisor::on(int from, notices::Waiting& notice) {
 
 void Supervisor::on(int from, notices::FaultReport& notice) {
   if (!group_asked_about(from, notice.group) || failures_.contains(notice.group)) return;
-  diagnoses_.try_emplace(notice.group, config_, notice);
+  if (!losses_.contains(notice.group))
+    diagnoses_.try_emplace(notice.group, config_, notice, clock_.now());
 }
 
 void Supervisor::on(int from, notices::StatusRequest& notice) {

@@ -11,7 +11,8 @@ namespace rankwise {
 class Supervisor final : public NetworkListener {
  public:
   /// Only keeps the references: `network` may not have been constructed yet.
-  Supervisor(const Config& config, Network& network, Groups& groups, Events& events);
+  Supervisor(const Config& config, RunningClock& clock, Network& network, Groups& groups,
+             Events& events);
 
   FailureDetector& detector() { return detector_; }
 
@@ -34,10 +35,8 @@ class Supervisor final : public NetworkListener {
   void take_reports();
 
   void on_notice(int from, ConstBytes bytes) override;
-  void on_refused(int rank) override { detector_.on_departed(rank); }
-  void on_disconnected(int rank, bool by_peer) override {
-    detector_.on_disconnected(rank, by_peer);
-  }
+  void on_gone(const Peer& peer) override { detector_.on_gone(peer); }
+  void on_data_lost(int rank, uint64_t number) override { detector_.on_data_lost(rank, number); }
 
  private:
   /// A report that has gone to a coordinator, and goes to another if nothing comes of that.
@@ -45,6 +44,12 @@ class Supervisor final : public NetworkListener {
     notices::FaultReport report;
     std::vector<int> coordinators{};  ///< Those tried so far.
     Time until{};
+  };
+  /// A loss whose group has halted, and waits for its coordinator's verdict.
+  struct PendingLoss {
+    notices::LossReport report;
+    std::set<int> told{}, reporters{};
+    bool is_overdue = false;  ///< A call's timeout has come, and it can wait no longer.
   };
   /// Kept for as long as its group is here, or a copy of the notice may still be on its way.
   struct KnownFailure {
@@ -67,8 +72,12 @@ class Supervisor final : public NetworkListener {
   }
   void fail(notices::Failed notice);
   void fail_here(GroupId id, const Failure& failure, bool is_member = true);
+  PendingLoss& begin_loss(Group& group, notices::LossReport report);
+  /// Sends whatever reports are due. True if this rank is to give the verdict now.
+  bool has_verdict(PendingLoss& loss);
+  void tend_losses();
   void halt_data_plane(Group& group);
-  bool finish_jobs(Group& group, Attachment& attached, Time now);
+  bool finish_jobs(Group& group, Attachment& attached);
   Time tend_data_planes(Time now);
   void check_deadlines(Group& group, Time now);
   void warn_of_wait(Group& group, Operation& operation, Time now);
@@ -81,14 +90,16 @@ class Supervisor final : public NetworkListener {
   /// Null, after telling the sender so, if the group has been closed here.
   Group* group_asked_about(int from, GroupId id);
 
-  void on(int from, notices::Heartbeat&);
-  void on(int from, notices::Goodbye&);
-  void on(int from, notices::Exiting&);
+  void on(int, notices::Wake&) {}
+  void on(int from, notices::Heartbeat& notice) { detector_.on_heartbeat(from, notice); }
+  void on(int from, notices::Exiting&) { detector_.on_exiting(from); }
+  void on(int from, notices::Restarted& notice) { detector_.on_restarted(from, notice.number); }
   void on(int from, notices::Closed& notice);
   void on(int from, notices::Waiting& notice);
   void on(int from, notices::FaultReport& notice);
   void on(int from, notices::StatusRequest& notice);
   void on(int from, notices::StatusReply& notice);
+  void on(int from, notices::LossReport& notice);
   void on(int from, notices::Failed& notice);
   void on(int from, notices::Recovery& notice);
   void on(int from, notices::Halted& notice);
@@ -100,6 +111,7 @@ class Supervisor final : public NetworkListener {
   }
 
   const Config& config_;
+  const RunningClock& clock_;
   Network& network_;
   Groups& groups_;
   Events& events_;
@@ -110,6 +122,7 @@ class Supervisor final : public NetworkListener {
   std::unordered_map<GroupId, KnownFailure> failures_;
   std::map<GroupId, PendingReport> reports_;
   std::map<GroupId, Diagnosis> diagnoses_;
+  std::map<GroupId, PendingLoss> losses_;
   Lease lease_;
   std::map<GroupId, Attachment> planes_;
   std::set<GroupId> planes_to_tend_;  ///< Those that wait for the lease, a verdict or the abort.

@@ -29,8 +29,6 @@ void Supervisor::take_reports() {
     if (!planes_.contains(id)) continue;
     Attachment& attached = planes_.at(id);
     DataPlane::Reports reports = attached.plane.take_reports();
-    // After the reports, or a job that finished during a freeze would meet a time from before it.
-    const Time now = Clock::now();
     Group* const group = groups_.find(id);
     if (!group && reports.closed) planes_.erase(id);
     if (!group) continue;
@@ -40,17 +38,18 @@ void Supervisor::take_reports() {
     }
     if (reports.error && attached.error_at == kNever) {
       attached.error = std::move(*reports.error);
-      attached.error_at = now;
+      attached.error_at = clock_.now();
       group->halt();
     }
     std::ranges::copy(reports.finished, std::back_inserter(attached.finished));
-    finish_jobs(*group, attached, now);
+    finish_jobs(*group, attached);
     if (reports.error || !attached.finished.empty()) planes_to_tend_.insert(id);
   }
 }
 
-bool Supervisor::finish_jobs(Group& group, Attachment& attached, Time now) {
-  if (attached.finished.empty() || !(lease_.holds(now) || group.halted())) return false;
+// The lease runs in real time, read after the report: a job may have finished during a freeze.
+bool Supervisor::finish_jobs(Group& group, Attachment& attached) {
+  if (attached.finished.empty() || !(lease_.holds(Clock::now()) || group.halted())) return false;
   for (const uint32_t job : std::exchange(attached.finished, {})) group.on_job_finished(job);
   return true;
 }
@@ -62,7 +61,7 @@ void Supervisor::halt_data_plane(Group& group) {
   for (const int member : group.members()) {
     if (member != config_.rank) tell(member, notices::Halted{group.id(), group.failure()->failure});
   }
-  attached.quiesce.begin(Clock::now());
+  attached.quiesce.begin(clock_.now());
   planes_to_tend_.insert(group.id());
 }
 
@@ -84,7 +83,7 @@ Time Supervisor::tend_data_planes(Time now) {
     Group* const group = groups_.find(id);
     if (!group) continue;
     Attachment& attached = planes_.at(id);
-    if (finish_jobs(*group, attached, now)) next = now;
+    if (finish_jobs(*group, attached)) next = now;
     // A peer's death or abort can cause the error, so wait for a notice of that first.
     if (attached.error_at != kNever && now - attached.error_at >= tuning::kDataPlaneErrorGrace) {
       const std::string message =
@@ -94,8 +93,7 @@ Time Supervisor::tend_data_planes(Time now) {
       on_fault(
           {id, group->members(), {FailureCode::kBackend, {config_.rank}, message}, sequence, {}});
     }
-    if (attached.quiesce.is_over(*group, detector_.heartbeat_interval(), now))
-      attached.plane.abort();
+    if (attached.quiesce.is_over(*group, detector_.verdict_skew(), now)) attached.plane.abort();
     if (group->halted() ? !attached.plane.is_aborted() : !attached.finished.empty())
       planes_to_tend_.insert(id);
   }

@@ -39,7 +39,7 @@ Time Supervisor::tend(Time now) {
   if (tick) {
     next_tick_ = now + detector_.tick_interval();
     detector_.tick(now);
-    lease_.renew(now);
+    lease_.renew(Clock::now());
     std::erase_if(failures_, [&](const auto& known) {
       return now - known.second.since > tuning::kRootCauseWindow && !groups_.holds(known.first);
     });
@@ -51,10 +51,11 @@ Time Supervisor::tend(Time now) {
     next_scan_ = now;
     const bool probes = std::exchange(probe_is_due_, false);
     for (Group* group : groups_.all_open()) {
-      if (!group->halted()) check_deadlines(*group, now);
+      if (!group->halted() || losses_.contains(group->id())) check_deadlines(*group, now);
       if (!group->halted() && probes) probe(*group, now);
     }
   }
+  tend_losses();
   return std::min({next_tick_, std::max(next_deadline_, next_scan_), tend_diagnoses(now),
                    tend_data_planes(now)});
 }
@@ -72,6 +73,10 @@ void Supervisor::check_deadlines(Group& group, Time now) {
       warn_of_wait(group, operation, now);
     }
   });
+  if (const auto loss = losses_.find(group.id()); loss != losses_.end()) {
+    loss->second.is_overdue = overdue != nullptr;
+    return;
+  }
   if (group.closing().is_overdue(now)) {
     const std::string message =
         describe_wait(group.closing().timeout()) + " to close " + describe_group(group);

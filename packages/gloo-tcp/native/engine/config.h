@@ -10,6 +10,7 @@
 
 #include "system/clock.h"
 #include "system/socket.h"
+#include "system/warnings.h"
 
 namespace rankwise {
 
@@ -20,13 +21,6 @@ struct PeerAddress {
   std::string location;  ///< Its host's name and its pid, for messages.
 };
 
-/// Straight to the descriptor, since the program's own thread may be the very thing that is
-/// blocked.
-inline void print_warning(const std::string& warning) {
-  const std::string line = "rankwise: " + warning + "\n";
-  [[maybe_unused]] const ssize_t written = ::write(STDERR_FILENO, line.data(), line.size());
-}
-
 struct Config {
   int rank = 0;
   std::vector<PeerAddress> members{};
@@ -34,7 +28,7 @@ struct Config {
   std::string shared_memory_folder;
   int cores_on_host = 0;  ///< How many the ranks of this host may run on, between them.
   Duration heartbeat_timeout{};
-  /// Called on any thread, with the engine locked.
+  /// Called on any thread, with the engine locked, so it must not block.
   std::function<void(const std::string&)> warn = print_warning;
 
   int size() const { return static_cast<int>(members.size()); }

@@ -23,10 +23,10 @@ Engine::Engine(Config config, Listener listener, std::function<void()> notify)
         events_pushed_++;
         if (!caller_takes_events_) notify_();
       }),
-      network_(config_, std::move(listener), doorbell_, *this, supervisor_),
+      network_(config_, clock_, std::move(listener), doorbell_, *this, supervisor_),
       runtime_{config_, network_, [this](Operation& operation) { end(operation); }},
       groups_(runtime_),
-      supervisor_(config_, network_, groups_, events_),
+      supervisor_(config_, clock_, network_, groups_, events_),
       background_([this] { serve(); }) {}
 
 Engine::~Engine() {
@@ -40,9 +40,7 @@ Engine::~Engine() {
   background_.join();
   const std::vector<Group*> open = groups_.all_open();
   for (Group* group : open) group->halt();
-  if (!open.empty()) return;
-  flood(network_, config_.rank, notices::Goodbye{});
-  network_.hang_up();
+  if (open.empty()) supervisor_.detector().say_goodbye();
 }
 
 // A data plane's threads use the calls' memory, and its abort has to wait for the others to halt.
@@ -230,6 +228,6 @@ void Engine::on_delivered(Link& link, GroupId id, bool received) {
   if (Group* const group = groups_.find(id)) group->closing().on_delivered(link.peer(), received);
 }
 
-void Engine::wake(Link& link) { network_.tell(link.peer(), notices::encode(notices::Heartbeat{})); }
+void Engine::wake(Link& link) { network_.tell(link.peer(), notices::encode(notices::Wake{})); }
 
 }  // namespace rankwise

@@ -96,6 +96,7 @@ class Engine final : LinkListener {
   ProgressLock lock_{yielder_};
   Doorbell doorbell_;
   Events events_;
+  RunningClock clock_;
   Network network_;
   Runtime runtime_;
   Groups groups_;

@@ -12,14 +12,17 @@ void Engine::serve() {
       const std::lock_guard lock(lock_);
       if (stopping_) return;
       try {
+        supervisor_.detector().keep_time();
         poller.dispatch();
         poller.clear();
         const bool busy = work_in_background();
-        const Time now = Clock::now();
-        const Time due = std::min(network_.tend(now), supervisor_.tend(now));
+        const Time now = clock_.now();
+        // The network first, since the supervisor acts on the losses that it finds.
+        const Time network_due = network_.tend(now);
+        const Time due = std::min(network_due, supervisor_.tend(now));
         settle();
         sleep = busy ? Duration::zero() : std::min(due - now, prepare_to_sleep(poller));
-        if (!busy && background_napping_) nap_until = due;
+        if (!busy && background_napping_) nap_until = Clock::now() + (due - now);
         doorbell_.watch(poller);
         network_.watch(poller);
       } catch (const std::exception& error) {

@@ -141,7 +141,8 @@ void Engine::release(Operation& operation) {
   last_detached_ = &operation;
   last_moved_ = Clock::now();
   predictor_.on_left_pending(last_moved_);
-  if (operation.envelope.method != Method::kClose) supervisor_.time(operation, last_moved_);
+  if (operation.envelope.method != Method::kClose)
+    supervisor_.time(operation, clock_.at(last_moved_));
   // Waking the background thread is wasted on a caller that is about to wait. Should it not wait
   // after all, that thread's nap soon ends.
   const bool can_nap_on = background_napping_ && predictor_.expects_wait() && !operation.stalled;

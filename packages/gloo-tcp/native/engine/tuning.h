@@ -145,8 +145,27 @@ inline constexpr auto kLinger = 1s;
 inline constexpr auto kLeaseTerm = 500ms;
 /// How long a data plane's error waits for news of a fault that would explain it.
 inline constexpr auto kDataPlaneErrorGrace = 250ms;
-inline constexpr auto kRedial = 50ms;
+/// These two are less under a short heartbeat timeout.
+inline constexpr auto kHeartbeat = 500ms;
+inline constexpr auto kSuspicion = 2s;
+/// More than this are dropped while stderr is blocked.
+inline constexpr size_t kMaxQueuedWarnings = 1000;
+
+// Connections.
+
+/// How soon a dial is repeated: while nothing answers, and once the peer's host has.
+inline constexpr auto kRedial = 250ms;
+inline constexpr auto kRedialAfterContact = 1s;
 inline constexpr auto kHandshakeTimeout = 5s;
 inline constexpr size_t kMaxAcceptedHandshakes = 128;
+/// Linux probes an idle connection at this interval, answered or not, and at most this often in
+/// vain.
+inline constexpr std::chrono::seconds kKeepAlive = 1s;
+inline constexpr int kKeepAliveProbes = 127;
+/// The longest wait between a data connection's retransmissions. Linux gives up after 15, of which
+/// the first few come sooner, and that must be after the `outage`.
+inline std::chrono::seconds retry_interval(std::chrono::nanoseconds outage) {
+  return std::clamp(std::chrono::ceil<std::chrono::seconds>(outage / 10), 1s, 120s);
+}
 
 }  // namespace rankwise::tuning

@@ -47,6 +47,15 @@ void Link::forget(GroupId group) {
   if (ours(reader_.destination())) reader_.set_destination(nullptr);
 }
 
+// Messages that are still held keep their count in `held_`, and offers' ids are never used again.
+void Link::restart() {
+  writer_ = {};
+  reader_ = {};
+  queue_.clear();
+  credit_spent_ = credit_owed_ = 0;
+  labels_sent_ = {};
+}
+
 // Sending.
 
 bool Link::try_send(const Message& message) {

@@ -46,7 +46,7 @@ class Link {
   /// The medium is still known after the peer has gone.
   Medium medium() const { return medium_; }
   Transport* transport() const { return transport_.get(); }
-  bool broken() const { return malformed_ || (transport_ && transport_->broken()); }
+  bool malformed() const { return malformed_; }
   bool backlogged() const { return writer_.busy() || !queue_.empty() || !streams_.empty(); }
   /// Whether the peer's engine must read this link even though its program may make no call.
   bool take_wake_need() { return std::exchange(needs_wake_, false) || backlogged(); }
@@ -64,6 +64,8 @@ class Link {
   void notify(FrameType type, GroupId group, uint64_t value, uint64_t count = 0);
   /// Drops the group's transfers without finishing them, and never touches their memory again.
   void forget(GroupId group);
+  /// Starts a new stream, since part of the old one was lost. No group may have a transfer here.
+  void restart();
 
   /// A message that is held for its receive delays the return of its credit.
   bool has_room(size_t size) const { return held_ + cost(size) <= tuning::kEagerCredit; }
@@ -73,6 +75,8 @@ class Link {
   /// Does a bounded amount of work, and reads at most one frame, so that the task that it resumes
   /// can post a receive before the next is read. Returns whether anything moved.
   bool progress();
+  /// The same, but it only reads.
+  bool drain() { return transport_ && !malformed_ && read_frame(); }
 
   /// How many transfers with this peer are unfinished.
   int awaited = 0;

@@ -5,10 +5,12 @@
 #include <netinet/tcp.h>
 #include <sys/socket.h>
 
+#include <algorithm>
 #include <cstring>
 #include <memory>
 #include <stdexcept>
 
+#include "engine/tuning.h"
 #include "system/platform.h"
 
 namespace rankwise {
@@ -34,10 +36,12 @@ Fd open_socket(const addrinfo& address) {
   return fd;
 }
 
-void set_no_delay(const Fd& fd) {
-  const int on = 1;
-  ::setsockopt(fd.get(), IPPROTO_TCP, TCP_NODELAY, &on, sizeof on);
+template <class Value>
+void set_option(const Fd& fd, int level, int name, Value value) {
+  ::setsockopt(fd.get(), level, name, &value, sizeof value);
 }
+
+void set_no_delay(const Fd& fd) { set_option(fd, IPPROTO_TCP, TCP_NODELAY, 1); }
 
 }  // namespace
 
@@ -85,7 +89,25 @@ size_t Socket::read(Bytes into) {
   return 0;
 }
 
-void Socket::end_writing() { ::shutdown(fd(), SHUT_WR); }
+void Socket::reset() {
+  set_option(fd_, SOL_SOCKET, SO_LINGER, linger{.l_onoff = 1, .l_linger = 0});
+  *this = {};
+}
+
+void Socket::keep_alive(Duration outage) {
+  const int interval = tuning::kKeepAlive.count();
+  set_option(fd_, SOL_SOCKET, SO_KEEPALIVE, 1);
+  set_option(fd_, IPPROTO_TCP, TCP_KEEPINTVL, interval);
+  set_option(fd_, IPPROTO_TCP, TCP_KEEPCNT, tuning::kKeepAliveProbes);
+#ifdef __linux__
+  constexpr int kLongestRetransmissionWait = 44;  // TCP_RTO_MAX_MS, from Linux 6.15.
+  set_option(fd_, IPPROTO_TCP, kLongestRetransmissionWait,
+             1000 * static_cast<int>(tuning::retry_interval(outage).count()));
+  set_option(fd_, IPPROTO_TCP, TCP_KEEPIDLE, interval);
+#else
+  set_option(fd_, IPPROTO_TCP, TCP_KEEPALIVE, interval);
+#endif
+}
 
 bool Socket::note_failure() {
   if (errno == EAGAIN || errno == EINTR) return false;
@@ -103,6 +125,15 @@ Listener::Listener(const std::string& address) {
     throw_errno("cannot listen on " + address);
   }
   port_ = ntohs(bound.sin6_port);
+  // Accepted connections inherit this, so that those that outlive the listener leave its port free.
+  set_option(fd_, SOL_SOCKET, SO_REUSEADDR, 1);
+}
+
+bool Listener::is_free(const Endpoint& endpoint) {
+  const AddressInfo address = parse(endpoint);
+  const Fd fd = open_socket(*address);
+  set_option(fd, SOL_SOCKET, SO_REUSEADDR, 1);
+  return ::bind(fd.get(), address->ai_addr, address->ai_addrlen) == 0;
 }
 
 Socket Listener::accept() {

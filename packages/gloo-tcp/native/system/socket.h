@@ -5,6 +5,7 @@
 #include <string>
 
 #include "engine/call.h"
+#include "system/clock.h"
 #include "system/fd.h"
 
 namespace rankwise {
@@ -30,18 +31,17 @@ class Socket {
 
   size_t write(ConstBytes head, ConstBytes body = {});
   size_t read(Bytes into);
-  void end_writing();
+  /// Closes the connection with a reset, and leaves this socket empty.
+  void reset();
+  /// Keeps an idle connection in firewalls' tables. The kernel does not give it up within an
+  /// `outage`, and where it can, tries again soon after one.
+  void keep_alive(Duration outage);
 
   int fd() const { return fd_.get(); }
   explicit operator bool() const { return static_cast<bool>(fd_); }
   int error() const { return error_; }
   /// Nothing more can be read. What came before a failed write still can.
   bool drained() const { return drained_; }
-  /// Whether the other host closed, reset or refused the connection. Unlike silence, that proves
-  /// that the peer is gone.
-  bool ended_by_peer() const {
-    return error_ == kClosed || error_ == ECONNRESET || error_ == EPIPE || error_ == ECONNREFUSED;
-  }
 
  private:
   bool note_failure();
@@ -56,6 +56,9 @@ class Listener {
   Listener() = default;
   /// Listens on a free port of that address alone.
   explicit Listener(const std::string& address);
+
+  /// Whether the address is this host's, and nothing listens there. No firewall can fake that.
+  static bool is_free(const Endpoint& endpoint);
 
   /// An empty socket if nobody is waiting.
   Socket accept();

@@ -19,7 +19,6 @@ class Transport {
   virtual size_t read(Bytes into) = 0;
   /// The rings of a stream in shared memory, for using its bytes in place. Otherwise null.
   virtual Rings* rings() { return nullptr; }
-  virtual bool broken() const { return false; }
   /// Whether a `read` that finds nothing costs next to nothing.
   virtual bool cheap_to_poll() const = 0;
 

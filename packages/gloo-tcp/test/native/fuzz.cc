@@ -56,9 +56,9 @@ void fuzz_frames(Dice& dice) {
     end.send(kLarge, 0);
     feed.write(bytes_of(FrameHeader{{.tag = kLarge}, LinkEnd::kGroup, 0, 0, FrameType::kOffer}),
                bytes_of(Offer{kLarge, kLarge}));
-    for (int frames = 0; frames < 30 && !end.link.broken(); frames++) {
+    for (int frames = 0; frames < 30 && !end.link.malformed(); frames++) {
       const std::vector<std::byte> frame = plausible_frame(dice);
-      for (ConstBytes rest = frame; !rest.empty() && !end.link.broken();) {
+      for (ConstBytes rest = frame; !rest.empty() && !end.link.malformed();) {
         // Frames come in parts, and between any two the receiver may act.
         const auto index = static_cast<uint32_t>(dice.below(std::size(kSizes)));
         if (dice.one_in(4)) end.receive(kSizes[index], index);
@@ -73,7 +73,7 @@ void fuzz_frames(Dice& dice) {
     }
     received += end.received;
     sent += end.sent;
-    refused += end.link.broken();
+    refused += end.link.malformed();
     end.halt();
   }
   check(received > kRounds && sent > kRounds / 10, "the fuzz gets past the parser");
@@ -89,18 +89,19 @@ void fuzz_notices(Dice& dice) {
                             FaultReport{1, {0, 1, 2}, failure, 7, {2}},
                             StatusReply{1, 7, call, "barrier", {0, 3}},
                             Failed{1, {0, 1, 2}, cut},
-                            IndirectPing{2, 1},
+                            LossReport{1, {0, 1, 2}, failure},
                             LinkCut{cut},
-                            Lost{failure, Lost::Manner::kKilled},
+                            Died{1, true},
                             Recovery{1, "bytes"},
                             Halted{1, failure},
                             ForDataPlane{1, "bytes"},
-                            Heartbeat{},
-                            Goodbye{},
+                            Heartbeat{{1, 2, 3, 4}, 100},
+                            Wake{},
+                            Restarted{9},
                             Exiting{},
                             Closed{1},
                             StatusRequest{1, 7},
-                            IndirectAck{2, 1}};
+                            Silent{{1, 2}, {0, 3}}};
   static_assert(std::size(samples) == std::variant_size_v<Notice>, "each kind has a sample");
   size_t taken = 0, refused = 0;
   for (int round = 0; round < 40'000; round++) {
@@ -112,8 +113,10 @@ void fuzz_notices(Dice& dice) {
     if (!notice) continue;
     check(encode(*notice).size() == bytes.size(), "a notice accounts for all of its bytes");
     if (const auto* waiting = std::get_if<Waiting>(&*notice)) describe(waiting->call);
-    if (const auto* lost = std::get_if<Lost>(&*notice))
-      check(static_cast<unsigned>(lost->failure.ranks.at(0)) < kWorldSize, "a rank is a member");
+    if (const auto* died = std::get_if<Died>(&*notice))
+      check(static_cast<unsigned>(died->rank) < kWorldSize, "a rank is a member");
+    if (const auto* heartbeat = std::get_if<Heartbeat>(&*notice))
+      check(heartbeat->counts.size() == kWorldSize, "a heartbeat has a count for each rank");
     if (const auto* halted = std::get_if<Halted>(&*notice)) {
       check(is_in(kFailureCodes, halted->failure.code), "a failure's code is a row of ops.def");
       for (const unsigned rank : halted->failure.ranks)

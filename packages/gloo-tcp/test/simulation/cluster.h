@@ -21,9 +21,9 @@ inline constexpr Duration kHeartbeatTimeout = 30s, kCallTimeout = 600s;
 inline constexpr Duration kLongestDelay = 4ms;
 /// Time enough for a few messages, one after another, and so for whatever waits for no timer.
 inline constexpr Duration kPrompt = 80ms;
-/// Silence counts from the last heartbeat, up to a second earlier. Each half of it ends at a tick.
-inline constexpr Duration kEarliestSilence = kHeartbeatTimeout - 1s - 2 * tuning::kTick;
-inline constexpr Duration kLatestSilence = kHeartbeatTimeout + 2 * tuning::kTick + kPrompt;
+/// Silence counts from when a heartbeat was due, and a verdict waits for its witnesses' heartbeats.
+inline constexpr Duration kEarliestSilence = kHeartbeatTimeout - 2 * tuning::kTick;
+inline constexpr Duration kLatestSilence = kHeartbeatTimeout + 1500ms;
 
 void check(bool holds, const std::string& claim, Where where = Where::current());
 void check_between(Duration actual, Duration least, Duration most, const std::string& what,

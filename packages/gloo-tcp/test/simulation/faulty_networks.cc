@@ -54,19 +54,20 @@ const Scenario outage("an outage that ends 2 s before the timeout is survived", 
                         cluster.expect_working(cluster.all());
                       });
 
-const Scenario deaf(
-    "a host that gets ACKs but no data is the one that is lost", {3, 12}, [](int size) {
-      Cluster cluster(size);
-      const int victim = any_rank(size);
-      const Ranks survivors = cluster.all_but({victim});
-      network().add({kDataLoss, cluster.hosts_of(survivors), cluster.hosts_of({victim})});
-      cluster.expect_verdict(
-          survivors, now(),
-          {FailureCode::kPeerLost, {victim}, "", kEarliestSilence, kLatestSilence + 2s});
-      cluster.open(1, survivors);
-      run_for(kLatestSilence);
-      cluster.expect_working(survivors, 1);
-    });
+const Scenario deaf("a host that gets ACKs but no data is the one that is lost", {3, 12},
+                    [](int size) {
+                      Cluster cluster(size);
+                      const int victim = any_rank(size);
+                      const Ranks survivors = cluster.all_but({victim});
+                      network().add(
+                          {kDataLoss, cluster.hosts_of(survivors), cluster.hosts_of({victim})});
+                      cluster.expect_verdict(
+                          survivors, now(),
+                          {FailureCode::kPeerLost, {victim}, "", kEarliestSilence, kLatestSilence});
+                      cluster.open(1, survivors);
+                      run_for(kLatestSilence);
+                      cluster.expect_working(survivors, 1);
+                    });
 
 const Scenario nat("a NAT that forgets flows idle for 4 s costs a job nothing", [] {
   Cluster cluster(2);

@@ -1,6 +1,7 @@
 // Stands in for native/system/socket.cc.
 #include "system/socket.h"
 
+#include "engine/tuning.h"
 #include "simulated_network.h"
 #include "system/bytes.h"
 
@@ -42,7 +43,18 @@ size_t Socket::read(Bytes into) {
   return count;
 }
 
-void Socket::end_writing() { network().end_writing(fd()); }
+void Socket::reset() {
+  network().reset(fd());
+  *this = {};
+}
+
+void Socket::keep_alive(Duration outage) {
+  network().set_keep_alive(fd(),
+                           {tuning::kKeepAlive, tuning::kKeepAlive, tuning::kKeepAliveProbes});
+  network().limit_back_off(fd(), tuning::retry_interval(outage));
+}
+
+bool Listener::is_free(const Endpoint& endpoint) { return network().is_free(endpoint.port); }
 
 Listener::Listener(const std::string&) : fd_(network().listen()), port_(network().port_of(fd())) {}
 

@@ -1,0 +1,143 @@
+// What follows from a verdict on a rank or a link, this rank's own or another's. Each is passed on
+// before anything else is said, so nobody hears of its consequences first.
+#include "control/failure_detector.h"
+
+namespace rankwise {
+
+Failure FailureDetector::link_failure(int other, const std::string& what) const {
+  const auto [low, high] = std::minmax(config_.rank, other);
+  return peer_lost(Loss::kLink, {low, high},
+                   "the link between " + config_.name(low) + " and " + config_.name(high) + " " +
+                       what + ", though both are alive. Check the network between them");
+}
+
+Failure FailureDetector::silence_of(int rank) const {
+  return peer_lost(Loss::kRank, {rank},
+                   config_.name(rank) + " has not answered for " + describe(timeout_) +
+                       ": it is stopped, or its host is down or cut off. Check on it, or raise "
+                       "heartbeatTimeoutMs");
+}
+
+void FailureDetector::on_opened(Group& group) {
+  for (const int member : group.members()) {
+    if (network_.state(member) == PeerState::kDeparted) group.on_gone(member);
+    if (const auto loss = losses_.find(member); loss != losses_.end())
+      return report_loss_(group, loss->second);
+  }
+}
+
+void FailureDetector::on_gone(const Peer& peer) {
+  if (!peer.has_connected) return on_departed(peer.rank);
+  on(notices::Died{peer.rank, exiting_.contains(peer.rank)});
+}
+
+void FailureDetector::on_departed(int rank) {
+  liveness_.remove(rank);
+  if (network_.state(rank) != PeerState::kPresent) return;
+  network_.give_up_on(rank, PeerState::kDeparted);
+  events_.push({.kind = RANKWISE_EVENT_DEAD, .rank = rank});
+  for (Group* group : groups_.all_open()) {
+    if (group->contains(rank)) group->on_gone(rank);
+  }
+}
+
+// Neither end is given up, so a shrink keeps both. The groups fail only once both ends have the new
+// stream, or the second to get it would halt the group that the shrink has made by then.
+void FailureDetector::on_data_lost(int rank, uint64_t number) {
+  for (Group* group : groups_holding({config_.rank, rank})) group->halt();
+  for (Group* group : groups_.all_open()) group->closing().on_delivered(rank, true);
+  if (config_.rank > rank) return;
+  network_.tell(rank, notices::encode(notices::Restarted{number}));
+  on_restarted(rank, number);
+}
+
+void FailureDetector::on_restarted(int rank, uint64_t number) {
+  Failure failure = link_failure(rank, "broke with data in flight");
+  // The same link can break again, and that is another failure.
+  failure.id += number << 16;
+  for (Group* group : groups_.all_open()) {
+    if (group->halted() && !group->failure() && group->contains(rank))
+      report_loss_(*group, failure);
+  }
+}
+
+void FailureDetector::on_garbage(int rank) {
+  on(notices::LinkCut{link_failure(rank, "carried something that is not Rankwise's")});
+}
+
+void FailureDetector::on(const notices::LinkCut& notice) {
+  const int low = notice.failure.ranks[0], high = notice.failure.ranks[1];
+  if (!cuts_heard_.emplace(low, high).second) return;
+  flood(network_, config_.rank, notice);
+  if (config_.rank == low) give_up_on(high, PeerState::kSilent, notice.failure);
+  if (config_.rank == high) give_up_on(low, PeerState::kSilent, notice.failure);
+  fail_groups_holding(notice.failure);
+}
+
+void FailureDetector::on(const notices::Died& notice) {
+  if (!liveness_.is_member(notice.rank) && losses_.contains(notice.rank)) return;
+  flood(network_, config_.rank, notice);
+  const std::string what =
+      notice.has_exited
+          ? kExitedEarly
+          : "was killed or crashed. See its own output, and whether its host ran out of memory";
+  lose({peer_lost(Loss::kRank, {notice.rank}, config_.name(notice.rank) + " " + what)},
+       PeerState::kDead, notice.has_exited);
+}
+
+void FailureDetector::on(const notices::Silent& notice) {
+  const bool is_unheard = std::ranges::count(notice.unheard, config_.rank) > 0;
+  keep_time();
+  // A minority has cut itself off, unless this rank knows that it was the one away.
+  if (is_unheard && !notice.minority.empty() && clock_.now() >= returning_until_)
+    return on(notices::Silent{notice.minority, {}});
+  std::vector<Failure> losses;
+  for (const int rank : is_unheard ? std::vector{config_.rank} : notice.unheard) {
+    if (liveness_.is_member(rank)) losses.push_back(silence_of(rank));
+  }
+  if (losses.empty()) return;
+  flood(network_, config_.rank, notice);
+  lose(losses, PeerState::kSilent);
+}
+
+// All are given up before any group fails, or that failure would be told to some of them.
+void FailureDetector::lose(const std::vector<Failure>& losses, PeerState state, bool is_voluntary) {
+  for (const Failure& loss : losses) {
+    const int rank = loss.ranks[0];
+    liveness_.remove(rank);
+    give_up_on(rank, state, loss);
+    // The others have given this rank up, so it does the same to them.
+    for (int other = 0; rank == config_.rank && other < config_.size(); other++)
+      give_up_on(other, PeerState::kSilent, loss);
+  }
+  for (const Failure& loss : losses) fail_groups_holding(loss, is_voluntary);
+}
+
+void FailureDetector::give_up_on(int rank, PeerState state, const Failure& failure) {
+  losses_.emplace(rank, failure);
+  if (rank == config_.rank || network_.state(rank) != PeerState::kPresent) return;
+  network_.give_up_on(rank, state);
+  events_.push({.kind = state == PeerState::kDead ? RANKWISE_EVENT_DEAD : RANKWISE_EVENT_SILENT,
+                .rank = rank});
+  for (Group* group : groups_.all_open()) group->closing().on_delivered(rank, true);
+}
+
+// A rank that had closed a group in order no longer matters to it.
+std::vector<Group*> FailureDetector::groups_holding(const std::vector<int>& ranks) {
+  std::vector<Group*> groups = groups_.all_open();
+  std::erase_if(groups, [&](const Group* group) {
+    return group->failure() || std::ranges::any_of(ranks, [&](int rank) {
+             return !group->contains(rank) || group->is_done_with(rank);
+           });
+  });
+  return groups;
+}
+
+void FailureDetector::fail_groups_holding(const Failure& failure, bool is_voluntary) {
+  const std::vector<Group*> groups = groups_holding(failure.ranks);
+  for (Group* group : groups)
+    report_loss_(*group, is_voluntary ? root_causes_.trace_back(group->id(), failure) : failure);
+  if (!groups.empty()) root_causes_.note(failure);
+}
+
+}  // namespace rankwise
