@@ -149,7 +149,7 @@ describe.each([0, 1])("as rank %i", (rank) => {
     const shrunk = await Promise.all(
       worlds.map((world) => (world === own ? own.shrink(1) : world.shrink())),
     );
-    expect(shrunk[1].recovery).toEqual({ lastCompleted: 1, lostRanks: [2] });
+    expect(shrunk[1].recovery).toEqual({ lastCompleted: 1, lostRanks: [2], joinedRanks: [] });
     expect(await Promise.all(shrunk.map((group) => sum(group)))).toEqual([3, 3, 3]);
     await Promise.allSettled([...worlds, ...shrunk].map((group) => group.close()));
     if (rank === 1)

@@ -73,7 +73,7 @@ void FailureDetector::on_heartbeat(int from, const notices::Heartbeat& notice) {
 }
 
 FailureDetector::Watch& FailureDetector::watch_of(int rank, Time since) {
-  const auto [entry, is_new] = watches_.try_emplace(rank, Watch{since, clock_.now()});
+  const auto [entry, is_new] = watches_.try_emplace(rank, Watch{since, clock_.now(), clock_.now()});
   if (is_new) liveness_.excuse_until(rank, since);
   return entry->second;
 }
@@ -103,14 +103,16 @@ void FailureDetector::watch_member(int rank, Duration longest_unanswered, Time n
 
 void FailureDetector::watch_control(Peer& peer, Time now) {
   if (!everyone_started_ && !peer.has_connected) {
-    watch_of(peer.rank, now) = {now, now};
+    watch_of(peer.rank, now) = {now, now, now};
     // No group exists yet that a wrong verdict could split.
     if (now - std::min(peer.refused_since, now) >=
         std::min<Duration>(timeout_, tuning::kHandshakeTimeout))
       return on_departed(peer.rank);
   }
   const Duration unanswered = unanswered_for(peer, now);
-  peer.is_suspect = unanswered >= suspicion_time();
+  const bool was_suspect = std::exchange(peer.is_suspect, unanswered >= suspicion_time());
+  // Even if an answer comes first, since TCP may be backing off in this direction alone.
+  if (peer.is_suspect && !was_suspect) peer.control_dialer.request();
   // A peer that is only just back from an outage may be heard through others first.
   if (liveness_.last_heard(peer.rank) - (now - unanswered) >= timeout_ &&
       liveness_.heard_for(peer.rank) >= suspicion_time()) {
@@ -124,12 +126,12 @@ void FailureDetector::watch_data(Peer& peer, Time now) {
   if (peer.link.malformed()) return on_garbage(peer.rank);
   Watch& watch = watch_of(peer.rank, now);
   const uint64_t read = peer.tcp ? peer.tcp->position().read : 0;
-  const bool is_idle = peer.has_data_path() && read >= watch.data_written;
-  if (std::exchange(watch.data_read, read) != read || is_idle || peer.is_suspect)
-    watch.data_moved = now;
-  if (now - watch.data_moved < timeout_) return;
-  watch.data_moved = now;
-  if (peer.tcp && peer.has_data_path()) return peer.tcp->mark_stalled();
+  const bool has_path = peer.has_data_path();
+  if (has_path || peer.is_suspect) watch.connected = now;
+  const bool is_stuck = std::exchange(watch.data_read, read) == read && read < watch.data_written;
+  if (!is_stuck || !has_path || peer.is_suspect) watch.moved = now;
+  if (peer.tcp && now - watch.moved >= timeout_) peer.tcp->mark_stalled();
+  if (now - watch.connected < timeout_) return;
   on(notices::LinkCut{
       link_failure(peer.rank, "has had no connection for data for " + describe(timeout_))});
 }

@@ -61,7 +61,7 @@ class FailureDetector {
  private:
   struct Watch {
     Time since;                 ///< The peer has had to answer from then.
-    Time data_moved;            ///< When the data link last delivered, or had no need to.
+    Time connected, moved;      ///< When its data link last was so, or had no need to be.
     uint64_t data_read = 0;     ///< By then.
     uint64_t data_written = 0;  ///< As the peer last said.
   };
