@@ -135,8 +135,9 @@ export interface SurvivorListener {
   /** Delivers what rank `from` passed to `SurvivorChannel.send`. */
   onMessage(from: number, message: Uint8Array): void;
   /**
-   * Nothing more will come from `rank`. It is `dead` if its host closed or refused the connection,
-   * or if it closed the group. Otherwise it has only gone silent, and may be alive elsewhere.
+   * Nothing more will come from `rank`. It is `dead` if its process is known to have ended, which a
+   * reset or a refusal does not show, or if it closed the group. Otherwise it has only gone silent,
+   * and may be alive elsewhere.
    */
   onLost(rank: number, dead: boolean): void;
 }
