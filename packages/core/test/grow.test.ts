@@ -1,5 +1,5 @@
 // The members' commit protocol in every way that it can run, and what `grow()` and its options refuse.
-import { initProcessGroup } from "@rankwise/core";
+import { DistError, initProcessGroup } from "@rankwise/core";
 import { HashStore } from "@rankwise/store";
 import { afterEach, expect, test, vi } from "vitest";
 import { decide } from "../dist/grow/commit.js";
@@ -109,6 +109,21 @@ test("a grow() that waits refuses a second, and ends with its group", async () =
   expect((await errorOf(group.grow())).message).toContain("still pending");
   await group.close();
   expect((await waiting).code).toBe("ERR_DIST_ABORTED");
+});
+
+test("a member that loses its group and the store during the commit joins neither side", async () => {
+  const store = new HashStore();
+  const intercept = ({ method }, run) => {
+    if (method !== "barrier") return run();
+    void store.close();
+    throw new DistError("ERR_DIST_PEER_LOST", "a rank was lost");
+  };
+  const options = { store, elastic: true, rank: 0, worldSize: 1 };
+  const group = await initProcessGroup({ ...options, backend: solo({ intercept }) });
+  const joining = errorOf(initProcessGroup({ store, join: true, backend: solo() }));
+  expect((await errorOf(group.grow({ timeoutMs: Infinity }))).code).toBe("ERR_DIST_NO_QUORUM");
+  expect((await errorOf(group.shrink())).code).toBe("ERR_DIST_NO_QUORUM");
+  expect((await joining).code).toBe("ERR_DIST_RENDEZVOUS");
 });
 
 test("ranks that differ in `elastic` form no group", async () => {
