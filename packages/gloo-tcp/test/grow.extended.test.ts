@@ -2,6 +2,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
+import { runRanks } from "@rankwise/core/testing";
 import { folderWith } from "rankwise-test-utils/folder";
 import { describe, expect, test, vi } from "vitest";
 import {
@@ -65,6 +66,11 @@ test("every member can be replaced in turn, and the store keeps only the last ro
     expect(new Set(rounds).size).toBeLessThanOrEqual(3);
   }, WAIT.timeoutMs);
   await expectCleanExit(group);
+});
+
+test("a job that grows and shrinks lets its old groups go", async () => {
+  const options = { name: "keepsOldGroups", size: 1, execArgv: ["--expose-gc"] };
+  expect(await runRanks(new URL("grow/ranks.js", import.meta.url), options)).toEqual([false]);
 });
 
 test("a variable makes a group of one elastic, and the launcher is told who comes and goes", async () => {

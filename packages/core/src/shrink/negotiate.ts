@@ -50,7 +50,8 @@ export async function negotiate(
   const warning = new Deadline(longWaitMs, () =>
     negotiation.onLongWait(agreement.awaited(), longWaitMs),
   );
-  signal.addEventListener("abort", () => wake());
+  const onAbort = (): void => wake();
+  signal.addEventListener("abort", onAbort);
   try {
     for (;;) {
       // A turn of the event loop lets a burst of messages, such as replayed ones, make a single step.
@@ -67,5 +68,6 @@ export async function negotiate(
   } finally {
     deadline.cancel();
     warning.cancel();
+    signal.removeEventListener("abort", onAbort);
   }
 }

@@ -88,3 +88,24 @@ export default async function obey({ rank, tell, heard }) {
     await tell(`result ${turn}`, failure ?? value);
   }
 }
+
+/** Takes a newcomer from its own process and loses it again. Gives whether an old group is kept. */
+export async function keepsOldGroups() {
+  const backend = glooTcp();
+  let group = await initProcessGroup({ backend, elastic: true });
+  async function cycle() {
+    const joining = initProcessGroup({ backend, join: true });
+    const grown = await group.grow({ timeoutMs: 60_000 });
+    await Promise.all([group.close(), (await joining).close()]);
+    group = await grown.shrink();
+    await grown.close();
+    return new WeakRef(grown.ranks);
+  }
+  const oldest = await cycle();
+  await cycle();
+  await new Promise(setImmediate);
+  globalThis.gc();
+  const isKept = oldest.deref() !== undefined;
+  await group.close();
+  return isKept;
+}
