@@ -96,7 +96,7 @@ export async function keepsOldGroups() {
   async function cycle() {
     const joining = initProcessGroup({ backend, join: true });
     const grown = await group.grow({ timeoutMs: 60_000 });
-    await Promise.all([group.close(), (await joining).close()]);
+    await Promise.all([group.close(), joining.then((newcomer) => newcomer.close())]);
     group = await grown.shrink();
     await grown.close();
     return new WeakRef(grown.ranks);
