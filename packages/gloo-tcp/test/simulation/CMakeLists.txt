@@ -21,9 +21,11 @@ file(GENERATE OUTPUT tuned/engine/tuning.h CONTENT "${tuning}")
 include_directories(${CMAKE_BINARY_DIR}/tuned ${native} ${native}/include)
 
 file(GLOB_RECURSE engine_sources CONFIGURE_DEPENDS ${native}/*.cc)
-list(FILTER engine_sources EXCLUDE REGEX "/native/(node/[^/]+|system/(scheduler|socket)\\.cc)$")
+list(FILTER engine_sources EXCLUDE REGEX "/native/(node/[^/]+|system/(scheduler|socket|warnings)\\.cc)$")
 add_library(engine OBJECT ${engine_sources})
-add_library(system OBJECT scheduler.cc simulated_network.cc simulator.cc socket.cc)
+# The file that a bug is planted in gets an object of its own, which the mutant's stands in for.
+set_source_files_properties(${MUTATED} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+add_library(system OBJECT scheduler.cc simulated_network.cc simulator.cc socket.cc warnings.cc)
 # Only what a run spends its time in is worth optimizing.
 target_compile_options(engine PRIVATE -O2)
 target_compile_options(system PRIVATE -O2)
@@ -31,7 +33,7 @@ set_source_files_properties(${native}/kernels/kernels.cc PROPERTIES
                             SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS -O0)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cc)
-list(FILTER sources EXCLUDE REGEX "/(scheduler|simulated_network|simulator|socket)\\.cc$")
+list(FILTER sources EXCLUDE REGEX "/(scheduler|simulated_network|simulator|socket|warnings)\\.cc$")
 add_executable(simulation ${sources})
 target_link_libraries(simulation PRIVATE engine system)
 # Scenarios also check what an engine remembers, which no caller can ask it.
@@ -48,5 +50,10 @@ if(NODE_API_HEADERS)
 
   add_library(addon MODULE)
   target_link_libraries(addon PRIVATE binding engine system)
-  set_target_properties(addon PROPERTIES PREFIX "" SUFFIX ".node")
+
+  get_filename_component(mutated_name ${MUTATED} NAME)
+  add_library(mutant MODULE ${MUTANT} "$<FILTER:$<TARGET_OBJECTS:engine>,EXCLUDE,/${mutated_name}>")
+  target_link_libraries(mutant PRIVATE binding system)
+  add_dependencies(mutant engine)
+  set_target_properties(addon mutant PROPERTIES PREFIX "" SUFFIX ".node")
 endif()

@@ -15,9 +15,13 @@ process.on("uncaughtException", (error) => job.uncaught.push(error));
 // The packages' exit listeners are for the simulated processes, and the engines are gone.
 process.on("exit", () => process.reallyExit(process.exitCode));
 
+process.send("loaded");
 for (let seed = first; seed < first + count; seed++) {
   job = new Job(makeSchedule(seed, size));
-  await job.run();
+  await job.run().catch((error) => {
+    console.log(error);
+    process.exit(1);
+  });
   const broken = {};
   for (const [name, check] of Object.entries(CHECKS)) {
     const [example] = check(job);

@@ -118,12 +118,12 @@ export const CHECKS = {
   /** For however long, and beyond `timeoutMs` too. */
   stoppingTheJobIsSurvived: (job) => survives(job, "stops"),
 
-  /** Connections that are reset, or that a NAT forgets, while no call is under way. */
+  /** Connections that are reset, or that a NAT forgets, and are made again before the next call. */
   brokenIdleConnectionsAreSurvived: (job) => survives(job, "idle"),
 
   /** With data in flight the group may fail, but `shrink()` keeps both ends. */
   *resetsLoseNoRank(job) {
-    if (job.schedule.theme === "resets") yield* finish(job.workers);
+    if (job.schedule.theme === "resets") yield* finish(job, job.workers);
   },
 
   *newcomersAreAdmitted(job) {
@@ -132,27 +132,34 @@ export const CHECKS = {
 
   /**
    * The first ranks that no fault has touched go on to the end, if they are most of all the workers.
-   * Where ranks only die, the default quorum needs no more than one of them.
+   * Where ranks only die, the default quorum needs no more than one of them. A fault that cuts only
+   * some of a host's links touches both ends of each, since either may be the one that is left out.
    */
   *aConnectedMajorityGoesOn(job) {
-    const { faults, theme, quorum } = job.schedule;
+    const { faults, theme, quorum, hosts } = job.schedule;
+    const cutsSomeLinks = ({ kind, side, others }) =>
+      kind === "refusal" ||
+      kind === "loss" ||
+      hosts.some((host) => !side.includes(host) && !others.includes(host));
     const touches = (fault, worker) =>
       job.workers[fault.worker] === worker ||
       fault.side?.includes(worker.host) ||
-      // Either end of a link may be the one that is left out.
-      (fault.others?.includes(worker.host) &&
-        job.workers.some(({ host }) => !fault.side.includes(host) && !fault.others.includes(host)));
+      (fault.others?.includes(worker.host) && cutsSomeLinks(fault));
     const untouched = job.workers.filter(
-      (worker) => !faults.some((fault) => touches(fault, worker)),
+      (worker) => !worker.isNewcomer && !faults.some((fault) => touches(fault, worker)),
     );
     if (2 * untouched.length > job.workers.length || (theme === "deaths" && quorum === "default"))
-      yield* finish(untouched);
+      yield* finish(job, untouched);
   },
 
-  /** Every process that can run comes to an end. None waits out a timeout, as no rank is late. */
+  /** Every process that can run comes to an end. No call waits out its timeout, as no rank is late. */
   *nothingHangs(job) {
-    for (const worker of job.workers)
-      if (!worker.hasEnded && !worker.isPausedForGood) yield `${worker.name} never ends`;
+    for (const worker of job.workers) {
+      const { method, ms, time } = worker.longestCall;
+      if (job.awaits(worker)) yield `${worker.name} never ends`;
+      if (ms > 0.99 * job.schedule.timeoutMs)
+        yield `${at(time)} ${worker.name} has waited ${ms.toFixed()} ms in ${method}`;
+    }
     for (const { worker, failure } of failuresOf(job)) {
       if (failure.cause.code === "ERR_DIST_TIMEOUT")
         yield `${at(failure.time)} ${worker.name} times out: ${failure.cause.message}`;
@@ -173,9 +180,15 @@ export const CHECKS = {
   },
 };
 
-function* finish(workers) {
-  for (const { name, outcome } of workers)
-    if (outcome !== "finished") yield `${name} does not finish, but is ${outcome ?? "stuck"}`;
+/** A fault may still hit the last step on some members, after others have finished it and gone. */
+function* finish(job, workers) {
+  const lastGroupOf = ({ memberships }) => memberships.at(-1)?.id;
+  const finishers = job.workers.filter(({ outcome }) => outcome === "finished");
+  for (const worker of workers) {
+    const isInLastStep = ({ id }) => finishers.some((each) => lastGroupOf(each) === id);
+    if (!worker.memberships.some(isInLastStep))
+      yield `${worker.name} does not finish, but is ${worker.outcome ?? "stuck"}`;
+  }
 }
 
 function* survives(job, theme) {
@@ -184,5 +197,5 @@ function* survives(job, theme) {
     if (failure) yield `${at(failure.time)} ${worker.name} fails: ${failure.cause.message}`;
   for (const { name, closeError } of job.workers)
     if (closeError) yield `${name} fails to close: ${closeError.message}`;
-  yield* finish(job.workers);
+  yield* finish(job, job.workers);
 }

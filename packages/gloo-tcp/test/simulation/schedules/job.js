@@ -44,17 +44,19 @@ export class Job {
   }
 
   async run() {
-    const { seed, longestDelayMs, hosts, timeoutMs } = this.schedule;
+    const { seed, longestDelayMs, hosts, timeoutMs, faults } = this.schedule;
     begin(seed, longestDelayMs);
     engines.clear();
-    const meetings = hosts.map((_, rank) => ({ rank, worldSize: hosts.length }));
-    this.workers = hosts.map((host, rank) => new Worker(this, host, meetings[rank]));
+    const joins = faults.filter(({ kind }) => kind === "join").sort((a, b) => a.worker - b.worker);
+    this.workers = [...hosts, ...joins.map(({ host }) => host)].map(
+      (host) => new Worker(this, host),
+    );
+    for (const rank of hosts.keys()) this.workers[rank].start({ rank, worldSize: hosts.length });
     this.store = new StoreServer(SPARE_HOST);
     this.chance = new SimulatedProcess(SPARE_HOST);
     this.canLimitBackOff = simulator.canLimitBackOff();
 
-    const isOver = () =>
-      now >= this.endsAt && this.workers.every((each) => each.hasEnded || each.isPausedForGood);
+    const isOver = () => now >= this.endsAt && !this.workers.some((each) => this.awaits(each));
     if (await runUntil(() => this.startedAt < Infinity, timeoutMs))
       await runUntil(isOver, this.endsAt + 4 * timeoutMs);
 
@@ -66,6 +68,12 @@ export class Job {
       native.stop();
     }
     this.digest = simulator.end();
+  }
+
+  /** Whether the worker has yet to come to its end. */
+  awaits({ hasEnded, isPausedForGood, isNewcomer, memberships }) {
+    const waitsToJoin = isNewcomer && memberships.length === 0;
+    return !hasEnded && !isPausedForGood && (!waitsToJoin || this.schedule.awaitsNewcomers);
   }
 
   /** Resolves when the worker may take its first step. */
@@ -87,13 +95,14 @@ export class Job {
   }
 
   #apply(fault) {
-    trace(`fault: ${inspect(fault, { breakLength: Infinity })}`);
+    trace(`fault: ${inspect(fault, { breakLength: Infinity, compact: true })}`);
     const { kind, side, others, lasts, probability = 1, ms = 0 } = fault;
     const worker = this.workers[fault.worker];
+    const started = this.workers.filter(({ isStarted }) => isStarted);
     if (fault.cutsStore) this.store.cutOff(side, now + lasts);
     switch (kind) {
       case "join":
-        return void (this.workers[fault.worker] = new Worker(this, fault.host, { join: true }));
+        return worker.start({ join: true });
       case "kill":
         return worker.end("killed");
       case "exit":
@@ -101,10 +110,10 @@ export class Job {
       case "pause":
         return this.#pause([worker], lasts);
       case "stopAll":
-        return this.#pause(this.workers.filter(Boolean), lasts);
+        return this.#pause(started, lasts);
       case "crash":
         simulator.crash(side[0], lasts);
-        return this.workers.forEach((each) => each.host === side[0] && each.end("killed"));
+        return started.forEach((each) => each.host === side[0] && each.end("killed"));
       case "natFlush":
         return simulator.forgetFlows(side, others);
     }

@@ -1,6 +1,12 @@
 // Bugs that a test plants in a copy of the real code, to show that the schedules find them.
 
 export const PLANTED_BUGS = {
+  "refusal-proves-death": {
+    file: "/native/control/network.cc",
+    original: /(bool Network::is_gone\(.*\) const \{)/,
+    mutant: "$1 if (peer.refused_since != kNever) return true;",
+    breaks: "noLiveRankIsCalledDead",
+  },
   "half-is-a-quorum": {
     file: "/core/dist/shrink/agreement.js",
     original: /(2 \* ranksOf\(this\.#own\.view\)\.length) > /,

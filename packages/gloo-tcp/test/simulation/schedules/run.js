@@ -5,10 +5,13 @@ import { availableParallelism } from "node:os";
 import { join } from "node:path";
 import { inspect } from "node:util";
 import { FOLDER, build } from "../build.js";
+import { PLANTED_BUGS } from "./planted-bugs.js";
 import { makeSchedule } from "./schedule.js";
 
 /** A child keeps some memory of each killed worker, so it runs no more than this many seeds. */
-const BATCH = 2500;
+const BATCH = 5000;
+/** Of real time. The largest schedules take seconds. */
+const LONGEST_SEED_MS = 120_000;
 /** Nearly all that a run allocates is garbage by its end. */
 const V8_FLAGS = ["--min-semi-space-size=64", "--max-semi-space-size=64"];
 
@@ -17,9 +20,10 @@ const V8_FLAGS = ["--min-semi-space-size=64", "--max-semi-space-size=64"];
  * for each check that failed. It stops early if that gives true.
  */
 export async function runSchedules({ first, count, size, bug, trace, jobs }, onResult) {
-  await build("addon");
+  const addon = PLANTED_BUGS[bug]?.file.endsWith(".cc") ? "mutant" : "addon";
+  await build(addon);
   jobs ??= availableParallelism();
-  const env = { ...process.env, SIMULATION_ADDON: join(FOLDER, "addon.node") };
+  const env = { ...process.env, SIMULATION_ADDON: join(FOLDER, `${addon}.node`) };
   if (bug) env.SIMULATION_BUG = bug;
   if (trace) env.TRACE = "1";
   const batchSize = Math.min(BATCH, Math.ceil(count / jobs));
@@ -40,10 +44,20 @@ export async function runSchedules({ first, count, size, bug, trace, jobs }, onR
           child.kill();
         }
       };
-      child.on("message", report);
+      const watchdog = setTimeout(() => child.kill("SIGKILL"), LONGEST_SEED_MS);
+      let hasLoaded = false;
+      child.on("message", (message) => {
+        watchdog.refresh();
+        if (hasLoaded) report(message);
+        hasLoaded = true;
+      });
       const [code, signal] = await once(child, "close");
+      clearTimeout(watchdog);
       if (from === end || stop.signal.aborted) return;
-      const broken = { nothingCrashes: `the real process ends with ${signal ?? code}` };
+      if (!hasLoaded) throw new Error("the simulation could not be loaded");
+      const broken = child.killed
+        ? { nothingHangs: "something spins, and simulated time stands still" }
+        : { nothingCrashes: `the real process ends with ${signal ?? code}` };
       report({ seed: from, broken, counts: {} });
     }
   }

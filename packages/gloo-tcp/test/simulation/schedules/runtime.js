@@ -3,15 +3,20 @@
 // One task of one process runs at a time, and its microtasks run before the next. So timers, the clock
 // and the process's identity, which this module replaces, all belong to the `current` process.
 import crypto from "node:crypto";
+import fs from "node:fs";
 import { createRequire, syncBuiltinESMExports } from "node:module";
 import os from "node:os";
 import timers from "node:timers/promises";
 import { seeded } from "rankwise-test-utils/random";
+import "./abort-signal.js";
 
 /** addon.cc. */
 export const simulator = createRequire(import.meta.url)(process.env.SIMULATION_ADDON);
 
 const { setImmediate: afterMicrotasks } = globalThis;
+const { readFileSync } = fs;
+/** Of the real event loop, each turn of which is a system call. */
+const STEPS_PER_TURN = 32;
 const isTracing = process.env.TRACE !== undefined;
 
 /** Tasks, the next one last. Nearly all are due soon, so insertion is quick. */
@@ -60,6 +65,8 @@ export class SimulatedProcess {
   /** Called when an engine has events. */
   onNotified = () => {};
   #pauses = 0;
+  #pausedAt = 0;
+  #pausedMs = 0;
   #isBlocked = false;
   #overdue = [];
 
@@ -75,17 +82,23 @@ export class SimulatedProcess {
     return this.#pauses > 0;
   }
 
+  /** The time that it has not been paused for. */
+  get runningMs() {
+    return now - this.#pausedMs;
+  }
+
   post(callback, delayMs = 0) {
     return new Task(this, callback).after(delayMs);
   }
 
   pause() {
-    this.#pauses++;
+    if (this.#pauses++ === 0) this.#pausedAt = now;
     simulator.freeze(this.id);
   }
 
   resume() {
     if (--this.#pauses > 0 || this.hasEnded) return;
+    this.#pausedMs += now - this.#pausedAt;
     simulator.thaw(this.id);
     this.#catchUp();
   }
@@ -111,7 +124,7 @@ export class SimulatedProcess {
 
   /** Makes it the current process. */
   enter() {
-    current = this; // oxlint-disable-line typescript/no-this-alias
+    current = processes[this.id];
     process.env = this.env;
     simulator.enter(this.id);
   }
@@ -136,21 +149,26 @@ export function begin(seed, longestDelayMs) {
   processes.length = now = 0;
 }
 
+/** Runs the engines until a task is due, and then that task. */
+function step(deadline) {
+  const due = Math.min(agenda.at(-1)?.time ?? Infinity, deadline);
+  const notified = simulator.advance(due);
+  now = Math.max(now, simulator.now(), notified < 0 ? due : 0);
+  if (notified >= 0) processes[notified].notify();
+  if (!(agenda.at(-1)?.time <= now)) return;
+  const task = agenda.pop();
+  task.owner.run(task);
+}
+
 /** Gives whether the condition came to hold by the deadline. */
-export function runUntil(holds, deadline) {
-  return new Promise((resolve) => {
-    (function step() {
-      if (holds() || now >= deadline) return resolve(holds());
-      afterMicrotasks(step);
-      const notified = simulator.advance(Math.min(agenda.at(-1)?.time ?? Infinity, deadline));
-      now = Math.max(now, simulator.now());
-      if (notified >= 0) processes[notified].notify();
-      else now = Math.max(now, Math.min(agenda.at(-1)?.time ?? Infinity, deadline));
-      if (!(agenda.at(-1)?.time <= now)) return;
-      const task = agenda.pop();
-      task.owner.run(task);
-    })();
-  });
+export async function runUntil(holds, deadline) {
+  const isOver = () => now >= deadline || holds();
+  const stepUnlessOver = () => isOver() || step(deadline);
+  while (!isOver()) {
+    for (let count = 0; count < STEPS_PER_TURN; count++) afterMicrotasks(stepUnlessOver);
+    await new Promise(afterMicrotasks);
+  }
+  return holds();
 }
 
 export function sleep(delayMs, value, { signal } = {}) {
@@ -166,6 +184,14 @@ export function sleep(delayMs, value, { signal } = {}) {
     }, delayMs);
     signal?.addEventListener("abort", onAbort, { once: true });
   });
+}
+
+/** `grow()` looks there to see a newcomer end. */
+function readProc(path) {
+  const [, pid] = /^\/proc\/(\w+)\/stat$/.exec(path) ?? [];
+  if (pid === undefined) return "";
+  const { id, hasEnded } = pid === "self" ? current : processes[pid];
+  return `${id} (node) ${hasEnded ? "Z" : "S"} 1`;
 }
 
 const cancel = (task) => task?.cancel();
@@ -185,5 +211,7 @@ Math.random = () => random.below(2 ** 32) / 2 ** 32;
 crypto.randomBytes = (length) => Buffer.from(Array.from({ length }, () => random.below(256)));
 os.hostname = () => `h${current.host}`;
 Object.defineProperty(process, "pid", { get: () => current?.id });
-console.error = (text) => trace(`${current.name} warns: ${text}`);
+process.stderr.write = (text) => trace(`${current.name} warns: ${text.trimEnd()}`);
+fs.readFileSync = (path, ...rest) =>
+  String(path).startsWith("/proc/") ? readProc(path) : readFileSync(path, ...rest);
 syncBuiltinESMExports();

@@ -3,8 +3,8 @@ import { seeded } from "rankwise-test-utils/random";
 
 /** An outage is survived if it ends this long before the heartbeat timeout. */
 const MARGIN_MS = 2000;
-/** The longest that a NAT's forgetting takes keep-alive to notice: 16 probes, and a margin. */
-const keepAliveLimitMs = (heartbeatTimeoutMs) => 20 * Math.max(1000, heartbeatTimeoutMs / 10);
+/** How long keep-alive takes to give up on a connection that a NAT has forgotten. */
+const KEEP_ALIVE_LIMIT_MS = 18_000;
 
 const OUTAGES = { outage: 4, oneWayLoss: 2, loss: 2, dataLoss: 2, delay: 1, refusal: 1, pause: 2 };
 const RESETS = { firewall: 3, oneWayFirewall: 2, reset: 3 };
@@ -17,14 +17,14 @@ const ANY = {
   nat: 1,
   natFlush: 1,
   stopAll: 1,
-  join: 4,
+  join: 2,
 };
 
 /** The cost of a run grows with the square of its size. */
 function pickSize(random) {
   const roll = random.below(1000);
-  if (roll < 900) return random.pick([2, 2, 3, 3, 3, 3, 4, 4, 4, 5, 5, 6]);
-  if (roll < 990) return 7 + random.below(4);
+  if (roll < 950) return random.pick([2, 2, 2, 3, 3, 3, 3, 3, 3, 4, 4, 4, 5, 5, 6]);
+  if (roll < 995) return 7 + random.below(4);
   return roll < 999 ? 11 + random.below(10) : random.pick([24, 32, 48, 64]);
 }
 
@@ -37,7 +37,9 @@ export function makeSchedule(seed, size) {
   const allHosts = Array.from({ length: hostCount }, (_, host) => host);
   const hosts = Array.from({ length: size }, (_, rank) => rank % hostCount);
   if (random.chance(0.7)) hosts.sort((a, b) => a - b);
-  const heartbeatTimeoutMs = random.chance(0.01) ? 30_000 : random.pick([3000, 4000, 4000, 6000]);
+  const heartbeatTimeoutMs = random.chance(0.01)
+    ? 30_000
+    : random.pick([3000, 3000, 3000, 4000, 4000, 6000]);
   const survivableMs = heartbeatTimeoutMs - MARGIN_MS;
   const timeoutMs = 10 * heartbeatTimeoutMs;
   const faults = [];
@@ -94,7 +96,7 @@ export function makeSchedule(seed, size) {
     });
 
   const start = between(100, 1100);
-  let stepMs = random.pick([150, 400, 1000, 2500]);
+  let stepMs = random.pick([200, 500, 1000, 2500]);
   let computeUntil = 0;
   // Most themes mix only faults that a stronger promise is made about.
   const themes = {
@@ -102,8 +104,9 @@ export function makeSchedule(seed, size) {
     stops: () => add("stopAll", start),
     idle() {
       const kind = random.weighted({ resets: 4, nat: 1, natFlush: 1 });
-      kind === "resets" ? addBrief(RESETS, start) : add(kind, start);
-      const noticedMs = kind === "natFlush" ? keepAliveLimitMs(heartbeatTimeoutMs) : 0;
+      if (kind === "resets") addBrief(RESETS, start);
+      else add(kind, start);
+      const noticedMs = kind === "natFlush" ? KEEP_ALIVE_LIMIT_MS : 0;
       computeUntil = start + heartbeatTimeoutMs + MARGIN_MS + noticedMs;
     },
     resets: () => addBrief(RESETS, start),
@@ -137,8 +140,8 @@ export function makeSchedule(seed, size) {
   });
   themes[theme]();
   faults.sort((a, b) => a.at - b.at);
-  const elastic = workers > size || random.chance(0.05);
-  if (elastic) stepMs = Math.min(stepMs, 400);
+  const elastic = workers > size || random.chance(0.02);
+  if (elastic) stepMs = Math.min(stepMs, 500);
 
   // The job lasts until each fault has had time to show.
   const showsAt = ({ at, kind, lasts = 0 }) =>
@@ -157,6 +160,8 @@ export function makeSchedule(seed, size) {
     quorum: random.pick(["default", "strict"]),
     elastic,
     closesWhenLeftOut: random.chance(0.5),
+    // One that no group takes polls the store until its timeout, which costs more than the rest.
+    awaitsNewcomers: random.chance(0.1),
     stepMs,
     computeUntil,
     lasts: Math.max(computeUntil, ...faults.map(showsAt)),

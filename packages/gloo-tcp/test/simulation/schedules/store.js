@@ -22,7 +22,7 @@ export class StoreServer {
   }
 
   /** A client for the current process. */
-  connect() {
+  connect(timeoutMs) {
     const client = current;
     const send = (to, callback) =>
       to.post(callback, Math.max((this.#reachableAt[client.host] ?? 0) - now, 0) + DELAY_MS);
@@ -35,7 +35,7 @@ export class StoreServer {
           ),
         ),
       );
-    const store = { timeoutMs: this.#store.timeoutMs, localAddress: `10.0.0.${client.host + 1}` };
+    const store = { timeoutMs, localAddress: `10.0.0.${client.host + 1}` };
     for (const method of METHODS) store[method] = (...args) => call(method, args);
     return store;
   }

@@ -4,6 +4,7 @@ import { glooTcp } from "@rankwise/gloo-tcp";
 import { SimulatedProcess, now, sleep, trace } from "./runtime.js";
 
 const LENGTH = 4;
+const MOST_GROUPS = 200;
 const names = (workers) => workers.map(({ name }) => name).join(" ");
 const valueOf = (worker, step, index) =>
   Math.imul(worker.id + 1, 2654435761 + 2 * (step * LENGTH + index)) >> 8;
@@ -13,18 +14,23 @@ export class Worker extends SimulatedProcess {
   /** The groups that it has been in, in order. */
   memberships = [];
   calledDeadAlive = [];
+  longestCall = { ms: 0 };
   /** "finished", "left out", "not admitted", "killed", or an error that no program expects. */
   outcome;
   endedAt = Infinity;
   #job;
 
-  constructor(job, host, meeting) {
+  constructor(job, host) {
     super(host);
     this.#job = job;
-    this.isNewcomer = meeting.join === true;
     this.onNotified = () => {
       for (const { isStopped, takeEvents } of this.engines) if (!isStopped) takeEvents();
     };
+  }
+
+  start(meeting) {
+    this.isStarted = true;
+    this.isNewcomer = meeting.join === true;
     this.post(() => this.#main(meeting).catch((error) => this.end(error)));
   }
 
@@ -49,7 +55,7 @@ export class Worker extends SimulatedProcess {
     const { heartbeatTimeoutMs, timeoutMs, elastic, quorum, closesWhenLeftOut } =
       this.#job.schedule;
     const backend = glooTcp({ heartbeatTimeoutMs, sharedMemory: false });
-    const store = this.#job.store.connect();
+    const store = this.#job.store.connect(timeoutMs);
     let group;
     try {
       group = await initProcessGroup({ backend, store, timeoutMs, elastic, ...meeting });
@@ -94,7 +100,7 @@ export class Worker extends SimulatedProcess {
     for (let step = 0; ; step++) {
       const values = Int32Array.from({ length: LENGTH }, (_, index) => valueOf(this, step, index));
       values[0] = Number(now >= job.endsAt);
-      await group.allReduce(values);
+      await this.#timed("allReduce", group.allReduce(values));
       membership.steps++;
       for (let index = 1; index < LENGTH; index++) {
         const sum = membership.members.reduce((sum, each) => sum + valueOf(each, step, index), 0);
@@ -102,7 +108,7 @@ export class Worker extends SimulatedProcess {
           membership.wrongData = `step ${step} gave ${values.join()}`;
       }
       if (values[0] > 0) return undefined;
-      const grown = job.schedule.elastic && (await group.grow());
+      const grown = job.schedule.elastic && (await this.#timed("grow", group.grow()));
       if (grown) return grown;
       await sleep(job.nextStepAt() - now);
     }
@@ -110,7 +116,7 @@ export class Worker extends SimulatedProcess {
 
   async #shrink(group, quorum) {
     try {
-      return await group.shrink(quorum === "strict" ? { quorum } : {});
+      return await this.#timed("shrink", group.shrink(quorum === "strict" ? { quorum } : {}));
     } catch (error) {
       if (error.code !== "ERR_DIST_NO_QUORUM") throw error;
       trace(`${this.name}: ${error.message}`);
@@ -120,11 +126,21 @@ export class Worker extends SimulatedProcess {
 
   /** It may reject with a failure that came after the last call. */
   async #close(group) {
-    await group.close().catch((error) => {
+    await this.#timed("close", group.close()).catch((error) => {
       if (!error.code?.startsWith("ERR_DIST_")) throw error;
       trace(`${this.name}: ${error.message}`);
       this.closeError = error;
     });
+  }
+
+  async #timed(method, call) {
+    const start = this.runningMs;
+    try {
+      return await call;
+    } finally {
+      const ms = this.runningMs - start;
+      if (ms > this.longestCall.ms) this.longestCall = { method, ms, time: now };
+    }
   }
 
   #enter({ recovery }, how) {
@@ -139,7 +155,7 @@ export class Worker extends SimulatedProcess {
       steps: 0,
     };
     trace(`${this.name} enters group ${membership.id} of ${names(membership.members)} by ${how}`);
-    this.memberships.push(membership);
+    if (this.memberships.push(membership) > MOST_GROUPS) throw new Error("it shrinks without end");
     return membership;
   }
 }
