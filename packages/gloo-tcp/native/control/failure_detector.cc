@@ -32,23 +32,29 @@ void FailureDetector::tick(Time now) {
     last_heartbeat_ = now;
     send_heartbeats(liveness_.beat());
   }
-  Duration longest_unanswered{};
   for (size_t i = 0; i < network_.peers().size(); i++) {
     Peer& peer = *network_.peers()[i];
     if (peer.rank == config_.rank || !network_.in_contact(peer.rank)) continue;
     peer.control.acknowledge();
     watch_control(peer, now);
     if (network_.in_contact(peer.rank)) watch_data(peer, now);
-    longest_unanswered = std::max(longest_unanswered, unanswered_for(peer, now));
   }
   for (int rank = 0; rank < config_.size(); rank++) {
-    if (rank != config_.rank && liveness_.is_member(rank))
-      watch_member(rank, longest_unanswered, now);
+    if (rank != config_.rank && liveness_.is_member(rank)) watch_member(rank, now);
   }
-  // Ranks that this one has never needed may have left in order, with nobody left to say so.
+  // Ranks that this one has never needed may have left in order, with nobody left to say so. They
+  // are no reason for a verdict, and come last in one, since its first rank is the cause.
   auto [unheard, minority] = liveness_.judge(longest_silence(), now);
-  if (std::ranges::any_of(unheard, [this](int rank) { return network_.in_contact(rank); }))
+  const auto is_peer = [this](int rank) { return network_.in_contact(rank); };
+  if (std::ranges::stable_partition(unheard, is_peer).begin() != unheard.begin())
     on(notices::Silent{std::move(unheard), std::move(minority)});
+}
+
+bool FailureDetector::hears_every_peer() const {
+  return std::ranges::none_of(network_.peers(), [this](const Peer* peer) {
+    return network_.in_contact(peer->rank) && peer->has_connected &&
+           (peer->is_suspect || !peer->control.inbound());
+  });
 }
 
 // A suspect gets none, or they would pile up for as long as it is away.
@@ -72,9 +78,9 @@ void FailureDetector::on_heartbeat(int from, const notices::Heartbeat& notice) {
   if (is_last) on_departed(from);
 }
 
-FailureDetector::Watch& FailureDetector::watch_of(int rank, Time since) {
-  const auto [entry, is_new] = watches_.try_emplace(rank, Watch{since, clock_.now(), clock_.now()});
-  if (is_new) liveness_.excuse_until(rank, since);
+FailureDetector::Watch& FailureDetector::watch_of(int rank, Time now) {
+  const auto [entry, is_new] = watches_.try_emplace(rank, Watch{now});
+  if (is_new) liveness_.excuse_until(rank, now);
   return entry->second;
 }
 
@@ -83,7 +89,7 @@ Duration FailureDetector::unanswered_for(const Peer& peer, Time now) {
   return now - std::min(since, now);
 }
 
-void FailureDetector::watch_member(int rank, Duration longest_unanswered, Time now) {
+void FailureDetector::watch_member(int rank, Time now) {
   const Peer* const peer = network_.in_contact(rank) ? &network_.peer(rank) : nullptr;
   if (liveness_.has_departed(rank)) {
     // Its own goodbye is worth waiting for, since its other notices come before that.
@@ -94,21 +100,29 @@ void FailureDetector::watch_member(int rank, Duration longest_unanswered, Time n
   const Duration silence = now - liveness_.silent_since(rank);
   if (std::chrono::abs(silence - timeout_) < timeout_ / 4)
     urgent_until_ = std::max(urgent_until_, now + heartbeat_interval());
-  // A verdict is coming, and the ranks that passed on this one's heartbeats may be all that is
-  // lost.
-  if (std::min(silence, longest_unanswered) >= timeout_ / 2 &&
-      network_.state(rank) == PeerState::kPresent)
-    watch_of(network_.peer(rank).rank, now - timeout_ / 2);
+}
+
+// A rank that refuses its first dial may have left in order, or be behind a firewall.
+bool FailureDetector::seems_to_have_left(const Peer& peer, Time now) const {
+  if (peer.has_connected || peer.refused_since == kNever) return false;
+  if (!everyone_started_)
+    return now - peer.refused_since >= std::min<Duration>(timeout_, tuning::kHandshakeTimeout);
+  // A neighbour of its that is still there will say which. If none is, and not because this rank is
+  // cut off, they left with it, before they could pass the news on.
+  Time latest = liveness_.last_heard(peer.rank);
+  for (const int neighbour : first_neighbours(peer.rank, config_.size())) {
+    if (liveness_.is_member(neighbour)) latest = std::max(latest, liveness_.last_heard(neighbour));
+  }
+  return now - latest >= suspicion_time() &&
+         std::ranges::none_of(network_.peers(), [&](const Peer* other) {
+           return network_.in_contact(other->rank) && other->has_connected &&
+                  liveness_.last_heard(other->rank) - latest < suspicion_time();
+         });
 }
 
 void FailureDetector::watch_control(Peer& peer, Time now) {
-  if (!everyone_started_ && !peer.has_connected) {
-    watch_of(peer.rank, now) = {now, now, now};
-    // No group exists yet that a wrong verdict could split.
-    if (now - std::min(peer.refused_since, now) >=
-        std::min<Duration>(timeout_, tuning::kHandshakeTimeout))
-      return on_departed(peer.rank);
-  }
+  if (!everyone_started_ && !peer.has_connected) watch_of(peer.rank, now) = {now};
+  if (seems_to_have_left(peer, now)) return on_departed(peer.rank, RANKWISE_EVENT_SILENT);
   const Duration unanswered = unanswered_for(peer, now);
   const bool was_suspect = std::exchange(peer.is_suspect, unanswered >= suspicion_time());
   // Even if an answer comes first, since TCP may be backing off in this direction alone.
@@ -127,11 +141,11 @@ void FailureDetector::watch_data(Peer& peer, Time now) {
   Watch& watch = watch_of(peer.rank, now);
   const uint64_t read = peer.tcp ? peer.tcp->position().read : 0;
   const bool has_path = peer.has_data_path();
-  if (has_path || peer.is_suspect) watch.connected = now;
+  if (has_path || peer.is_suspect) watch.had_path = now;
   const bool is_stuck = std::exchange(watch.data_read, read) == read && read < watch.data_written;
-  if (!is_stuck || !has_path || peer.is_suspect) watch.moved = now;
-  if (peer.tcp && now - watch.moved >= timeout_) peer.tcp->mark_stalled();
-  if (now - watch.connected < timeout_) return;
+  if (!is_stuck || !has_path || peer.is_suspect) watch.delivered = now;
+  if (peer.tcp && now - watch.delivered >= timeout_) peer.tcp->mark_stalled();
+  if (now - watch.had_path < timeout_) return;
   on(notices::LinkCut{
       link_failure(peer.rank, "has had no connection for data for " + describe(timeout_))});
 }

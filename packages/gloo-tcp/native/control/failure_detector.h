@@ -41,8 +41,8 @@ class FailureDetector {
 
   void shorten_timeout(Duration timeout) { timeout_ = std::min(timeout_, timeout); }
   Duration tick_interval() const;
-  /// How long after this rank's verdict on a silence the other side may give its own.
-  Duration verdict_skew() const { return 4 * heartbeat_interval(); }
+  /// Whether a notice from any connected peer would have been read by now.
+  bool hears_every_peer() const;
   /// To be called whenever the background thread wakes, before it reads anything.
   void keep_time();
   void tick(Time now);
@@ -51,7 +51,6 @@ class FailureDetector {
   void on_exiting(int rank) { exiting_.insert(rank); }
   void on_gone(const Peer& peer);
   void on_data_lost(int rank, uint64_t number);
-  void on_restarted(int rank, uint64_t number);
   void on_garbage(int rank);
   void on_heartbeat(int from, const notices::Heartbeat& notice);
   void on(const notices::LinkCut& notice);
@@ -61,7 +60,8 @@ class FailureDetector {
  private:
   struct Watch {
     Time since;                 ///< The peer has had to answer from then.
-    Time connected, moved;      ///< When its data link last was so, or had no need to be.
+    Time had_path = since;      ///< When its data link last had a connection.
+    Time delivered = since;     ///< When that link last delivered, or had nothing to deliver.
     uint64_t data_read = 0;     ///< By then.
     uint64_t data_written = 0;  ///< As the peer last said.
   };
@@ -71,20 +71,21 @@ class FailureDetector {
   Duration suspicion_time() const;
   /// Heartbeats can be an interval apart, so a silence has lasted the timeout only after this.
   Duration longest_silence() const { return timeout_ + heartbeat_interval(); }
-  Watch& watch_of(int rank, Time since);
+  Watch& watch_of(int rank, Time now);
   Duration unanswered_for(const Peer& peer, Time now);
   void send_heartbeats(const std::vector<uint32_t>& counts);
-  void watch_member(int rank, Duration longest_unanswered, Time now);
+  void watch_member(int rank, Time now);
+  bool seems_to_have_left(const Peer& peer, Time now) const;
   void watch_control(Peer& peer, Time now);
   void watch_data(Peer& peer, Time now);
 
   // Verdicts, in failure_detector_verdicts.cc.
   Failure link_failure(int other, const std::string& what) const;
   Failure silence_of(int rank) const;
-  void on_departed(int rank);
+  /// The event tells `shrink()` whether that is proven.
+  void on_departed(int rank, rankwise_event_kind event = RANKWISE_EVENT_DEAD);
   void lose(const std::vector<Failure>& losses, PeerState state, bool is_voluntary = false);
   void give_up_on(int rank, PeerState state, const Failure& failure);
-  std::vector<Group*> groups_holding(const std::vector<int>& ranks);
   void fail_groups_holding(const Failure& failure, bool is_voluntary = false);
 
   const Config& config_;

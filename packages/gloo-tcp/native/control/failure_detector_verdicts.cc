@@ -31,34 +31,23 @@ void FailureDetector::on_gone(const Peer& peer) {
   on(notices::Died{peer.rank, exiting_.contains(peer.rank)});
 }
 
-void FailureDetector::on_departed(int rank) {
+void FailureDetector::on_departed(int rank, rankwise_event_kind event) {
   liveness_.remove(rank);
   if (network_.state(rank) != PeerState::kPresent) return;
   network_.give_up_on(rank, PeerState::kDeparted);
-  events_.push({.kind = RANKWISE_EVENT_DEAD, .rank = rank});
+  events_.push({.kind = event, .rank = rank});
   for (Group* group : groups_.all_open()) {
     if (group->contains(rank)) group->on_gone(rank);
   }
 }
 
-// Neither end is given up, so a shrink keeps both. The groups fail only once both ends have the new
-// stream, or the second to get it would halt the group that the shrink has made by then.
+// Neither end is given up, so a shrink keeps both.
 void FailureDetector::on_data_lost(int rank, uint64_t number) {
-  for (Group* group : groups_holding({config_.rank, rank})) group->halt();
-  for (Group* group : groups_.all_open()) group->closing().on_delivered(rank, true);
-  if (config_.rank > rank) return;
-  network_.tell(rank, notices::encode(notices::Restarted{number}));
-  on_restarted(rank, number);
-}
-
-void FailureDetector::on_restarted(int rank, uint64_t number) {
   Failure failure = link_failure(rank, "broke with data in flight");
   // The same link can break again, and that is another failure.
   failure.id += number << 16;
-  for (Group* group : groups_.all_open()) {
-    if (group->halted() && !group->failure() && group->contains(rank))
-      report_loss_(*group, failure);
-  }
+  fail_groups_holding(failure);
+  for (Group* group : groups_.all_open()) group->closing().on_delivered(rank, true);
 }
 
 void FailureDetector::on_garbage(int rank) {
@@ -123,21 +112,17 @@ void FailureDetector::give_up_on(int rank, PeerState state, const Failure& failu
 }
 
 // A rank that had closed a group in order no longer matters to it.
-std::vector<Group*> FailureDetector::groups_holding(const std::vector<int>& ranks) {
-  std::vector<Group*> groups = groups_.all_open();
-  std::erase_if(groups, [&](const Group* group) {
-    return group->failure() || std::ranges::any_of(ranks, [&](int rank) {
-             return !group->contains(rank) || group->is_done_with(rank);
-           });
-  });
-  return groups;
-}
-
 void FailureDetector::fail_groups_holding(const Failure& failure, bool is_voluntary) {
-  const std::vector<Group*> groups = groups_holding(failure.ranks);
-  for (Group* group : groups)
+  bool has_failed_any = false;
+  for (Group* group : groups_.all_open()) {
+    const auto holds = [&](int rank) {
+      return group->contains(rank) && !group->is_done_with(rank);
+    };
+    if (group->failure() || !std::ranges::all_of(failure.ranks, holds)) continue;
+    has_failed_any = true;
     report_loss_(*group, is_voluntary ? root_causes_.trace_back(group->id(), failure) : failure);
-  if (!groups.empty()) root_causes_.note(failure);
+  }
+  if (has_failed_any) root_causes_.note(failure);
 }
 
 }  // namespace rankwise

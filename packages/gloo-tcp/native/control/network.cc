@@ -145,7 +145,6 @@ void Network::advance_dial(Peer& peer, Dialer& dialer, Handshake& handshake) {
   }
   dialer.on_done(handshake);
   if (is_data) return complete_data(peer, std::move(handshake.socket), handshake.reply());
-  peer.has_connected = true;
   peer.control.replace_outbound(std::move(handshake.socket));
   peer.data_dialer.request();
 }

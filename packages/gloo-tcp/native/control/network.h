@@ -2,9 +2,9 @@
 // connection each way, and then a data transport, which is shared memory where that works and a
 // third connection otherwise.
 //
-// A reset or a refusal may come from a firewall, and so proves nothing. A peer is gone only if it
-// ends its control connection in order and no longer answers a dial, or if it is on this host and
-// its port is free.
+// A reset or a refusal may come from a firewall, and so proves nothing. A peer is proven gone only
+// if it ends its control connection in order and no longer answers a dial, or if it is on this host
+// and its port is free.
 #pragma once
 
 #include <list>
@@ -33,8 +33,8 @@ struct Peer {
   ControlStream control;
   Dialer control_dialer, data_dialer;  ///< The lower rank dials the data connection.
   std::unique_ptr<platform::SharedFile> offered_file;
-  bool has_connected = false;
-  bool is_suspect = false;  ///< It does not answer, so fresh connections are tried.
+  bool has_connected = false;  ///< To this rank, and so could have said goodbye.
+  bool is_suspect = false;     ///< It does not answer, so fresh connections are tried.
   bool has_asked_for_data = false;
   Time closed_at = kNever;  ///< When it ended its control connection in order.
   Time refused_since = kNever;

@@ -2,8 +2,8 @@
 //
 // An aborted NCCL kernel stops waiting and passes on whatever it has, so a peer's kernel can end
 // with wrong data and no error. A rank therefore takes a finished job for a result only while it
-// holds a lease, and aborts only once the others have halted, or have been silent for longer than a
-// lease lasts.
+// holds a lease, which it renews only while it hears every peer. It aborts only once the others
+// have halted, or have been silent for longer than a lease lasts.
 #pragma once
 
 #include <set>
@@ -30,17 +30,14 @@ class Quiesce {
   void on_halted(int peer) { halted_.insert(peer); }
 
   /// Whether no other member can still take a job of this group for a result.
-  bool is_over(Group& group, Duration verdict_skew, Time now) const {
+  bool is_over(Group& group, Time now) const {
     const Runtime& runtime = group.runtime();
-    return since_ != kNever && std::ranges::all_of(group.members(), [&](int peer) {
-             const PeerState state = runtime.network.state(peer);
-             if (peer == runtime.config.rank || halted_.contains(peer) ||
-                 group.closing().has_left(peer) || state == PeerState::kDead) {
-               return true;
-             }
-             // A rank behind a cut link is told nothing, but gives up by itself.
-             const Duration skew = state == PeerState::kSilent ? verdict_skew : Duration::zero();
-             return now - since_ >= 2 * tuning::kLeaseTerm + skew;
+    if (since_ == kNever) return false;
+    return now - since_ >= 2 * tuning::kLeaseTerm ||
+           std::ranges::all_of(group.members(), [&](int peer) {
+             return peer == runtime.config.rank || halted_.contains(peer) ||
+                    group.closing().has_left(peer) ||
+                    runtime.network.state(peer) == PeerState::kDead;
            });
   }
 

@@ -36,7 +36,7 @@ class Supervisor final : public NetworkListener {
 
   void on_notice(int from, ConstBytes bytes) override;
   void on_gone(const Peer& peer) override { detector_.on_gone(peer); }
-  void on_data_lost(int rank, uint64_t number) override { detector_.on_data_lost(rank, number); }
+  void on_data_lost(int rank, uint64_t number) override;
 
  private:
   /// A report that has gone to a coordinator, and goes to another if nothing comes of that.
@@ -48,6 +48,7 @@ class Supervisor final : public NetworkListener {
   /// A loss whose group has halted, and waits for its coordinator's verdict.
   struct PendingLoss {
     notices::LossReport report;
+    Time since;
     std::set<int> told{}, reporters{};
     bool is_overdue = false;  ///< A call's timeout has come, and it can wait no longer.
   };
@@ -93,7 +94,7 @@ class Supervisor final : public NetworkListener {
   void on(int, notices::Wake&) {}
   void on(int from, notices::Heartbeat& notice) { detector_.on_heartbeat(from, notice); }
   void on(int from, notices::Exiting&) { detector_.on_exiting(from); }
-  void on(int from, notices::Restarted& notice) { detector_.on_restarted(from, notice.number); }
+  void on(int from, notices::Restarted& notice);
   void on(int from, notices::Closed& notice);
   void on(int from, notices::Waiting& notice);
   void on(int from, notices::FaultReport& notice);
@@ -123,6 +124,7 @@ class Supervisor final : public NetworkListener {
   std::map<GroupId, PendingReport> reports_;
   std::map<GroupId, Diagnosis> diagnoses_;
   std::map<GroupId, PendingLoss> losses_;
+  std::map<int, uint64_t> restarts_;  ///< The `Restarted` that is awaited from each rank.
   Lease lease_;
   std::map<GroupId, Attachment> planes_;
   std::set<GroupId> planes_to_tend_;  ///< Those that wait for the lease, a verdict or the abort.

@@ -93,7 +93,7 @@ Time Supervisor::tend_data_planes(Time now) {
       on_fault(
           {id, group->members(), {FailureCode::kBackend, {config_.rank}, message}, sequence, {}});
     }
-    if (attached.quiesce.is_over(*group, detector_.verdict_skew(), now)) attached.plane.abort();
+    if (attached.quiesce.is_over(*group, now)) attached.plane.abort();
     if (group->halted() ? !attached.plane.is_aborted() : !attached.finished.empty())
       planes_to_tend_.insert(id);
   }

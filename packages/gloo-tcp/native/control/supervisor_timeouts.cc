@@ -39,7 +39,7 @@ Time Supervisor::tend(Time now) {
   if (tick) {
     next_tick_ = now + detector_.tick_interval();
     detector_.tick(now);
-    lease_.renew(Clock::now());
+    if (detector_.hears_every_peer()) lease_.renew(Clock::now());
     std::erase_if(failures_, [&](const auto& known) {
       return now - known.second.since > tuning::kRootCauseWindow && !groups_.holds(known.first);
     });

@@ -158,10 +158,12 @@ inline constexpr auto kRedial = 250ms;
 inline constexpr auto kRedialAfterContact = 1s;
 inline constexpr auto kHandshakeTimeout = 5s;
 inline constexpr size_t kMaxAcceptedHandshakes = 128;
-/// Linux probes an idle connection at this interval, answered or not, and at most this often in
-/// vain.
-inline constexpr std::chrono::seconds kKeepAlive = 1s;
+/// The most unanswered probes that Linux allows.
 inline constexpr int kKeepAliveProbes = 127;
+/// An idle connection is probed as often as it can be, if those probes are to outlast the `outage`.
+inline std::chrono::seconds keep_alive_interval(std::chrono::nanoseconds outage) {
+  return std::clamp(std::chrono::ceil<std::chrono::seconds>(outage / 120), 1s, 3600s);
+}
 /// The longest wait between a data connection's retransmissions. Linux gives up after 15, of which
 /// the first few come sooner, and that must be after the `outage`.
 inline std::chrono::seconds retry_interval(std::chrono::nanoseconds outage) {

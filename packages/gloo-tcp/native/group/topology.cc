@@ -5,6 +5,15 @@
 
 namespace rankwise {
 
+std::set<int> first_neighbours(int rank, int size) {
+  std::set<int> neighbours;
+  for (int distance = 1; distance < size; distance += size <= tuning::kTeamSize ? 1 : distance) {
+    neighbours.insert((rank + distance) % size);
+    neighbours.insert((rank + size - distance) % size);
+  }
+  return neighbours;
+}
+
 Topology::Topology(std::vector<int> hosts, int rank)
     : hosts_(std::move(hosts)),
       rank_(rank),

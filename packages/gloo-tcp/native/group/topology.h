@@ -3,11 +3,16 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <vector>
 
 #include "engine/tuning.h"
 
 namespace rankwise {
+
+/// The ranks that one connects to at the start: all in a small job, and otherwise those at
+/// distances that are powers of two, which keep the ranks connected even when a few are lost.
+std::set<int> first_neighbours(int rank, int size);
 
 struct Level {
   std::vector<int> team;

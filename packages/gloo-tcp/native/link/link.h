@@ -64,7 +64,8 @@ class Link {
   void notify(FrameType type, GroupId group, uint64_t value, uint64_t count = 0);
   /// Drops the group's transfers without finishing them, and never touches their memory again.
   void forget(GroupId group);
-  /// Starts a new stream, since part of the old one was lost. No group may have a transfer here.
+  /// Starts a new stream, since part of the old one was lost. The groups that use it must have
+  /// halted.
   void restart();
 
   /// A message that is held for its receive delays the return of its credit.

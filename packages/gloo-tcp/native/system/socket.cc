@@ -95,7 +95,7 @@ void Socket::reset() {
 }
 
 void Socket::keep_alive(Duration outage) {
-  const int interval = tuning::kKeepAlive.count();
+  const int interval = static_cast<int>(tuning::keep_alive_interval(outage).count());
   set_option(fd_, SOL_SOCKET, SO_KEEPALIVE, 1);
   set_option(fd_, IPPROTO_TCP, TCP_KEEPINTVL, interval);
   set_option(fd_, IPPROTO_TCP, TCP_KEEPCNT, tuning::kKeepAliveProbes);

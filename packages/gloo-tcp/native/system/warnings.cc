@@ -1,17 +1,30 @@
 #include "system/warnings.h"
 
+#include <poll.h>
 #include <unistd.h>
 
+#include <cerrno>
 #include <condition_variable>
 #include <cstdlib>
 #include <deque>
 #include <mutex>
+#include <string_view>
 #include <thread>
 
 #include "engine/tuning.h"
 
 namespace rankwise {
 namespace {
+
+// Node.js makes stderr non-blocking if it is a pipe.
+void write_to_stderr(std::string_view text) {
+  for (pollfd writable{STDERR_FILENO, POLLOUT, 0}; !text.empty();) {
+    ::poll(&writable, 1, -1);
+    const ssize_t written = ::write(STDERR_FILENO, text.data(), text.size());
+    if (written >= 0) text.remove_prefix(written);
+    if (written < 0 && errno != EAGAIN && errno != EINTR) return;
+  }
+}
 
 class WarningQueue {
  public:
@@ -37,7 +50,7 @@ class WarningQueue {
     for (std::unique_lock lock(mutex_); !lines_.empty(); lines_.pop_front()) {
       const std::string& line = lines_.front();
       lock.unlock();
-      [[maybe_unused]] const ssize_t written = ::write(STDERR_FILENO, line.data(), line.size());
+      write_to_stderr(line);
       lock.lock();
     }
     emptied_.notify_all();

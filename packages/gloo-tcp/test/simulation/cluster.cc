@@ -100,6 +100,17 @@ void Rank::exit() {
   });
 }
 
+void Rank::stop() {
+  if (std::exchange(is_stopping_, true)) return;
+  thaw();
+  simulator().notify(process);
+  run([this] {
+    simulator().wait([this] { return waiters_ == 0; });
+    engine.reset();
+    requests_.clear();
+  });
+}
+
 void Rank::kill() {
   is_killed = process.is_frozen = true;
   network().close_all(process);
@@ -143,16 +154,7 @@ Cluster::Cluster(int size, const ClusterOptions& options)
 
 // A killed process runs again here, behind its closed sockets, so that its memory is freed.
 void Cluster::shut_down() {
-  for (Rank& rank : ranks_) {
-    if (std::exchange(rank.is_stopping_, true)) continue;
-    rank.thaw();
-    simulator().notify(rank.process);
-    rank.run([&rank] {
-      simulator().wait([&rank] { return rank.waiters_ == 0; });
-      rank.engine.reset();
-      rank.requests_.clear();
-    });
-  }
+  for (Rank& rank : ranks_) rank.stop();
   const auto has_ended = [](const Rank& rank) { return rank.process.fibers.empty(); };
   check(simulator().run_until([&] { return std::ranges::all_of(ranks_, has_ended); }, 5s),
         "every engine can be destroyed");

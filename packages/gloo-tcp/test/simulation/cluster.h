@@ -59,6 +59,8 @@ class Rank {
   void abort(GroupId group);
   /// Ends the process by its own doing, with its groups open.
   void exit();
+  /// Destroys the engine, which says goodbye if its groups are closed.
+  void stop();
   void kill();
   /// As SIGSTOP does, but at a seeded point: it runs the simulation until the process is there.
   void freeze();

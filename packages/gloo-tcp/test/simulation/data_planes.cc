@@ -4,8 +4,8 @@
 namespace rankwise::simulation {
 namespace {
 
-/// For a rank that does not say that it has halted: two leases, and two heartbeats if it is lost.
-constexpr Duration kUnanswered = 1s, kUnansweredAndLost = 3s;
+/// For a rank that does not say that it has halted: two leases.
+constexpr Duration kUnanswered = 1s;
 constexpr Duration kNextTick = tuning::kTick + kPrompt;
 
 /// Starts job 1 on every rank. Its calls have been compared, but it does not finish.
@@ -72,9 +72,9 @@ const Scenario lost_peer(
       const Failure failure = cluster.expect_verdict(
           survivors, now(),
           {FailureCode::kPeerLost, {victim}, "has not answered", kEarliestSilence, kLatestSilence});
-      cluster.expect_aborts(survivors, kUnansweredAndLost, kUnansweredAndLost + kNextTick);
+      cluster.expect_aborts(survivors, kUnanswered, kUnanswered + kNextTick);
       cluster[victim].thaw();
-      expect_ends(calls, kUnansweredAndLost + kNextTick, failure);
+      expect_ends(calls, kUnanswered + kNextTick, failure);
     });
 
 const Scenario frozen_in_report("a rank that freezes as it takes one job's end refuses the next's",
@@ -102,16 +102,17 @@ const Scenario harmless_freeze("a job that finishes during a harmless freeze suc
   expect_ends(calls, 2 * tuning::kTick + kPrompt);
 });
 
-const Scenario cut_peer(
-    "an abort waits until the rank behind a cut link has halted", {2, 3, 12}, [](int size) {
-      DataPlaneCluster cluster(size);
-      const auto calls = start_stalled_job(cluster);
-      cluster.cut(0, 1);
-      cluster.expect_aborts({0, 1}, kUnansweredAndLost, kUnansweredAndLost + kNextTick);
-      run_for(kPrompt);
-      for (const Outcome* call : calls)
-        check(call->failure && call->failure->code == FailureCode::kPeerLost, "every call fails");
-    });
+const Scenario cut_peer("an abort waits until the rank behind a cut link has halted", {2, 3, 12},
+                        [](int size) {
+                          DataPlaneCluster cluster(size);
+                          const auto calls = start_stalled_job(cluster);
+                          cluster.cut(0, 1);
+                          cluster.expect_aborts({0, 1}, kUnanswered, kUnanswered + kNextTick);
+                          run_for(kPrompt);
+                          for (const Outcome* call : calls)
+                            check(call->failure && call->failure->code == FailureCode::kPeerLost,
+                                  "every call fails");
+                        });
 
 const Scenario isolated_peer("an abort waits until a rank with every link cut has halted", {3, 12},
                              [](int size) {
@@ -120,9 +121,29 @@ const Scenario isolated_peer("an abort waits until a rank with every link cut ha
                                const int victim = any_rank(size);
                                for (const int rank : cluster.all_but({victim}))
                                  cluster.cut(victim, rank);
-                               cluster.expect_aborts(cluster.all(), kUnansweredAndLost,
-                                                     kUnansweredAndLost + kNextTick);
+                               cluster.expect_aborts(cluster.all(), kUnanswered,
+                                                     kUnanswered + kNextTick);
                              });
+
+const Scenario staggered("a minority that is slow to its verdict takes no aborted job", [] {
+  DataPlaneCluster cluster(5);
+  const auto calls = start_stalled_job(cluster);
+  network().add_both_ways({kLoss, cluster.hosts_of({0, 1, 2}), cluster.hosts_of({3, 4})});
+  run_for(kHeartbeatTimeout / 2);
+  cluster[4].freeze();
+  run_for(2 * kHeartbeatTimeout);
+  check(calls[3]->failure.has_value(), "the call fails");
+});
+
+const Scenario behind_resets("a rank whose connections are reset takes no aborted job", [] {
+  DataPlaneCluster cluster(2);
+  const auto calls = start_stalled_job(cluster);
+  network().add_both_ways({kReset, cluster.hosts_of({0}), cluster.hosts_of({1}), now() + 5s});
+  run_for(2s);
+  cluster[0].abort(kWorld);
+  run_for(5s);
+  check(calls[1]->failure.has_value(), "the call fails");
+});
 
 const Scenario own_error("a data plane's error is the verdict after its grace", [] {
   DataPlaneCluster cluster(3);

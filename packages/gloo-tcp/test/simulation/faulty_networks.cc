@@ -54,6 +54,25 @@ const Scenario outage("an outage that ends 2 s before the timeout is survived", 
                         cluster.expect_working(cluster.all());
                       });
 
+const Scenario long_outage("an outage of minutes is survived under a longer timeout", [] {
+  Cluster cluster(2, {.heartbeat_timeout = 300s});
+  network().add_both_ways({kLoss, cluster.hosts_of({0}), cluster.hosts_of({1}), now() + 200s});
+  const Outcome& send = cluster[0].call(RANKWISE_SEND, {.peer = 1});
+  expect_ends({&send, &cluster[1].call(RANKWISE_RECV, {.peer = 0})}, 500s);
+});
+
+const Scenario half_restarted("a call's timeout holds while a link is being made again", [] {
+  Cluster cluster(2);
+  cluster.expect_working(cluster.all());
+  network().add_both_ways({kReset, cluster.hosts_of({0}), cluster.hosts_of({1}), now() + 1s});
+  const auto calls = cluster.call(cluster.all(), RANKWISE_ALL_REDUCE, {.timeout = 5s});
+  simulator().run_until([&] { return cluster[0].engine->network_.peer(1).tcp->paused(); }, 2s);
+  cluster[0].process.is_frozen = true;
+  run_for(5s);
+  check(calls[1]->failure.has_value(), "the call has failed");
+  cluster[0].thaw();
+});
+
 const Scenario deaf("a host that gets ACKs but no data is the one that is lost", {3, 12},
                     [](int size) {
                       Cluster cluster(size);

@@ -49,8 +49,8 @@ void Socket::reset() {
 }
 
 void Socket::keep_alive(Duration outage) {
-  network().set_keep_alive(fd(),
-                           {tuning::kKeepAlive, tuning::kKeepAlive, tuning::kKeepAliveProbes});
+  const Duration interval = tuning::keep_alive_interval(outage);
+  network().set_keep_alive(fd(), {interval, interval, tuning::kKeepAliveProbes});
   network().limit_back_off(fd(), tuning::retry_interval(outage));
 }
 

@@ -177,6 +177,11 @@ export const CHECKS = {
     for (const error of job.uncaught) yield `uncaught: ${error.stack}`;
     for (const { name, outcome } of job.workers)
       if (outcome instanceof Error) yield `${name} ends with ${outcome.stack}`;
+    for (const { worker, failure } of failuresOf(job)) {
+      const { code, message } = failure.cause;
+      if (code !== "ERR_DIST_PEER_LOST" && code !== "ERR_DIST_NO_QUORUM")
+        yield `${at(failure.time)} ${worker.name} gets ${code}: ${message}`;
+    }
   },
 };
 

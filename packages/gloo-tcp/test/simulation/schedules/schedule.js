@@ -3,8 +3,6 @@ import { seeded } from "rankwise-test-utils/random";
 
 /** An outage is survived if it ends this long before the heartbeat timeout. */
 const MARGIN_MS = 2000;
-/** How long keep-alive takes to give up on a connection that a NAT has forgotten. */
-const KEEP_ALIVE_LIMIT_MS = 18_000;
 
 const OUTAGES = { outage: 4, oneWayLoss: 2, loss: 2, dataLoss: 2, delay: 1, refusal: 1, pause: 2 };
 const RESETS = { firewall: 3, oneWayFirewall: 2, reset: 3 };
@@ -106,8 +104,7 @@ export function makeSchedule(seed, size) {
       const kind = random.weighted({ resets: 4, nat: 1, natFlush: 1 });
       if (kind === "resets") addBrief(RESETS, start);
       else add(kind, start);
-      const noticedMs = kind === "natFlush" ? KEEP_ALIVE_LIMIT_MS : 0;
-      computeUntil = start + heartbeatTimeoutMs + MARGIN_MS + noticedMs;
+      computeUntil = start + heartbeatTimeoutMs + MARGIN_MS;
     },
     resets: () => addBrief(RESETS, start),
     joins: () => repeat(3, () => add("join", between(0, 2000))),
