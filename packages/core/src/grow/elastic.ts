@@ -43,6 +43,8 @@ export class Elastic {
   /** Only a group's rank 0 watches, so that the store's load does not grow with the job. */
   watcher: QueueWatcher | undefined;
   readonly #endpoint: StoreEndpoint;
+  /** Each resolves once a connection to the store has closed. */
+  readonly #closings = new Set<Promise<unknown>>();
   #openGroups = 0;
   #newest: GroupState | undefined;
 
@@ -82,7 +84,7 @@ export class Elastic {
   onRequestsTaken(): void {
     this.watcher!.hasRequests = false;
     // Keys that are missed now go after the next round.
-    this.withQueue(GRACE_MS, (queue) => queue.deleteOldRounds()).catch(() => {});
+    void this.withQueue(GRACE_MS, (queue) => queue.deleteOldRounds());
   }
 
   /** A group has ended. With the last, this process has left the job. Never rejects. */
@@ -90,17 +92,19 @@ export class Elastic {
     if (--this.#openGroups > 0) return;
     const { id, ranks, world } = this.#newest!;
     const groupId = `${world.members.at(-1)!.nonce}/${id}`;
-    const noted = this.withQueue(GRACE_MS, (queue) => queue.noteLeaving(groupId, ranks.length));
-    await settleWithin(GRACE_MS, Promise.all([noted, this.watcher?.stop()]));
+    void this.withQueue(GRACE_MS, (queue) => queue.noteLeaving(groupId, ranks.length));
+    await settleWithin(GRACE_MS, Promise.all([...this.#closings, this.watcher?.stop()]));
   }
 
   /** Connects anew, since a connection that sat idle between rounds may have been cut unnoticed. */
-  async withQueue<T>(callTimeoutMs: number, work: (queue: JoinQueue) => Promise<T>): Promise<T> {
-    const connection = await this.#endpoint.open(new Deadline(callTimeoutMs));
-    try {
-      return await work(new JoinQueue(connection.store));
-    } finally {
-      void connection.close().catch(() => {});
-    }
+  withQueue<T>(callTimeoutMs: number, work: (queue: JoinQueue) => Promise<T>): Promise<T> {
+    const opening = this.#endpoint.open(new Deadline(callTimeoutMs));
+    const working = opening.then(({ store }) => work(new JoinQueue(store)));
+    const closing: Promise<unknown> = working
+      .finally(async () => (await opening).close())
+      .catch(() => {})
+      .then(() => this.#closings.delete(closing));
+    this.#closings.add(closing);
+    return working;
   }
 }
