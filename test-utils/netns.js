@@ -1,4 +1,4 @@
-// Several hosts on this machine, in Linux namespaces, on a network whose links can be cut and healed.
+// Several hosts on this machine, in Linux namespaces, on a network that can be given faults.
 //
 // Each host has its own address, host name, /dev/shm and Debian-style /etc/hosts. The namespaces
 // have no names: each lives as long as a process that waits for this one's pipe to close, so they
@@ -20,20 +20,32 @@ import { outsideProgram } from "./outside/index.js";
  *   program on this host. The process that it starts is the program itself, and is the caller's to end.
  */
 
+/** @typedef {number | readonly number[]} Hosts By index. */
+/** @typedef {keyof typeof ANSWERS} Answer What a firewall does with a packet that it stops. */
+
 /**
+ * Each fault lasts until `heal`. Of two that stop the same packet, the later one decides.
  * @typedef {object} Network
  * @property {Host[]} hosts
- * @property {(a: number, b?: number) => void} cut Silently drops all packets between hosts `a` and
- *   `b`, by index, or between `a` and all others.
- * @property {(a: number, b?: number) => void} heal Undoes `cut`.
+ * @property {(a: Hosts, b?: Hosts) => void} cut Silently drops all packets between `a` and `b`, which
+ *   is all other hosts unless given. A host that is in both loses its loopback too.
+ * @property {(a: Hosts, b?: Hosts) => void} reset As `cut`, but answers each packet with a TCP reset.
+ * @property {(host: number) => void} deafen The host drops the data that others send it, but still
+ *   gets their bare ACKs and makes connections.
+ * @property {(host: number, seconds: number, answer: Answer) => void} forgetFlows The host's firewall
+ *   forgets the connections that exist now, and any later one that has been idle for `seconds`.
+ * @property {(host: number) => void} unplug Takes the host's link down at the switch.
+ * @property {() => Promise<void>} heal
  * @property {() => Promise<void>} close
  */
 
+// A reset must pass, since the firewall at the other end may have sent it.
 const FIREWALL = `
-table ip links {
-  set cut { type ipv4_addr; }
-  chain input { type filter hook input priority 0; ip saddr @cut drop; }
+table ip faults {
+  chain input { type filter hook input priority 0; }
+  chain refuse { tcp flags rst accept; reject with tcp reset; }
 }`;
+const ANSWERS = { drop: "drop", reset: "goto refuse" };
 
 const HOST_SETUP = `
 echo "$1" > /proc/sys/kernel/hostname
@@ -81,6 +93,11 @@ const ip = (holder, ...lines) => configure(holder, "ip", ["-batch", "-"], lines)
 /** @type {typeof ip} */
 const nft = (holder, ...lines) => configure(holder, "nft", ["-f", "-"], lines);
 
+/** @type {(holder: ChildProcess, setting: string, value: number) => void} */
+function setConntrack(holder, setting, value) {
+  configure(holder, "tee", [`/proc/sys/net/netfilter/nf_conntrack_${setting}`], [`${value}`]);
+}
+
 /**
  * The kernel takes up to a second to notice a new link's carrier.
  * @type {(holder: ChildProcess) => Promise<void>}
@@ -121,6 +138,68 @@ function delayPort(networkSwitch, port, delayMs) {
 }
 
 /**
+ * @param {ChildProcess} networkSwitch
+ * @param {(Host & { holder: ChildProcess })[]} hosts
+ * @returns {Omit<Network, "hosts" | "close">}
+ */
+function faultsOf(networkSwitch, hosts) {
+  /** @type {Set<number>} */
+  const filtered = new Set();
+  /** @type {Set<number>} */
+  const unplugged = new Set();
+
+  /** @type {(index: number) => (typeof hosts)[number]} */
+  function hostAt(index) {
+    const host = hosts[index];
+    if (!host) throw new RangeError(`There is no host ${index} among these ${hosts.length}.`);
+    return host;
+  }
+
+  /** @type {(host: number, ...rules: string[]) => void} */
+  function filter(host, ...rules) {
+    nft(hostAt(host).holder, ...rules.map((rule) => `insert rule ip faults input ${rule}`));
+    filtered.add(host);
+  }
+
+  /** @type {(answer: Answer, a: Hosts, b?: Hosts) => void} */
+  function separate(answer, a, b) {
+    const near = [a].flat();
+    const far = [b ?? [...hosts.keys()].filter((host) => !near.includes(host))].flat();
+    for (const host of new Set([...near, ...far])) {
+      const peers = [...(near.includes(host) ? far : []), ...(far.includes(host) ? near : [])];
+      const sources = peers.map((peer) =>
+        peer === host ? "iif lo" : `ip saddr ${hostAt(peer).address}`,
+      );
+      filter(host, ...sources.map((source) => `${source} ${ANSWERS[answer]}`));
+    }
+  }
+
+  return {
+    cut: (a, b) => separate("drop", a, b),
+    reset: (a, b) => separate("reset", a, b),
+    deafen: (host) => filter(host, "iif eth0 tcp flags psh drop"),
+    forgetFlows(host, seconds, answer) {
+      // Or the tracker would take up a connection again from any of its packets.
+      setConntrack(hostAt(host).holder, "tcp_loose", 0);
+      setConntrack(hostAt(host).holder, "tcp_timeout_established", seconds);
+      filter(host, `iif eth0 ct state invalid ${ANSWERS[answer]}`);
+    },
+    unplug(host) {
+      ip(networkSwitch, `link set ${hostAt(host).name} down`);
+      unplugged.add(host);
+    },
+    async heal() {
+      for (const host of filtered) nft(hostAt(host).holder, "flush chain ip faults input");
+      filtered.clear();
+      const plugged = [...unplugged].map(hostAt);
+      unplugged.clear();
+      for (const { name } of plugged) ip(networkSwitch, `link set ${name} up`);
+      for (const { holder } of plugged) await linksUp(holder);
+    },
+  };
+}
+
+/**
  * Makes `count` hosts on one switch: host0 at 10.0.0.1, host1 at 10.0.0.2 and so on, each on eth0.
  * `delayMs` is added between any two hosts, each way. `megabits` limits what each host sends a second.
  * @param {number} count
@@ -145,8 +224,10 @@ export async function createNetwork(count, { delayMs, megabits } = {}) {
     name: `host${index}`,
     address: `10.0.0.${index + 1}`,
   }));
+  /** @type {ChildProcess} */
+  let networkSwitch;
   try {
-    const networkSwitch = await hold("mount -t tmpfs tmpfs /dev/shm");
+    networkSwitch = await hold("mount -t tmpfs tmpfs /dev/shm");
     holders.push(networkSwitch);
     ip(networkSwitch, "link add bridge0 up type bridge");
     for (const { name, address } of addresses) {
@@ -174,26 +255,5 @@ export async function createNetwork(count, { delayMs, megabits } = {}) {
     throw error;
   }
 
-  /** @type {(verbs: string[], a: number, b?: number) => void} */
-  function editLinks(verbs, a, b) {
-    const others = b === undefined ? [...hosts.keys()].filter((index) => index !== a) : [b];
-    /** @type {(at: number, from: number) => void} */
-    const edit = (at, from) => {
-      const [host, peer] = [hosts[at], hosts[from]];
-      if (!host || !peer) throw new RangeError(`There is no link between hosts ${at} and ${from}.`);
-      nft(host.holder, ...verbs.map((verb) => `${verb} element ip links cut { ${peer.address} }`));
-    };
-    for (const other of others) {
-      edit(a, other);
-      edit(other, a);
-    }
-  }
-
-  return {
-    hosts,
-    cut: (a, b) => editLinks(["add"], a, b),
-    // nftables refuses to delete what is not there, so this adds first.
-    heal: (a, b) => editLinks(["add", "delete"], a, b),
-    close,
-  };
+  return { hosts, ...faultsOf(networkSwitch, hosts), close };
 }

@@ -70,7 +70,7 @@ test("an elastic job loses a host and regains it, first by a kill and then by a 
   network.cut(1);
   await expectWorld(first, third);
   await second.said("trying to join again");
-  network.heal(1);
+  await network.heal();
   await expectWorld(first, second, third);
 
   expect(await finish([first, second, third])).toEqual([0, 0, 0]);
