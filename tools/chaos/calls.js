@@ -41,7 +41,7 @@ export const range = (length) => [...Array(length).keys()];
 
 /**
  * The elements are small integers, so that the order of a reduction does not change its result.
- * @type {(step: Step, size: number, salt: number) => Tensors}
+ * @type {(step: Pick<Step, "dtype" | "count" | "op">, size: number, salt: number) => Tensors}
  */
 function tensors({ dtype, count, op }, size, salt) {
   /** @type {Tensors["empty"]} */
@@ -171,4 +171,21 @@ export async function perform(group, step, salt, poisoned = []) {
   } finally {
     for (const array of arraysIn(args)) poisoned.push(array.fill(POISON));
   }
+}
+
+/**
+ * Resolves to whether an exchange between every two ranks was right. If a link or a rank was lost
+ * before it, it rejects on every rank.
+ * @type {(group: ProcessGroup) => Promise<boolean>}
+ */
+export async function tryEveryLink(group) {
+  const { rank, size } = group;
+  const { empty, block, joined } = tensors({ dtype: "int32", count: 1000, op: "sum" }, size, 0);
+  const [received, sent] = [empty(size), joined((to) => block(rank, to))];
+  await group.allToAllSingle(received, sent);
+  await group.barrier();
+  return isDeepStrictEqual(
+    received,
+    joined((from) => block(from, rank)),
+  );
 }

@@ -1,19 +1,23 @@
 // Compares what a round's ranks reported with what its fault allows.
 import { isDeepStrictEqual } from "node:util";
 import { defined } from "../narrow.js";
-import { RECEIVES_FROM_ALL, range } from "./calls.js";
+import { RECEIVES_FROM_ALL } from "./calls.js";
+import { checkGrowth } from "./checker-growth.js";
+import { allowedSurvivors, victimsOf } from "./plan.js";
 
 /** @import { DistErrorCode } from "@rankwise/core" */
-/** @import { Fault, Plan } from "./plan.js" */
+/** @import { Plan } from "./plan.js" */
+/** @import { ErrorReport } from "./messages.js" */
 /** @import { CallReport, Report } from "./rank.js" */
 /** @import { Outcome, RoundResult } from "./round.js" */
 /** @typedef {[kind: (typeof PROBLEM_KINDS)[number], description: string]} Problem */
-/** @typedef {Map<number, Report>} Reports By rank. A rank that died has none. */
+/** @typedef {Map<number, Report>} Reports By process. One that died has none. */
 /**
  * @typedef {object} AllowedError The error that a rank may get in a group.
  * @property {boolean} isRequired
  * @property {DistErrorCode} code
  * @property {(worldRanks: readonly number[]) => boolean} mayName
+ * @property {RegExp} [says]
  */
 
 export const PROBLEM_KINDS = /** @type {const} */ ([
@@ -36,18 +40,11 @@ const someOf = (allowed) => (ranks) =>
   ranks.length > 0 && ranks.every((rank) => allowed.includes(rank));
 
 /**
- * The victim, and the second rank that is killed, if there is one.
- * @type {(fault: Fault) => number[]}
- */
-const victimsOf = ({ victim, diesInShrink }) =>
-  diesInShrink === undefined ? [victim] : [victim, diesInShrink];
-
-/**
  * Undefined if the group must not fail.
  * @type {(plan: Plan, group: number, rank: number) => AllowedError | undefined}
  */
 function allowedError({ size, fault, groups, steps }, group, rank) {
-  if (!fault) return undefined;
+  if (!fault || fault.kind === "outage") return undefined;
   const { kind, victim, otherEnd, side } = fault;
   const members = defined(groups[group]);
   if (kind === "mismatch" || kind === "abort") {
@@ -56,21 +53,43 @@ function allowedError({ size, fault, groups, steps }, group, rank) {
     return { isRequired: true, code, mayName: (ranks) => ranks.includes(victim) };
   }
   const code = "ERR_DIST_PEER_LOST";
+  if (kind === "reset") {
+    const links = members
+      .filter((member) => member !== victim && member === (otherEnd ?? member))
+      .map((member) => sorted([victim, member]));
+    if (!members.includes(victim)) return undefined;
+    /** @type {AllowedError["mayName"]} */
+    const mayName = (ranks) => links.some((link) => isDeepStrictEqual(ranks, link));
+    return { isRequired: false, code, mayName, says: /broke with data in flight/ };
+  }
+  const says =
+    kind === "kill" ? /killed/ : kind === "exit" ? /exited/ : /not answered|carried nothing/;
   if (side) {
     const beyond = members.filter((member) => side.includes(member) !== side.includes(rank));
-    return beyond.length > 0 ? { isRequired: true, code, mayName: someOf(beyond) } : undefined;
+    return beyond.length > 0
+      ? { isRequired: true, code, mayName: someOf(beyond), says }
+      : undefined;
   }
   if (otherEnd !== undefined) {
     const ends = sorted([victim, otherEnd]);
     if (!ends.every((end) => members.includes(end))) return undefined;
     // It takes a third rank to tell a cut link from a lost peer.
     const named = size > 2 ? ends : ends.filter((end) => end !== rank);
-    return { isRequired: true, code, mayName: (ranks) => isDeepStrictEqual(sorted(ranks), named) };
+    return {
+      isRequired: true,
+      code,
+      says,
+      mayName: (ranks) => isDeepStrictEqual(sorted(ranks), named),
+    };
   }
   const lost = group === 0 ? [victim] : victimsOf(fault);
   if (!lost.some((member) => members.includes(member))) return undefined;
-  return { isRequired: members.includes(victim), code, mayName: someOf(lost) };
+  return { isRequired: members.includes(victim), code, mayName: someOf(lost), says };
 }
+
+/** @type {(allowed: AllowedError | undefined, error: ErrorReport) => boolean} */
+const permits = (allowed, { code, worldRanks, message }) =>
+  allowed?.code === code && allowed.mayName(worldRanks) && (allowed.says?.test(message) ?? true);
 
 /** @type {(plan: Plan, group: number, calls: CallReport[]) => CallReport[]} */
 const callsIn = ({ steps }, group, calls) =>
@@ -90,7 +109,7 @@ function* checkCalls(plan, rank, calls) {
       if (isMismatched && !error && RECEIVES_FROM_ALL.test(step.method)) {
         yield ["wrong result", `${name} overlooked the mismatch`];
       }
-      if (error && !(allowed && error.code === allowed.code && allowed.mayName(error.worldRanks))) {
+      if (error && !permits(allowed, error)) {
         // An error that is no DistError has no ranks.
         const ranks = String(error.worldRanks);
         yield ["wrong error", `${name}: ${error.code} [${ranks}] ${error.message}`];
@@ -106,39 +125,23 @@ function* checkCalls(plan, rank, calls) {
 }
 
 /**
- * After a single fault, the errors of a group's ranks must have the same cause, word for word.
+ * A group's errors have the same cause, word for word, on all the ranks that can reach each other.
  * @type {(plan: Plan, reports: Reports) => Generator<Problem>}
  */
 function* checkCauses(plan, reports) {
-  const { kind, side, diesInShrink } = plan.fault ?? {};
-  const isTwoSided = kind === "partition" || (kind === "cut" && plan.size === 2);
-  if (diesInShrink !== undefined || (isTwoSided && side?.length !== 1)) return;
-  for (const group of plan.groups.keys()) {
-    /** @type {Set<string | undefined>} */
-    const causes = new Set();
-    for (const [rank, { calls }] of reports) {
-      const error = callsIn(plan, group, calls).find((call) => call.error)?.error;
-      if (error && !side?.includes(rank)) causes.add(error.cause);
+  const { size, fault, groups } = plan;
+  const side = fault?.kind === "cut" && size === 2 ? [fault.victim] : (fault?.side ?? []);
+  for (const group of groups.keys()) {
+    for (const isInSide of [true, false]) {
+      /** @type {Set<string | undefined>} */
+      const causes = new Set();
+      for (const [rank, { calls }] of reports) {
+        const error = callsIn(plan, group, calls).find((call) => call.error)?.error;
+        if (error && side.includes(rank) === isInSide) causes.add(error.cause);
+      }
+      if (causes.size > 1) yield ["wrong error", `group ${group} saw ${[...causes].join(" and ")}`];
     }
-    if (causes.size > 1) yield ["wrong error", `group ${group} saw ${[...causes].join(" and ")}`];
   }
-}
-
-/**
- * Each list of members that the last group may have.
- * @type {(plan: Plan) => number[][]}
- */
-function allowedSurvivors({ size, fault }) {
-  if (!fault || fault.kind === "mismatch" || fault.kind === "abort") return [range(size)];
-  const { kind, victim, otherEnd, side } = fault;
-  /** @type {(ranks: number[]) => number[]} */
-  const without = (ranks) => range(size).filter((rank) => !ranks.includes(rank));
-  /** @type {(...sides: number[][]) => number[]} */
-  const majority = (...sides) => sides.find(({ length }) => 2 * length > size) ?? [];
-  if (kind === "kill" || kind === "exit") return [without(victimsOf(fault))];
-  if (side) return [majority(side, without(side))];
-  const excluded = otherEnd === undefined ? [victim] : [victim, otherEnd];
-  return excluded.map((rank) => majority(without([rank])));
 }
 
 /**
@@ -186,7 +189,8 @@ function* checkRecovery(plan, reports) {
  * The rank's exit code or signal, if its process is to end in this round.
  * @type {(plan: Plan, rank: number) => Outcome["exit"]}
  */
-function expectedExit({ fault, exitingRanks }, rank) {
+function expectedExit({ size, fault, newcomers, exitingRanks }, rank) {
+  if (newcomers[rank - size]?.fault === "dies") return "SIGKILL";
   if (fault?.kind === "kill" && victimsOf(fault).includes(rank)) return "SIGKILL";
   if (fault?.kind === "exit" && rank === fault.victim) return 1;
   return exitingRanks.includes(rank) ? 0 : undefined;
@@ -213,4 +217,5 @@ export function* findProblems(plan, { outcomes, hung, leftFiles }) {
   }
   yield* checkCauses(plan, reports);
   yield* checkRecovery(plan, reports);
+  if (plan.newcomers.length > 0) yield* checkGrowth(plan, reports);
 }

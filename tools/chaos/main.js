@@ -6,7 +6,7 @@ import { createNetwork } from "rankwise-test-utils/netns";
 import { messageOf } from "../narrow.js";
 import { range } from "./calls.js";
 import { PROBLEM_KINDS, findProblems } from "./checker.js";
-import { describeRound, planRound } from "./plan.js";
+import { MAX_PROCESSES, describeRound, planRound } from "./plan.js";
 import { RankPool } from "./pool.js";
 import { runRound } from "./round.js";
 
@@ -19,9 +19,8 @@ const USAGE = `usage: npm run chaos -- [--rounds N] [--seed N] [--jobs N] [--no-
   --rounds   how many rounds, each with the next seed (100)
   --seed     the first round's seed (random)
   --jobs     how many rounds run at once (two for each core)
-  --no-cuts  freeze ranks instead of cutting links, which needs Linux, root, iproute2 and nftables`;
+  --no-cuts  freeze ranks instead of making network faults, which need Linux, root, iproute2 and nftables`;
 
-const MAX_RANKS = 8;
 const MAX_PROBLEMS_SHOWN = 6;
 
 /** @type {() => Options} */
@@ -42,7 +41,7 @@ function readOptions() {
   const [rounds, seed, jobs] = [integer("rounds"), integer("seed"), integer("jobs")];
   const cuts = !values["no-cuts"];
   if (cuts && (process.platform !== "linux" || process.getuid?.() !== 0)) {
-    throw new Error("cutting links needs Linux and root");
+    throw new Error("network faults need Linux and root");
   }
   return { rounds, seed, jobs, cuts };
 }
@@ -73,6 +72,8 @@ async function chaos(options) {
   const badRounds = Object.fromEntries(PROBLEM_KINDS.map((kind) => [kind, 0]));
   /** @type {Tally} */
   const faults = {};
+  /** @type {Tally} */
+  const newcomers = {};
   let [started, finished, calls] = [0, 0, 0];
 
   /** @type {() => Promise<void>} */
@@ -85,13 +86,14 @@ async function chaos(options) {
         const plan = planRound(seed + started++, options);
         const pool =
           plan.layout === "namespaces"
-            ? (remote ??= new RankPool(await createNetwork(MAX_RANKS)))
+            ? (remote ??= new RankPool(await createNetwork(MAX_PROCESSES)))
             : local;
         const result = await runRound(plan, pool);
         const problems = [...findProblems(plan, result)];
         if (problems.length > 0) printProblems(plan, problems, options);
         for (const kind of new Set(problems.map(([kind]) => kind))) increment(badRounds, kind);
         increment(faults, plan.fault?.kind ?? "none");
+        for (const { fault } of plan.newcomers) increment(newcomers, fault ?? "healthy");
         for (const { report } of result.outcomes) calls += report?.calls.length ?? 0;
         if (++finished % 100 === 0 && finished < rounds) console.log(`${finished} rounds done`);
       }
@@ -105,6 +107,7 @@ async function chaos(options) {
   await Promise.all(range(jobs).map(work));
   console.log(`${finished} rounds and ${calls} calls in ${Math.round(process.uptime())} s`);
   console.log(`faults: ${counts(faults).toSorted().join(", ")}`);
+  console.log(`newcomers: ${counts(newcomers).toSorted().join(", ") || "none"}`);
   console.log(`rounds with a problem: ${counts(badRounds).join(", ")}`);
   return Object.values(badRounds).every((count) => count === 0);
 }

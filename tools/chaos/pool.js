@@ -7,7 +7,7 @@ import { defined } from "../narrow.js";
 
 /** @import { ChildProcess } from "node:child_process" */
 /** @import { CommandLine, Network } from "rankwise-test-utils/netns" */
-/** @import { Topic } from "./rank.js" */
+/** @import { Topic } from "./messages.js" */
 
 /** @type {CommandLine} */
 const RANK_PROGRAM = [process.execPath, fileURLToPath(new URL("rank.js", import.meta.url))];

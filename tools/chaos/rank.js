@@ -1,24 +1,21 @@
-// One rank. In each round it runs the whole program whatever fails, recovers, and reports what it saw.
+// One process. In each round a rank runs the whole program whatever fails, recovers, and lets the
+// newcomers in. Each reports what it saw.
 import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { initProcessGroup } from "@rankwise/core";
 import { glooTcp } from "@rankwise/gloo-tcp";
-import { defined } from "../narrow.js";
-import { isPoisoned, perform } from "./calls.js";
+import { isPoisoned, perform, tryEveryLink } from "./calls.js";
+import { admitNewcomers, joinGroup } from "./growth.js";
+import { ask, describeError, tell } from "./messages.js";
+import { NETWORK_FAULTS } from "./plan.js";
 import { resources } from "./resources.js";
 
-/** @import { DistError, ProcessGroup, Recovery } from "@rankwise/core" */
+/** @import { DistError, InitOptions, ProcessGroup, Recovery } from "@rankwise/core" */
 /** @import { Values } from "./calls.js" */
+/** @import { Growth } from "./growth.js" */
+/** @import { ErrorReport } from "./messages.js" */
 /** @import { Fault, Plan, Step } from "./plan.js" */
-/** @typedef {"ready" | "cut" | "report"} Topic Of a message from a rank to round.js. */
-/** @typedef {{ plan: Plan, env: Record<string, string> }} Task What round.js sends to start a round. */
-/**
- * @typedef {object} ErrorReport
- * @property {DistError["code"]} code
- * @property {readonly number[]} worldRanks
- * @property {string} message
- * @property {string | undefined} cause The cause's message.
- */
+/** @typedef {{ plan: Plan, id: number, env: Record<string, string>, initMethod?: string | undefined }} Task What round.js sends to start a round. */
 /**
  * @typedef {object} CallReport
  * @property {number} index The step's.
@@ -35,30 +32,11 @@ import { resources } from "./resources.js";
 /**
  * @typedef {object} Report
  * @property {CallReport[]} calls
- * @property {Attempt[] | undefined} attempts Each shrink, if the world failed.
+ * @property {Attempt[] | undefined} [attempts] Each shrink, if the world failed.
+ * @property {Growth | undefined} [growth]
  * @property {string[]} leaked All that the process holds, if that is more than before the round.
  * @property {boolean} wroteLate Whether a call wrote to its buffers after it had settled.
  */
-
-/** @type {(topic: Topic, value?: Report) => Promise<unknown>} */
-const tell = (topic, value) => new Promise((resolve) => process.send?.([topic, value], resolve));
-
-/**
- * Sends a message to round.js, and resolves to its reply.
- * @type {(topic: Topic, value?: Report) => Promise<unknown>}
- */
-async function ask(topic, value) {
-  const [[answer]] = await Promise.all([once(process, "message"), tell(topic, value)]);
-  return answer;
-}
-
-/** @type {(error: DistError) => ErrorReport} */
-const describeError = ({ code, worldRanks, message, cause }) => ({
-  code,
-  worldRanks,
-  message,
-  cause: cause instanceof Error ? cause.message : undefined,
-});
 
 /**
  * Fails the group, but leaves this rank alive to use its buffers again.
@@ -71,14 +49,14 @@ function abortCall(group) {
   controller.abort("chaos");
 }
 
-/** @type {(fault: Fault, layout: Plan["layout"], group: ProcessGroup) => Promise<void>} */
-async function inject(fault, layout, group) {
+/** @type {(fault: Fault, group: ProcessGroup) => Promise<void>} */
+async function inject(fault, group) {
   for (const end = performance.now() + fault.delayMs; performance.now() < end;);
   if (fault.kind === "kill") process.kill(process.pid, "SIGKILL");
   if (fault.kind === "exit") process.exit(1);
   if (fault.kind === "freeze") process.kill(process.pid, "SIGSTOP");
   if (fault.kind === "abort") abortCall(group);
-  if (layout === "namespaces") await ask("cut");
+  if (NETWORK_FAULTS.includes(fault.kind)) await ask("fault");
 }
 
 /** @type {(group: ProcessGroup, step: Step, index: number, poisoned: Values[]) => Promise<CallReport>} */
@@ -97,29 +75,30 @@ async function runStep(group, step, index, poisoned) {
 
 /** @type {(plan: Plan, groups: (ProcessGroup | null)[], poisoned: Values[]) => Promise<CallReport[]>} */
 async function runProgram(plan, groups, poisoned) {
-  const { steps, fault, layout } = plan;
+  const { steps, fault, closingFrom } = plan;
+  const isVictim = groups[0]?.rank === fault?.victim;
   const calls = [];
   for (const [index, planned] of steps.entries()) {
+    // The closing steps then show every rank alike whether data was lost.
+    if (isVictim && fault?.healsAfterMs && index === closingFrom) await ask("healed");
     const group = groups[planned.group];
     if (!group) continue;
-    const isFaulty = index === fault?.at && groups[0]?.rank === fault.victim;
+    const isFaulty = isVictim && index === fault?.at;
     // The victim's call is in flight when the fault is injected.
     /** @type {Step} */
     const step = isFaulty ? { ...planned, ...(fault.change ?? { mode: "background" }) } : planned;
     calls.push(runStep(group, step, index, poisoned));
-    if (isFaulty) await inject(fault, layout, group);
+    if (isFaulty) await inject(fault, group);
     if (step.mode !== "background") await calls.at(-1);
   }
   return Promise.all(calls);
 }
 
 /**
- * Shrinks until a group works, or until a shrink fails.
- * @type {(plan: Plan, world: ProcessGroup) => Promise<Attempt[]>}
+ * Shrinks until a group works, and gives that, or until a shrink fails.
+ * @type {(plan: Plan, world: ProcessGroup, attempts: Attempt[]) => Promise<ProcessGroup | undefined>}
  */
-async function recover({ steps, fault }, world) {
-  /** @type {Attempt[]} */
-  const attempts = [];
+async function recover({ fault }, world, attempts) {
   for (let group = world; ;) {
     const shrinking = group.shrink();
     if (world.rank === fault?.diesInShrink) {
@@ -130,49 +109,64 @@ async function recover({ steps, fault }, world) {
       (/** @type {DistError} */ error) => void attempts.push({ error: describeError(error) }),
     );
     await group.close();
-    if (!next) return attempts;
+    if (!next) return undefined;
     group = next;
-    const step = { ...defined(steps.at(-2)), count: 1000 };
-    const isRight = await perform(group, step, 0).catch(() => undefined);
+    const isRight = await tryEveryLink(group).catch(() => undefined);
     attempts.push({ ranks: group.ranks, ...next.recovery, isRight });
-    if (isRight !== undefined) return group.close().then(() => attempts);
+    if (isRight !== undefined) return group;
   }
 }
 
-/** @type {(plan: Plan) => Promise<Report>} */
-async function takePart(plan) {
-  const { layout, heartbeatTimeoutMs, steps } = plan;
-  const heldBefore = resources();
-  const world = await initProcessGroup({
-    backend: glooTcp({ sharedMemory: layout !== "tcp", heartbeatTimeoutMs }),
-    timeoutMs: 40_000,
-  });
+/** @type {(plan: Plan, options: InitOptions, poisoned: Values[]) => Promise<Pick<Report, "calls" | "attempts" | "growth">>} */
+async function runRank(plan, options, poisoned) {
+  const elastic = plan.newcomers.length > 0;
+  const world = await initProcessGroup({ ...options, elastic });
   /** @type {(ProcessGroup | null)[]} */
   const groups = [world];
   for (const members of plan.groups.slice(1)) groups.push(await world.newGroup(members));
   // No fault may be injected while a rank is still starting up.
   await ask("ready");
 
-  /** @type {Values[]} */
-  const poisoned = [];
   const calls = await runProgram(plan, groups, poisoned);
-  const hasWorldFailed = calls.some(({ index, error }) => error && steps[index]?.group === 0);
-  const attempts = hasWorldFailed ? await recover(plan, world) : undefined;
-  if (!hasWorldFailed) await world.close();
-  const held = resources();
-  const leaked = held.length > heldBefore.length ? held : [];
-  return { calls, attempts, leaked, wroteLate: !poisoned.every(isPoisoned) };
+  const hasWorldFailed = calls.some(({ index, error }) => error && plan.steps[index]?.group === 0);
+  /** @type {Attempt[] | undefined} */
+  const attempts = hasWorldFailed ? [] : undefined;
+  const group = attempts ? await recover(plan, world, attempts) : world;
+  if (group && elastic) return { calls, attempts, growth: await admitNewcomers(group, world.rank) };
+  await group?.close();
+  return { calls, attempts };
 }
 
-for (let [task] = await once(process, "message"); ;) {
-  const { plan, env } = /** @type {Task} */ (task);
-  Object.assign(process.env, env);
-  const report = await takePart(plan);
-  if (plan.exitingRanks.includes(Number(env.RANK))) {
+/** @type {(task: Task) => Promise<Report>} */
+async function takePart({ plan, id, initMethod }) {
+  const { layout, heartbeatTimeoutMs } = plan;
+  const heldBefore = resources();
+  const backend = glooTcp({
+    sharedMemory: layout !== "tcp",
+    heartbeatTimeoutMs,
+    interface: initMethod && "eth0",
+  });
+  const options = { backend, initMethod, timeoutMs: 40_000 };
+  const newcomer = plan.newcomers[id - plan.size];
+  /** @type {Values[]} */
+  const poisoned = [];
+  const seen = newcomer
+    ? { calls: [], growth: await joinGroup(options, newcomer, id) }
+    : await runRank(plan, options, poisoned);
+  const held = resources();
+  const leaked = held.length > heldBefore.length ? held : [];
+  return { ...seen, leaked, wroteLate: !poisoned.every(isPoisoned) };
+}
+
+for (let [message] = await once(process, "message"); ;) {
+  const task = /** @type {Task} */ (message);
+  Object.assign(process.env, task.env);
+  const report = await takePart(task);
+  if (task.plan.exitingRanks.includes(task.id)) {
     await tell("report", report);
     break;
   }
-  task = await ask("report", report);
+  message = await ask("report", report);
 }
 // From here the process has to end by itself.
 process.disconnect();

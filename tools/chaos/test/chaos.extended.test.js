@@ -1,4 +1,4 @@
-// A short run of `npm run chaos`, cut links included.
+// A short run of `npm run chaos`, network faults and newcomers included.
 import { spawnSync } from "node:child_process";
 import { fileURLToPath } from "node:url";
 import { expect, test } from "vitest";
@@ -10,6 +10,9 @@ test("80 rounds, with every kind of fault, end well", { timeout: 300_000 }, () =
   const options = { encoding: "utf8", timeout: 280_000 };
   const { status, stdout, stderr } = spawnSync(process.execPath, command, options);
   expect(status, stdout + stderr).toBe(0);
-  const kinds = stdout.match(/^faults: (.*)/m)[1].replaceAll(/ \d+/g, "");
-  expect(kinds).toBe("abort, cut, exit, freeze, kill, mismatch, none, partition");
+  const kindsOf = (title) => stdout.match(`\n${title}: (.*)`)[1].replaceAll(/ \d+/g, "");
+  expect(kindsOf("faults")).toBe(
+    "abort, cut, exit, freeze, kill, mismatch, none, outage, partition, reset",
+  );
+  expect(kindsOf("newcomers")).toBe("dies, healthy, stalls");
 });

@@ -6,8 +6,9 @@ import { planRound } from "../plan.js";
 import { RankPool } from "../pool.js";
 import { runRound } from "../round.js";
 
-const plan = range(1000)
+const plan = range(10_000)
   .map((seed) => planRound(seed, { cuts: false }))
+  .filter(({ newcomers }) => newcomers.length === 1 && !newcomers[0].fault)
   .find(({ size, fault }) => size === 3 && fault?.kind === "kill" && !("diesInShrink" in fault));
 const survivor = (plan.fault.victim + 1) % 3;
 
@@ -35,13 +36,26 @@ test.for([
     ({ failed }) => (failed.error.worldRanks = [survivor]),
   ],
   ["wrong error", "causes differ", ({ failed }) => (failed.error.cause = "another")],
+  [
+    "wrong error",
+    "a killed rank is silent",
+    ({ failed }) => (failed.error.message = "not answered"),
+  ],
+  ["wrong result", "a grown group sums wrongly", ({ joined }) => (joined.isRight = false)],
+  ["wrong result", "grown groups differ", ({ joined }) => joined.members.reverse()],
+  ["wrong result", "a newcomer is told otherwise", ({ joined }) => joined.changes[0].size++],
 ])("%s: %s", ([kind, , spoil]) => {
   const result = structuredClone(real);
   const outcome = result.outcomes[survivor];
   const { report } = outcome;
   const failed = report.calls.find(({ index, error }) => error && plan.steps[index].group === 0);
-  spoil({ result, outcome, report, failed });
+  spoil({ result, outcome, report, failed, joined: result.outcomes[3].report.growth });
   expect(new Set([...findProblems(plan, result)].map(([found]) => found))).toEqual(new Set([kind]));
+});
+
+test.for(["outage", "reset"])("a rank that is lost to a passing %s is an error", (kind) => {
+  const problems = [...findProblems({ ...plan, fault: { ...plan.fault, kind } }, real)];
+  expect(problems.map(([found]) => found)).toContain("wrong error");
 });
 
 test.for(METHODS.filter((method) => method !== "barrier"))(
