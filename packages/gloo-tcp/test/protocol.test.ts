@@ -79,7 +79,8 @@ describe.each([0, 1])("as rank %i", (rank) => {
       expect(key).toMatch(RegExp(`^(${patterns.join("|")})$`));
 
     const { nonce } = roster[2];
-    expect(roster[2]).toEqual({ ...roster[rank], rank: 2, nonce, proof: proofOf(nonce) });
+    const differences = { rank: 2, elastic: false, nonce, proof: proofOf(nonce) };
+    expect(roster[2]).toEqual({ ...roster[rank], ...differences });
     expect(new Set(fieldsUnder("The hello"))).toEqual(
       new Set([...Object.keys(roster[2]), "route"]),
     );

@@ -1,10 +1,10 @@
 // The coordinator's decisions for orders of events that real processes cannot be made to produce.
-import { afterEach, beforeEach, expect, test, vi } from "vitest";
+import { expect, test, vi } from "vitest";
 import { Coordinator } from "../dist/cluster/coordinator.js";
 import { ONE_HOST } from "../dist/job/config.js";
 
-beforeEach(() => void vi.useFakeTimers());
-afterEach(() => void vi.useRealTimers());
+// One clock for all the tests, since the deadlines of a process share a timer.
+vi.useFakeTimers();
 
 const pass = (ms) => vi.advanceTimersByTimeAsync(ms);
 

@@ -1,4 +1,5 @@
 // Tells which of the groups' failures have one cause, so that the program need see only one of them.
+import { types } from "node:util";
 import { DistError } from "../errors.js";
 
 /** A lost rank or an abort, which fails many groups under one id. */
@@ -40,9 +41,12 @@ export class RootCauseTracker {
     const latest = this.#latestLoss;
     const isReaction =
       reason === undefined && latest && performance.now() - latest.at < REACTION_MS;
-    const failure = isReaction ? latest.failure : reason instanceof DistError && reason.cause;
-    if (!(failure instanceof DistError && failure.code === "ERR_DIST_PEER_LOST")) return undefined;
-    return group <= (this.#byFailure.get(failure)?.lastGroup ?? 0) ? failure : undefined;
+    // `instanceof` alone would throw on a revoked proxy.
+    const cause = types.isNativeError(reason) && reason instanceof DistError && reason.cause;
+    const failure = isReaction ? latest.failure : (cause as DistError);
+    const rootCause = this.#byFailure.get(failure);
+    const isLoss = rootCause && failure.code === "ERR_DIST_PEER_LOST";
+    return isLoss && group <= rootCause.lastGroup ? failure : undefined;
   }
 
   /** The same object for all failures with one cause. */
