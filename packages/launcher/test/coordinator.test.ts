@@ -8,10 +8,10 @@ vi.useFakeTimers();
 
 const pass = (ms) => vi.advanceTimersByTimeAsync(ms);
 
-function job(minNodes, maxNodes, maxRestarts = 0) {
+function job(minNodes, maxNodes, maxRestarts = 0, onFailure = "stop") {
   const config = {
     maxRestarts,
-    onFailure: "stop",
+    onFailure,
     rendezvous: { ...ONE_HOST, minNodes, maxNodes },
   };
   const coordinator = new Coordinator(config, () => Promise.resolve(1));
@@ -29,8 +29,10 @@ function job(minNodes, maxNodes, maxRestarts = 0) {
         }),
       end: () => report({ type: "ended" }),
       leave: () => report({ type: "leave", reason: "left" }),
+      joinGroup: (member) => report({ type: "joined", localRank: 0, member }),
       fail(summary, worker = {}) {
-        report({ type: "failure", failure: { summary, worker: { time: 0, ...worker } } });
+        const failure = { summary, worker: { time: 0, ...worker } };
+        report({ type: "failure", localRank: 0, failure });
       },
     };
   };
@@ -122,4 +124,37 @@ test("errors of workers that are stopped for a newcomer are no failure", async (
   a.end();
   await pass(0);
   expect(a.orders()).toEqual(["start 1 #0", "stop", "start 2 #0"]);
+});
+
+/** Three nodes whose workers are all lost. The replacement on the first has joined, but not said so. */
+async function jobWithUnreportedNewcomer() {
+  const join = job(3, 3, 10, "replace");
+  const nodes = ["a", "b", "c"].map(join);
+  await pass(0);
+  for (const [rank, node] of nodes.entries()) node.joinGroup(`${rank}`);
+  for (const node of nodes) {
+    node.fail("killed", { killed: true });
+    node.end();
+  }
+  expect(nodes.map((node) => node.orders().includes("add"))).toEqual([true, true, false]);
+  return { join, nodes };
+}
+
+test("workers lost before a newcomer is known to have joined are replaced once it is", async () => {
+  const [a, b, c] = (await jobWithUnreportedNewcomer()).nodes;
+  b.fail("killed, as no group seemed to be left for it", { killed: true });
+  b.end();
+  c.orders();
+  a.joinGroup("3");
+  expect([b.orders(), c.orders()]).toEqual([["add"], ["add"]]);
+});
+
+test("a node that arrives before a newcomer is known to have joined is added once it is", async () => {
+  const { join, nodes } = await jobWithUnreportedNewcomer();
+  const [a, , c] = nodes;
+  c.leave();
+  const successor = join("successor");
+  expect(successor.orders()).toEqual([]);
+  a.joinGroup("3");
+  expect([c.orders(), successor.orders()]).toEqual([[], ["add"]]);
 });

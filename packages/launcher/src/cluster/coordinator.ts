@@ -20,6 +20,8 @@ interface GenerationState {
   /** A node is here once for each `start` or `add` whose workers have not all ended. */
   running: NodeHandle[];
   readonly failures: Failure[];
+  /** Lost workers that are yet to be replaced. */
+  readonly vacancies: { handle: NodeHandle; localRank: number; rank: number }[];
   /** Left out if a failure stops the generation. */
   supervisor: Supervisor | undefined;
   storePort?: number;
@@ -122,7 +124,8 @@ export class Coordinator {
       .slice(0, this.#config.rendezvous.maxNodes)
       .sort((a, b) => (a.node.nodeRank ?? 0) - (b.node.nodeRank ?? 0));
     const supervisor = this.#config.onFailure === "stop" ? undefined : new Supervisor(this.#config);
-    const current: GenerationState = { handles, running: [...handles], failures: [], supervisor };
+    const running = [...handles];
+    const current: GenerationState = { handles, running, failures: [], vacancies: [], supervisor };
     for (const handle of handles) supervisor?.add(handle, localRanksOf(handle.node), false);
     this.#current = current;
     this.#openStore().then(
@@ -172,19 +175,29 @@ export class Coordinator {
   #noteWorker(current: GenerationState, handle: NodeHandle, report: WorkerReport): void {
     const { supervisor } = current;
     const { localRank } = report;
-    const hadGroup = supervisor?.hasGroup;
+    const tookNewcomers = this.#takesNewcomers(current);
     const wasWaiting = supervisor?.isWaiting(handle, localRank);
     supervisor?.receive(handle, report);
-    if (supervisor?.hasGroup !== hadGroup) this.#addNodes();
-    if (report.type !== "failure" || (wasWaiting && !supervisor?.isAtWork)) return;
-    const { rank, turnedAway } = report.failure.worker!;
-    // The group has closed, or takes no newcomers, so another replacement would fare no better.
-    if (wasWaiting && turnedAway)
-      return this.#tell(`the group did not let the new rank ${rank} in`);
-    this.#record(current, report.failure);
+    if (report.type === "failure") {
+      const { rank, turnedAway } = report.failure.worker!;
+      // The group has closed, or takes no newcomers, so another replacement would fare no better.
+      if (wasWaiting && turnedAway)
+        return this.#tell(`the group did not let the new rank ${rank} in`);
+      if (!wasWaiting || supervisor?.isAtWork) this.#record(current, report.failure);
+      current.vacancies.push({ handle, localRank, rank });
+    }
+    // A newcomer's "joined" can come after the loss of all other members, so vacancies stay open.
     if (!this.#takesNewcomers(current)) return;
-    if (this.#restart(`replacing rank ${rank}`)) this.#addWorkers(current, handle, [localRank]);
-    else this.#tell("no restart is left to replace it");
+    this.#fillVacancies(current);
+    if (!tookNewcomers) this.#addNodes();
+  }
+
+  #fillVacancies(current: GenerationState): void {
+    for (const { handle, localRank, rank } of current.vacancies.splice(0)) {
+      if (!this.has(handle)) continue;
+      if (this.#restart(`replacing rank ${rank}`)) this.#addWorkers(current, handle, [localRank]);
+      else this.#tell("no restart is left to replace it");
+    }
   }
 
   #takesNewcomers({ supervisor }: GenerationState): boolean {
@@ -204,8 +217,8 @@ export class Coordinator {
     const { handles } = current;
     const { rendezvous } = this.#config;
     for (const handle of this.#handles.filter((each) => !handles.includes(each))) {
-      const vacancy = handles.findIndex((each) => !this.has(each));
-      const place = handle.node.nodeRank ?? (vacancy >= 0 ? vacancy : handles.length);
+      const lost = handles.findIndex((each) => !this.has(each));
+      const place = handle.node.nodeRank ?? (lost >= 0 ? lost : handles.length);
       if (place >= rendezvous.maxNodes) return false;
       const news = `adding the workers of ${handle.node.host}`;
       if (isElastic(rendezvous)) this.#tell(news);
