@@ -213,9 +213,24 @@ describe("the members end in one group if", () => {
     await members[1].run("sabotage", { method: "barrier", how: "fail" });
     await admit(members, spares[0]);
   });
+
+  test("one is held up before it votes", async () => {
+    const { members, spares } = await startJob(2, 1);
+    await members[1].run("sabotage", { method: "allReduce", how: "stall" });
+    await admit(members, spares[0]);
+  });
 });
 
 describe("a newcomer stops waiting", () => {
+  test("for the vote of members that have all died, and asks again", async () => {
+    const { members, spares, listed } = await startJob(2, 1);
+    await all(members, "sabotage", { method: "allReduce", how: "die" });
+    spares[0].send("init", { join: true });
+    for (const member of members) member.send("grow", WAIT);
+    await Promise.all(members.map(({ outcome }) => outcome));
+    await listed(spares[0]);
+  });
+
   test("once all the members have closed their group", async () => {
     const { members, spares, listed } = await startJob(2, 1);
     const joining = spares[0].join();

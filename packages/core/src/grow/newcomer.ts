@@ -3,6 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { StoreError, type WaitOptions } from "@rankwise/store";
 import { Deadline } from "@rankwise/store/runtime";
 import { DistError, invalidArgument } from "../errors.js";
+import type { GroupState } from "../group/group-state.js";
 import type { Successor } from "../group/recovery.js";
 import {
   GRACE_MS,
@@ -25,7 +26,7 @@ import { connectPlanned } from "./connect.js";
 import { Elastic, findLastingStore, type JobSettings } from "./elastic.js";
 import { ownProcEntry } from "./exits.js";
 import { JoinQueue, type Invitation, type JoinRequest } from "./join-queue.js";
-import { GrowRound } from "./round.js";
+import { GrowRound, type Decision, type Plan } from "./round.js";
 
 /** Each failed round holds the group up, so a newcomer must not try for ever. */
 const MAX_ROUNDS = 5;
@@ -124,8 +125,7 @@ class Newcomer {
       return { reason: textOf(error) };
     }
     // To leave is always safe: members that have moved to the new group see a lost rank there.
-    const decision = await round.awaitDecision(plan.connectMs + GRACE_MS).catch(() => undefined);
-    if (decision !== "commit") {
+    if ((await this.#awaitDecision(round, plan, grown.group)) !== "commit") {
       const message = `rank ${rank} (${processOf(request)}) left before it learned that it had joined`;
       grown.group.fail(new DistError("ERR_DIST_PEER_LOST", message, { ranks: [rank] }));
       void grown.group.abort(message);
@@ -135,6 +135,30 @@ class Newcomer {
     elastic.connectMs = plan.connectMs;
     elastic.retain(grown.group);
     return grown;
+  }
+
+  /** An outage can hold the vote up, so only the new group's failure shows that none may come. */
+  async #awaitDecision(
+    round: GrowRound,
+    { connectMs }: Plan,
+    group: GroupState,
+  ): Promise<Decision | undefined> {
+    const graceMs = connectMs + GRACE_MS;
+    const failure = new Promise((resolve) => {
+      group.onFailed = resolve;
+      if (group.failure) resolve(group.failure);
+    });
+    try {
+      return await firstOf(
+        new Deadline(this.#settings.timeoutMs + graceMs),
+        (wait) => round.awaitDecision(wait),
+        ({ signal }) => failure.then(() => sleep(graceMs, undefined, { signal })),
+      );
+    } catch {
+      return undefined;
+    } finally {
+      group.onFailed = undefined;
+    }
   }
 }
 

@@ -57,7 +57,7 @@ export class GrowRound {
     return decision as Decision;
   }
 
-  awaitDecision(timeoutMs: number): Promise<Decision> {
-    return getJson(this.store, "decided", { timeoutMs });
+  awaitDecision(options: WaitOptions): Promise<Decision> {
+    return getJson(this.store, "decided", options);
   }
 }

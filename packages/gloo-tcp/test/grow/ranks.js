@@ -1,7 +1,10 @@
 // A process that does what its test asks, one command at a time, as a member or as a newcomer.
 import { DistError, initProcessGroup } from "@rankwise/core";
 import { glooTcp } from "@rankwise/gloo-tcp";
-import { die, failureOf } from "../faults/common.js";
+import { block, die, failureOf } from "../faults/common.js";
+
+/** Longer than a newcomer may take to connect. */
+const STALL_MS = 6000;
 
 const FAULTS = {
   die,
@@ -67,13 +70,17 @@ export default async function obey({ rank, tell, heard }) {
     sequence: () => group.sequence,
     close: () => group.close(),
     growSubgroup: async () => (await group.split({ color: 0 })).grow(),
-    /** A round's call of `method` kills this process, or completes and then fails here alone. */
+    /** A round's call of `method` kills this process, comes late, or completes and then fails here alone. */
     sabotage({ method, how }) {
       let isInRound = false;
       aroundCall = (operation, start) => {
         isInRound ||= operation.method === "gatherObject";
         if (!isInRound || operation.method !== method) return start();
         if (how === "die") die();
+        if (how === "stall") {
+          block(STALL_MS);
+          return start();
+        }
         start()?.waitSync();
         throw new DistError("ERR_DIST_PEER_LOST", "rank 2 was lost", { ranks: [2] });
       };

@@ -98,7 +98,10 @@ export function makeSchedule(seed, size) {
   let computeUntil = 0;
   // Most themes mix only faults that a stronger promise is made about.
   const themes = {
-    outages: () => addBrief(OUTAGES, start),
+    outages() {
+      addBrief(OUTAGES, start);
+      if (random.chance(0.2)) add("join", start - random.below(100));
+    },
     stops: () => add("stopAll", start),
     idle() {
       const kind = random.weighted({ resets: 4, nat: 1, natFlush: 1 });
