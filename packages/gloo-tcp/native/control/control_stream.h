@@ -30,10 +30,10 @@ class ControlStream {
   /// Also finds out whether the outbound connection has ended.
   void serve_outbound();
   bool backlogged() const { return outbound_ && !outbound_.error() && !outgoing_.empty(); }
-  /// Since when an acknowledgement is awaited in vain. `kNever` if none is.
-  Time unanswered_since() const {
-    return unacknowledged_.empty() ? kNever : std::max(unacknowledged_[0].sent, answered_);
-  }
+  /// When the oldest notice that awaits its acknowledgement was sent. `kNever` if none does.
+  Time pending_since() const { return unacknowledged_.empty() ? kNever : unacknowledged_[0].sent; }
+  /// Since when any acknowledgement is awaited in vain.
+  Time unanswered_since() const { return std::max(pending_since(), answered_); }
 
   void fill();
   /// The next new notice. It is valid until the next `fill`.

@@ -23,8 +23,15 @@ Duration FailureDetector::suspicion_time() const {
 }
 
 void FailureDetector::keep_time() {
-  if (clock_.extend(2 * tick_interval()) < timeout_ / 2) return;
+  const Duration span = 2 * tick_interval();
+  if (clock_.extend(span) < timeout_ / 2) return;
   urgent_until_ = returning_until_ = clock_.now() + suspicion_time();
+  const Time last_woken = clock_.now() - span;
+  silent_before_stop_.clear();
+  for (int rank = 0; rank < config_.size(); rank++) {
+    if (last_woken - liveness_.silent_since(rank) >= suspicion_time())
+      silent_before_stop_.insert(rank);
+  }
 }
 
 void FailureDetector::tick(Time now) {
@@ -124,9 +131,12 @@ void FailureDetector::watch_control(Peer& peer, Time now) {
   if (!everyone_started_ && !peer.has_connected) watch_of(peer.rank, now) = {now};
   if (seems_to_have_left(peer, now)) return on_departed(peer.rank, RANKWISE_EVENT_SILENT);
   const Duration unanswered = unanswered_for(peer, now);
-  const bool was_suspect = std::exchange(peer.is_suspect, unanswered >= suspicion_time());
-  // Even if an answer comes first, since TCP may be backing off in this direction alone.
-  if (peer.is_suspect && !was_suspect) peer.control_dialer.request();
+  peer.is_suspect = unanswered >= suspicion_time();
+  // Whatever answers come meanwhile, since this direction alone may be forgotten or backing off.
+  Watch& watch = watch_of(peer.rank, now);
+  const bool is_overdue =
+      std::max(peer.control.pending_since(), watch.since) <= now - suspicion_time();
+  if (!std::exchange(watch.is_overdue, is_overdue) && is_overdue) peer.control_dialer.request();
   // A peer that is only just back from an outage may be heard through others first.
   if (liveness_.last_heard(peer.rank) - (now - unanswered) >= timeout_ &&
       liveness_.heard_for(peer.rank) >= suspicion_time()) {
@@ -141,11 +151,14 @@ void FailureDetector::watch_data(Peer& peer, Time now) {
   Watch& watch = watch_of(peer.rank, now);
   const uint64_t read = peer.tcp ? peer.tcp->position().read : 0;
   const bool has_path = peer.has_data_path();
-  if (has_path || peer.is_suspect) watch.had_path = now;
   const bool is_stuck = std::exchange(watch.data_read, read) == read && read < watch.data_written;
-  if (!is_stuck || !has_path || peer.is_suspect) watch.delivered = now;
-  if (peer.tcp && now - watch.delivered >= timeout_) peer.tcp->mark_stalled();
-  if (now - watch.had_path < timeout_) return;
+  // An outage only pauses both counts, or one that keeps recurring would hide the fault for good.
+  const Time checked = std::exchange(watch.data_checked, now);
+  const Duration elapsed = peer.is_suspect ? Duration{} : now - checked;
+  watch.without_path = has_path ? Duration{} : watch.without_path + elapsed;
+  watch.stuck = has_path && is_stuck ? watch.stuck + elapsed : Duration{};
+  if (peer.tcp && watch.stuck >= timeout_) peer.tcp->mark_stalled();
+  if (watch.without_path < timeout_) return;
   on(notices::LinkCut{
       link_failure(peer.rank, "has had no connection for data for " + describe(timeout_))});
 }

@@ -59,10 +59,12 @@ class FailureDetector {
 
  private:
   struct Watch {
-    Time since;                 ///< The peer has had to answer from then.
-    Time had_path = since;      ///< When its data link last had a connection.
-    Time delivered = since;     ///< When that link last delivered, or had nothing to deliver.
-    uint64_t data_read = 0;     ///< By then.
+    Time since;               ///< The peer has had to answer from then.
+    bool is_overdue = false;  ///< A notice to it is, and a new connection has been asked for.
+    Time data_checked = since;
+    /// How long its data link has had no connection, and has delivered nothing of what was written.
+    Duration without_path{}, stuck{};
+    uint64_t data_read = 0;
     uint64_t data_written = 0;  ///< As the peer last said.
   };
 
@@ -82,6 +84,7 @@ class FailureDetector {
   // Verdicts, in failure_detector_verdicts.cc.
   Failure link_failure(int other, const std::string& what) const;
   Failure silence_of(int rank) const;
+  bool was_away_from(const std::vector<int>& ranks) const;
   /// The event tells `shrink()` whether that is proven.
   void on_departed(int rank, rankwise_event_kind event = RANKWISE_EVENT_DEAD);
   void lose(const std::vector<Failure>& losses, PeerState state, bool is_voluntary = false);
@@ -101,6 +104,7 @@ class FailureDetector {
   Time last_heartbeat_{};
   Time urgent_until_{};     ///< A verdict may be near, so there is a heartbeat at every tick.
   Time returning_until_{};  ///< This process was stopped for long, and is catching up.
+  std::set<int> silent_before_stop_;
   std::map<int, Watch> watches_;
   std::set<int> exiting_;
   std::set<std::pair<int, int>> cuts_heard_;

@@ -74,11 +74,17 @@ void FailureDetector::on(const notices::Died& notice) {
        PeerState::kDead, notice.has_exited);
 }
 
+// A stop explains no silence that had begun before it.
+bool FailureDetector::was_away_from(const std::vector<int>& ranks) const {
+  const auto was_silent = [this](int rank) { return silent_before_stop_.contains(rank); };
+  return clock_.now() < returning_until_ && !std::ranges::all_of(ranks, was_silent);
+}
+
 void FailureDetector::on(const notices::Silent& notice) {
   const bool is_unheard = std::ranges::count(notice.unheard, config_.rank) > 0;
   keep_time();
   // A minority has cut itself off, unless this rank knows that it was the one away.
-  if (is_unheard && !notice.minority.empty() && clock_.now() >= returning_until_)
+  if (is_unheard && !notice.minority.empty() && !was_away_from(notice.minority))
     return on(notices::Silent{notice.minority, {}});
   std::vector<Failure> losses;
   for (const int rank : is_unheard ? std::vector{config_.rank} : notice.unheard) {

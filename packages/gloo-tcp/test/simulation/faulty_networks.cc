@@ -99,6 +99,49 @@ const Scenario nat("a NAT that forgets flows idle for 4 s costs a job nothing", 
   expect_ends(cluster.call(cluster.all(), RANKWISE_CLOSE), 2 * kPrompt);
 });
 
+const Scenario late_answer("an answer to old notices does not delay a new connection", [] {
+  Cluster cluster(3, {.heartbeat_timeout = 4s});
+  Hosts one = cluster.hosts_of({0}), other = cluster.hosts_of({1});
+  for (int round = 0; round < 20; round++, std::swap(one, other)) {
+    const Duration loss = simulator().up_to(1s);
+    network().add({kLoss, one, other, now() + loss});
+    run_for(loss);
+    network().forget_flows(one, other);
+    run_for(8s + simulator().up_to(1s));
+  }
+  expect_none_given_up(cluster);
+});
+
+const Scenario flapping("a forgotten data connection is found between brief outages", [] {
+  Cluster cluster(2);
+  const Hosts one = cluster.hosts_of({0}), other = cluster.hosts_of({1});
+  cluster.expect_working(cluster.all());
+  network().forget_flows(one, other);
+  const auto calls = cluster.call(cluster.all(), RANKWISE_ALL_REDUCE);
+  for (int outage = 0; outage < 4; outage++) {
+    run_for(10s);
+    network().add_both_ways({kLoss, one, other, now() + 4s});
+    run_for(4s);
+  }
+  for (const Outcome* call : calls)
+    check(call->failure && has_text(call->failure->message, "link"), "the link is named");
+});
+
+const Scenario stopped_in_outage("a stopped majority does not take the blame for an outage", [] {
+  Cluster cluster(3);
+  const Ranks majority{0, 1};
+  const Hosts unplugged = cluster.hosts_of({2});
+  network().add_both_ways({kLoss, unplugged, ~unplugged, now() + kLatestSilence});
+  run_for(kHeartbeatTimeout - 5s);
+  for (const int rank : majority) cluster[rank].freeze();
+  // Long enough for TCP to deliver the verdict of the rank that was cut off.
+  run_for(3 * kHeartbeatTimeout);
+  for (const int rank : majority) cluster[rank].thaw();
+  cluster.expect_verdict(majority, now(), {FailureCode::kPeerLost, {2}, "", 0s, kLatestSilence});
+  cluster.open(1, majority);
+  cluster.expect_working(majority, 1);
+});
+
 const Scenario stopped_in_call(
     "a job that is stopped for longer than its calls' timeout goes on", {2, 4}, [](int size) {
       Cluster cluster(size);

@@ -81,8 +81,8 @@ export const CHECKS = {
   },
 
   /**
-   * A rank that is named alone has ended, been paused, or been out of the reach of whoever names it.
-   * A link that is named has had a fault.
+   * A rank that is named alone has ended, been paused, or been out of the reach of whoever names it
+   * or of a majority, whose verdict the others pass on. A link that is named has had a fault.
    */
   *noHealthyRankIsBlamed(job) {
     for (const { worker, world, members, failure } of failuresOf(job)) {
@@ -90,8 +90,11 @@ export const CHECKS = {
       if (cause.code === "ERR_DIST_NO_QUORUM" || cause.code === "ERR_DIST_TIMEOUT") continue;
       const blamed = cause.worldRanks.map((rank) => world[rank]);
       const isUnwell = (each) => hadLeft(each, time) || wasPaused(job, each, time);
-      const isUnreachable = (each) =>
-        (each === worker ? members : [worker]).some((other) => wasCut(job, each, other, time));
+      const isUnreachable = (each) => {
+        const cutFrom = members.filter((other) => wasCut(job, each, other, time));
+        if (each === worker) return cutFrom.length > 0;
+        return cutFrom.includes(worker) || 2 * cutFrom.length > members.length;
+      };
       const isFair = /the link between/.test(cause.message)
         ? wasCut(job, blamed[0], blamed[1], time) || blamed.some(isUnwell)
         : blamed.every((each) => isUnwell(each) || isUnreachable(each));
@@ -202,5 +205,7 @@ function* survives(job, theme) {
     if (failure) yield `${at(failure.time)} ${worker.name} fails: ${failure.cause.message}`;
   for (const { name, closeError } of job.workers)
     if (closeError) yield `${name} fails to close: ${closeError.message}`;
-  yield* finish(job, job.workers);
+  // A newcomer that an outage keeps from its rounds gives up.
+  const isDue = ({ memberships }) => memberships.length > 0 || theme === "joins";
+  yield* finish(job, job.workers.filter(isDue));
 }
