@@ -157,7 +157,9 @@ void FailureDetector::watch_data(Peer& peer, Time now) {
   const Duration elapsed = peer.is_suspect ? Duration{} : now - checked;
   watch.without_path = has_path ? Duration{} : watch.without_path + elapsed;
   watch.stuck = has_path && is_stuck ? watch.stuck + elapsed : Duration{};
-  if (peer.tcp && watch.stuck >= timeout_) peer.tcp->mark_stalled();
+  // The sender may only be backing off. Its kernel is taken to be as old as this one.
+  if (peer.tcp && watch.stuck >= (peer.tcp->limits_back_off() ? timeout_ : 2 * timeout_))
+    peer.tcp->mark_stalled();
   if (watch.without_path < timeout_) return;
   on(notices::LinkCut{
       link_failure(peer.rank, "has had no connection for data for " + describe(timeout_))});

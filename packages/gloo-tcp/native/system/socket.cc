@@ -37,8 +37,8 @@ Fd open_socket(const addrinfo& address) {
 }
 
 template <class Value>
-void set_option(const Fd& fd, int level, int name, Value value) {
-  ::setsockopt(fd.get(), level, name, &value, sizeof value);
+bool set_option(const Fd& fd, int level, int name, Value value) {
+  return ::setsockopt(fd.get(), level, name, &value, sizeof value) == 0;
 }
 
 void set_no_delay(const Fd& fd) { set_option(fd, IPPROTO_TCP, TCP_NODELAY, 1); }
@@ -101,8 +101,8 @@ void Socket::keep_alive(Duration outage) {
   set_option(fd_, IPPROTO_TCP, TCP_KEEPCNT, tuning::kKeepAliveProbes);
 #ifdef __linux__
   constexpr int kLongestRetransmissionWait = 44;  // TCP_RTO_MAX_MS, from Linux 6.15.
-  set_option(fd_, IPPROTO_TCP, kLongestRetransmissionWait,
-             1000 * static_cast<int>(tuning::retry_interval(outage).count()));
+  limits_back_off_ = set_option(fd_, IPPROTO_TCP, kLongestRetransmissionWait,
+                                1000 * static_cast<int>(tuning::retry_interval(outage).count()));
   set_option(fd_, IPPROTO_TCP, TCP_KEEPIDLE, interval);
 #else
   set_option(fd_, IPPROTO_TCP, TCP_KEEPALIVE, interval);

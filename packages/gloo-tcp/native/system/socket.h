@@ -36,6 +36,8 @@ class Socket {
   /// Keeps an idle connection in firewalls' tables. The kernel does not give it up within an
   /// `outage`, and where it can, tries again soon after one.
   void keep_alive(Duration outage);
+  /// If not, the kernel may wait after an outage for as long again as it lasted.
+  bool limits_back_off() const { return limits_back_off_; }
 
   int fd() const { return fd_.get(); }
   explicit operator bool() const { return static_cast<bool>(fd_); }
@@ -48,6 +50,7 @@ class Socket {
 
   Fd fd_;
   int error_ = 0;
+  bool limits_back_off_ = false;
   bool drained_ = false;
 };
 

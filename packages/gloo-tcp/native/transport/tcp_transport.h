@@ -48,6 +48,7 @@ class TcpTransport final : public Transport {
 
   StreamPosition position() const { return position_; }
   bool broken() const { return socket_.drained() || stalled_; }
+  bool limits_back_off() const { return socket_.limits_back_off(); }
   /// For a connection that has no error, but no longer delivers.
   void mark_stalled() { stalled_ = true; }
 

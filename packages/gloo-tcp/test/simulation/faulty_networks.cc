@@ -61,6 +61,20 @@ const Scenario long_outage("an outage of minutes is survived under a longer time
   expect_ends({&send, &cluster[1].call(RANKWISE_RECV, {.peer = 0})}, 500s);
 });
 
+const Scenario backing_off("a data connection that TCP backs off is not taken for broken", [] {
+  Cluster cluster(2);
+  cluster.expect_working(cluster.all());
+  // Resends are 0.2 s apart at first, and twice as far each time. Only those up to 25.4 s are lost.
+  const Time start = now();
+  const Outcome& send = cluster[0].call(RANKWISE_SEND, {.peer = 1});
+  const Outcome& receive = cluster[1].call(RANKWISE_RECV, {.peer = 0});
+  for (Duration resend{}; resend < kHeartbeatTimeout; resend = 2 * resend + 200ms) {
+    run_for(std::max<Duration>(start + resend - 50ms - now(), 0s));
+    network().add({kLoss, cluster.hosts_of({0}), cluster.hosts_of({1}), now() + 150ms});
+  }
+  expect_ends({&send, &receive}, kHeartbeatTimeout);
+});
+
 const Scenario half_restarted("a call's timeout holds while a link is being made again", [] {
   Cluster cluster(2);
   cluster.expect_working(cluster.all());
@@ -118,7 +132,7 @@ const Scenario flapping("a forgotten data connection is found between brief outa
   cluster.expect_working(cluster.all());
   network().forget_flows(one, other);
   const auto calls = cluster.call(cluster.all(), RANKWISE_ALL_REDUCE);
-  for (int outage = 0; outage < 4; outage++) {
+  for (int outage = 0; outage < 7; outage++) {
     run_for(10s);
     network().add_both_ways({kLoss, one, other, now() + 4s});
     run_for(4s);

@@ -225,8 +225,9 @@ void SimulatedNetwork::set_keep_alive(int fd, const KeepAlive& settings) {
   simulator().at(simulator().now() + settings.idle, [this, &end] { probe_when_idle(end); });
 }
 
-void SimulatedNetwork::limit_back_off(int fd, Duration longest) {
+bool SimulatedNetwork::limit_back_off(int fd, Duration longest) {
   if (can_limit_back_off_) ends_[fd]->longest_timeout = longest;
+  return can_limit_back_off_;
 }
 
 bool SimulatedNetwork::is_free(uint16_t port) const {

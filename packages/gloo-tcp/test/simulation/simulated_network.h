@@ -55,8 +55,6 @@ class SimulatedNetwork {
   }
   ~SimulatedNetwork() { instance = nullptr; }
 
-  bool can_limit_back_off() const { return can_limit_back_off_; }
-
   // Faults.
 
   void add(const Fault& fault) { faults_.push_back(fault); }
@@ -79,7 +77,7 @@ class SimulatedNetwork {
   std::pair<int, int> pair();
   void set_keep_alive(int fd, const KeepAlive& settings);
   /// TCP_RTO_MAX_MS. The seed says whether the kernels are new enough to have it.
-  void limit_back_off(int fd, Duration longest);
+  bool limit_back_off(int fd, Duration longest);
   /// Whether the port is one of this host's, and nothing listens on it.
   bool is_free(uint16_t port) const;
   /// Sends what has been added to `written`, unless it is backing off.

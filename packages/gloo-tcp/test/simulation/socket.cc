@@ -51,7 +51,7 @@ void Socket::reset() {
 void Socket::keep_alive(Duration outage) {
   const Duration interval = tuning::keep_alive_interval(outage);
   network().set_keep_alive(fd(), {interval, interval, tuning::kKeepAliveProbes});
-  network().limit_back_off(fd(), tuning::retry_interval(outage));
+  limits_back_off_ = network().limit_back_off(fd(), tuning::retry_interval(outage));
 }
 
 bool Listener::is_free(const Endpoint& endpoint) { return network().is_free(endpoint.port); }

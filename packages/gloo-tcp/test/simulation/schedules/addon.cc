@@ -90,7 +90,6 @@ Napi::Object init(Napi::Env env, Napi::Object exports) {
   expose("thaw", [](Info info) { simulator().thaw(process(info[0])); });
   expose("closeSockets", [](Info info) { network().close_all(process(info[0])); });
 
-  expose("canLimitBackOff", [](Info) { return network().can_limit_back_off(); });
   expose("addFault", [](Info info) {
     network().add({static_cast<FaultKind>(node::integer(info[0])), hosts(info[1]), hosts(info[2]),
                    simulator().now() + duration(info[3]), number(info[4]), duration(info[5])});

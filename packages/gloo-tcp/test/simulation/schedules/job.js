@@ -54,7 +54,6 @@ export class Job {
     for (const rank of hosts.keys()) this.workers[rank].start({ rank, worldSize: hosts.length });
     this.store = new StoreServer(SPARE_HOST);
     this.chance = new SimulatedProcess(SPARE_HOST);
-    this.canLimitBackOff = simulator.canLimitBackOff();
 
     const isOver = () => now >= this.endsAt && !this.workers.some((each) => this.awaits(each));
     if (await runUntil(() => this.startedAt < Infinity, timeoutMs))
