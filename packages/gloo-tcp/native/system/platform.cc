@@ -1,6 +1,8 @@
 #include "system/platform.h"
 
 #include <fcntl.h>
+#include <netinet/in.h>
+#include <netinet/tcp.h>
 #include <sched.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
@@ -65,6 +67,25 @@ int send_flags() {
   return MSG_NOSIGNAL;
 #else
   return 0;
+#endif
+}
+
+int keep_alive_idle_option() {
+#ifdef __linux__
+  return TCP_KEEPIDLE;
+#else
+  return TCP_KEEPALIVE;
+#endif
+}
+
+bool limit_back_off([[maybe_unused]] int socket,
+                    [[maybe_unused]] std::chrono::milliseconds longest) {
+#ifdef __linux__
+  constexpr int kLongestRetransmissionWait = 44;  // TCP_RTO_MAX_MS, from Linux 6.15.
+  const int ms = static_cast<int>(longest.count());
+  return ::setsockopt(socket, IPPROTO_TCP, kLongestRetransmissionWait, &ms, sizeof ms) == 0;
+#else
+  return false;
 #endif
 }
 

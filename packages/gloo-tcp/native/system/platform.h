@@ -1,6 +1,7 @@
 // The one seam between Linux and plain POSIX. RANKWISE_FORCE_POSIX=1 takes the POSIX side on Linux.
 #pragma once
 
+#include <chrono>
 #include <cstdint>
 #include <span>
 #include <string>
@@ -16,6 +17,10 @@ Fd stream_socket(int family);
 Fd accept(int listener);
 std::pair<Fd, Fd> socket_pair();
 int send_flags();
+/// The TCP option for the idle time before the first keep-alive.
+int keep_alive_idle_option();
+/// Limits the wait between retransmissions. False if the system cannot.
+bool limit_back_off(int socket, std::chrono::milliseconds longest);
 
 /// Enough for another process on the host to open a shared file. It travels between ranks.
 struct SharedFileName {

@@ -99,14 +99,8 @@ void Socket::keep_alive(Duration outage) {
   set_option(fd_, SOL_SOCKET, SO_KEEPALIVE, 1);
   set_option(fd_, IPPROTO_TCP, TCP_KEEPINTVL, interval);
   set_option(fd_, IPPROTO_TCP, TCP_KEEPCNT, tuning::kKeepAliveProbes);
-#ifdef __linux__
-  constexpr int kLongestRetransmissionWait = 44;  // TCP_RTO_MAX_MS, from Linux 6.15.
-  limits_back_off_ = set_option(fd_, IPPROTO_TCP, kLongestRetransmissionWait,
-                                1000 * static_cast<int>(tuning::retry_interval(outage).count()));
-  set_option(fd_, IPPROTO_TCP, TCP_KEEPIDLE, interval);
-#else
-  set_option(fd_, IPPROTO_TCP, TCP_KEEPALIVE, interval);
-#endif
+  set_option(fd_, IPPROTO_TCP, platform::keep_alive_idle_option(), interval);
+  limits_back_off_ = platform::limit_back_off(fd(), tuning::retry_interval(outage));
 }
 
 bool Socket::note_failure() {
