@@ -4,18 +4,16 @@
 
 #include "controls.h"
 #include "driver_state.h"
-#include "ptx.h"
+#include "entry.h"
+#include "modules.h"
 
 using namespace doubles;
 
 namespace {
 
-constexpr CUresult kNotInitialized{3}, kInvalidDevice{101}, kInvalidContext{201};
-constexpr CUresult kInvalidHandle{400}, kNotFound{500};
 constexpr size_t kDeviceBytes = size_t{8} << 30;
 
 const int deviceCount = std::getenv("DOUBLE_GPUS") ? std::atoi(std::getenv("DOUBLE_GPUS")) : 4;
-std::atomic<bool> initialized;
 CUctx_st contexts[] = {{0}, {1}, {2}, {3}, {4}, {5}, {6}, {7}};
 
 Point endOf(CUstream stream) {
@@ -28,32 +26,9 @@ CUresult query(const Point& point) {
   return point.isReached() ? CUDA_SUCCESS : CUDA_ERROR_NOT_READY;
 }
 
-template <typename T>
-CUresult give(void* output, T value) {
-  *static_cast<T*>(output) = value;
-  return CUDA_SUCCESS;
-}
-
 }  // namespace
 
-#define NEEDS_DRIVER                                          \
-  if (!initialized) return kNotInitialized;                   \
-  if (const int error = injected(__func__)) return CUresult { \
-      error                                                   \
-    }
-#define NEEDS_CONTEXT \
-  NEEDS_DRIVER;       \
-  if (currentDevice() < 0) return kInvalidContext
-#define NEEDS_STREAM \
-  NEEDS_CONTEXT;     \
-  if (deviceOf(stream) != currentDevice()) return kInvalidHandle
-
 extern "C" {
-
-// With these, a definition that differs from what the addon declares does not compile.
-#define X(name, ...) std::type_identity_t<__VA_ARGS__> name;
-RANKWISE_CUDA_FUNCTIONS(X)
-#undef X
 
 CUresult cuInit(unsigned flags) {
   if (flags) return CUDA_ERROR_INVALID_VALUE;
@@ -73,6 +48,14 @@ CUresult cuDeviceGetCount(int* count) {
 CUresult cuDeviceGet(CUdevice* device, int ordinal) {
   NEEDS_DRIVER;
   return ordinal < 0 || ordinal >= deviceCount ? kInvalidDevice : give(device, ordinal);
+}
+
+// An H100.
+CUresult cuDeviceGetAttribute(int* value, CUdevice_attribute attribute, CUdevice) {
+  NEEDS_DRIVER;
+  if (attribute == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) return give(value, 9);
+  if (attribute == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR) return give(value, 0);
+  return CUDA_ERROR_INVALID_VALUE;
 }
 
 CUresult cuDevicePrimaryCtxRetain(CUcontext* context, CUdevice device) {
@@ -220,29 +203,6 @@ CUresult cuEventRecord(CUevent event, CUstream stream) {
 CUresult cuEventQuery(CUevent event) {
   NEEDS_CONTEXT;
   return query(event->point);
-}
-
-CUresult cuModuleLoadData(CUmodule* module, const void* image) {
-  NEEDS_CONTEXT;
-  synchronizeDevice();
-  return give(module, new Kernel(static_cast<const char*>(image)));
-}
-
-CUresult cuModuleGetFunction(CUfunction* function, CUmodule module, const char* name) {
-  NEEDS_CONTEXT;
-  return reinterpret_cast<Kernel*>(module)->name == name ? give(function, module) : kNotFound;
-}
-
-CUresult cuLaunchKernel(CUfunction function, unsigned blocks, unsigned gridY, unsigned gridZ,
-                        unsigned threads, unsigned blockY, unsigned blockZ, unsigned,
-                        CUstream stream, void** parameters, void** extra) {
-  NEEDS_STREAM;
-  const bool isLinear = gridY == 1 && gridZ == 1 && blockY == 1 && blockZ == 1;
-  if (!isLinear || !blocks || !threads || threads > 1024 || extra) return CUDA_ERROR_INVALID_VALUE;
-  const Kernel* kernel = reinterpret_cast<Kernel*>(function);
-  const std::string parameter(static_cast<char*>(parameters[0]), kernel->parameterBytes);
-  enqueue(stream, [=] { kernel->run(blocks, threads, parameter); });
-  return CUDA_SUCCESS;
 }
 
 }  // extern "C"

@@ -13,14 +13,20 @@ export const CONDA_ENVIRONMENTS = {
   mpich: ["mpich"],
   clang: ["clang-format=19"],
   actionlint: ["actionlint"],
-  // NCCL, the CUDA headers, the driver's stub library and ptxas. None of them needs a GPU.
-  nccl: [
-    "nccl=2.32",
+  // The CUDA headers, the driver's stub library, ptxas and NVRTC. None of them needs a GPU.
+  cuda: [
+    "cuda-version=12.9",
     "cuda-cudart-dev",
     "cuda-driver-dev",
     "cuda-crt-dev_linux-64",
     "cuda-nvcc-tools",
+    "cuda-nvrtc-dev",
   ],
+  // Exact builds, since the tests redirect functions inside these libraries by name.
+  "nccl-2.22": ["nccl=2.22.3.1=hee583db_0"],
+  "nccl-2.26": ["nccl=2.26.5.1=ha44e49d_0"],
+  "nccl-2.29": ["nccl=2.29.3.1=h4d09622_0"],
+  "nccl-2.32": ["nccl=2.32.3.1=h4d09622_0"],
   "tfjs-node": ["libtensorflow=2.19.1=cpu*"],
 };
 

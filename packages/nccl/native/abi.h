@@ -10,6 +10,7 @@
   X(cuGetErrorString, CUresult(CUresult, const char**)) \
   X(cuDeviceGetCount, CUresult(int*)) \
   X(cuDeviceGet, CUresult(CUdevice*, int)) \
+  X(cuDeviceGetAttribute, CUresult(int*, CUdevice_attribute, CUdevice)) \
   X(cuDevicePrimaryCtxRetain, CUresult(CUcontext*, CUdevice)) \
   X(cuCtxSetCurrent, CUresult(CUcontext)) \
   X(cuCtxPushCurrent_v2, CUresult(CUcontext)) \
@@ -83,6 +84,8 @@
   X(CUpointer_attribute, CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL, 9) \
   X(CUpointer_attribute, CU_POINTER_ATTRIBUTE_RANGE_START_ADDR, 11) \
   X(CUpointer_attribute, CU_POINTER_ATTRIBUTE_RANGE_SIZE, 12) \
+  X(CUdevice_attribute, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, 75) \
+  X(CUdevice_attribute, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, 76) \
   X(int, NCCL_REVOKE_DEFAULT, 0) \
   X(int, NCCL_SHRINK_DEFAULT, 0) \
   X(ncclResult_t, ncclSuccess, 0) \
@@ -96,6 +99,7 @@ namespace rankwise {
 
 enum CUresult : int {};
 enum CUpointer_attribute : int {};
+enum CUdevice_attribute : int {};
 using CUdevice = int;
 using CUdeviceptr = unsigned long long;
 using CUcontext = struct CUctx_st*;

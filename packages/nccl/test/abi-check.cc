@@ -34,6 +34,7 @@ constexpr bool kPassedAlike = sizeof(Ours) == sizeof(Theirs) && alignof(Ours) ==
 #define TYPE(name) static_assert(kPassedAlike<rankwise::name, name>, #name)
 TYPE(CUresult);
 TYPE(CUpointer_attribute);
+TYPE(CUdevice_attribute);
 TYPE(CUdevice);
 TYPE(CUdeviceptr);
 TYPE(CUcontext);

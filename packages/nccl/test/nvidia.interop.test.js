@@ -19,9 +19,10 @@ import { buildDoubles } from "rankwise-test-utils/nccl-doubles";
 import { run } from "./run.js";
 
 const here = (path) => fileURLToPath(new URL(path, import.meta.url));
-const PREFIX = outsidePrefix("nccl");
+const PREFIX = outsidePrefix("nccl-2.32");
 const LIB = join(PREFIX, "lib");
-const CUDA = join(PREFIX, "targets", readdirSync(join(PREFIX, "targets"))[0]);
+const TARGETS = join(outsidePrefix("cuda"), "targets");
+const CUDA = join(TARGETS, readdirSync(TARGETS)[0]);
 const ABI = readFileSync(here("../native/abi.h"), "utf8");
 
 const scratch = mkdtempSync(join(tmpdir(), "rankwise-nccl-"));
@@ -70,7 +71,7 @@ describe("the headers", () => {
 test.each(["sm_50", "sm_80", "sm_90", "sm_120"])(
   "ptxas assembles the copy kernel for %s",
   (gpu) => {
-    const { status, stderr } = execute(outsideProgram("ptxas", "nccl"), [
+    const { status, stderr } = execute(outsideProgram("ptxas", "cuda"), [
       "--warning-as-error",
       `--gpu-name=${gpu}`,
       `--output-file=${join(scratch, "copy.cubin")}`,
