@@ -32,16 +32,19 @@ struct Call {
   }
 };
 
-int64_t counter(const Call& call) {
-  const Lock lock(state.mutex);
-  return state.counters[call.text(0)];
-}
+int64_t counter(const Call& call) { return counterNamed(call.text(0)).value; }
 
 int64_t inject(const Call& call) {
-  const Lock lock(state.mutex);
-  const std::string name = call.text(0);
-  state.injections[name] = {state.counters[name] + 1, static_cast<int>(call.number(1))};
+  Counter& calls = counterNamed(call.text(0));
+  calls.error = call.number(1);
+  calls.failingCall = calls.value + 1;
   return 0;
+}
+
+int64_t launchedBytes(const Call& call) {
+  const Lock lock(state.mutex);
+  const size_t index = call.number(0);
+  return index < state.launchedBytes.size() ? state.launchedBytes[index] : -1;
 }
 
 int64_t foreignMemory(const Call& call) {
@@ -79,6 +82,7 @@ NAPI_MODULE_INIT() {
   using namespace doubles;
   define<counter>(env, exports, "counter");
   define<inject>(env, exports, "inject");
+  define<launchedBytes>(env, exports, "launchedBytes");
   define<foreignMemory>(env, exports, "foreignMemory");
   define<foreignStream>(env, exports, "foreignStream");
   define<fillSlowly>(env, exports, "fillSlowly");

@@ -1,15 +1,18 @@
 // The pretend GPU: memory that the host cannot address, and streams that are threads.
 #pragma once
 
+#include <algorithm>
 #include <condition_variable>
 #include <cstdio>
 #include <cstdlib>
+#include <cstring>
 #include <deque>
 #include <map>
 #include <memory>
 #include <mutex>
 #include <set>
 #include <thread>
+#include <utility>
 #include <vector>
 
 #include "driver.h"
@@ -59,9 +62,10 @@ struct Allocation {
   std::span<char> bytes;
 };
 
-struct Injection {
-  long call;
-  int error;
+struct Device {
+  size_t usedBytes = 0;
+  int freeMultiprocessors = kMultiprocessors;
+  CUstream legacyStream = nullptr;
 };
 
 // Never destroyed, since streams run until the process is gone.
@@ -71,8 +75,8 @@ struct State {
   std::map<CUdeviceptr, Allocation> allocations;
   CUdeviceptr nextAddress = 0x4000'0000'0000;
   std::set<CUstream> streams;
-  std::map<std::string, long> counters;
-  std::map<std::string, Injection> injections;
+  Device devices[kMostDevices];
+  std::vector<size_t> launchedBytes;
 }& state = *new State;
 
 using Lock = std::unique_lock<std::mutex>;
@@ -84,16 +88,19 @@ void violation(const std::string& what) {
   std::abort();
 }
 
-void count(const char* name, long amount) {
-  const Lock lock(state.mutex);
-  state.counters[name] += amount;
+Counter& counterNamed(const std::string& name) {
+  static std::mutex mutex;
+  static auto& counters = *new std::map<std::string, Counter>;
+  const Lock lock(mutex);
+  return counters[name];
 }
 
-int injected(const char* name) {
+void recordLaunch(size_t bytes, int blocks) {
+  static Counter &launches = counterNamed("launches"), &ctas = counterNamed("ctas");
   const Lock lock(state.mutex);
-  const long call = ++state.counters[name];
-  const auto found = state.injections.find(name);
-  return found != state.injections.end() && found->second.call == call ? found->second.error : 0;
+  state.launchedBytes.push_back(bytes);
+  ctas.value += blocks;
+  ++launches.value;
 }
 
 // With the mutex held.
@@ -116,7 +123,18 @@ char* bytesAt(CUdeviceptr address, size_t bytes) {
   return memory.data();
 }
 
+bool reserve(int device, size_t bytes) {
+  static const size_t capacity = size_t(numberFromEnvironment("DOUBLE_GPU_MIB", 8192)) << 20;
+  const Lock lock(state.mutex);
+  size_t& used = state.devices[device].usedBytes;
+  if (bytes > capacity - used) return false;
+  used += bytes;
+  return true;
+}
+
+// Gives 0 if the device has no room.
 CUdeviceptr allocate(Allocation::Kind kind, int device, size_t bytes) {
+  if (kind == Allocation::kDevice && !reserve(device, bytes)) return 0;
   char* data = static_cast<char*>(std::memset(std::malloc(bytes), 0xcd, bytes));
   count(kind == Allocation::kPinned ? "pinnedBytes" : "deviceBytes", bytes);
   const Lock lock(state.mutex);
@@ -133,16 +151,18 @@ void release(Allocation::Kind kind, CUdeviceptr address) {
   const auto entry = state.allocations.extract(address);
   if (!entry || entry.mapped().kind != kind) violation("that is not memory to free");
   const std::span<char> bytes = entry.mapped().bytes;
-  state.counters[kind == Allocation::kPinned ? "pinnedBytes" : "deviceBytes"] -= bytes.size();
+  if (kind == Allocation::kDevice) state.devices[entry.mapped().device].usedBytes -= bytes.size();
+  count(kind == Allocation::kPinned ? "pinnedBytes" : "deviceBytes", -bytes.size());
   std::free(bytes.data());
 }
 
 int currentDevice() { return contextStack.empty() ? -1 : contextStack.back()->device; }
 
-void serve(CUstream stream) {
+// The thread owns its stream, which finishes its work even after cuStreamDestroy.
+void serve(std::unique_ptr<CUstream_st> stream) {
   for (Lock lock(state.mutex);;) {
     stream->hasWork.wait(lock, [&] { return stream->destroyed || !stream->work.empty(); });
-    if (stream->work.empty()) return void(state.streams.erase(stream));
+    if (stream->work.empty()) return void(state.streams.erase(stream.get()));
     auto work = std::move(stream->work.front());
     stream->work.pop_front();
     lock.unlock();
@@ -153,32 +173,60 @@ void serve(CUstream stream) {
   }
 }
 
+// With the mutex held.
+CUstream startStream(int device) {
+  const CUstream stream = *state.streams.insert(new CUstream_st{.device = device}).first;
+  stream->thread = std::thread(serve, std::unique_ptr<CUstream_st>(stream));
+  return stream;
+}
+
 CUstream createStream(int device) {
   const Lock lock(state.mutex);
-  const CUstream stream = *state.streams.insert(new CUstream_st{.device = device}).first;
-  stream->thread = std::thread(serve, stream);
+  return startStream(device);
+}
+
+// Handles 0 and 1 are the current device's legacy stream, and 2 is the calling thread's own.
+constexpr uintptr_t kPerThreadStream = 2;
+
+bool isDefault(CUstream stream) { return reinterpret_cast<uintptr_t>(stream) <= kPerThreadStream; }
+
+// With the mutex held. Unlike CUDA's, the default streams do not wait for each other.
+CUstream defaultStream(CUstream handle) {
+  thread_local CUstream perThread[kMostDevices];
+  const int device = currentDevice();
+  if (device < 0) violation("a default stream was used with no context");
+  const bool isPerThread = reinterpret_cast<uintptr_t>(handle) == kPerThreadStream;
+  CUstream& stream = isPerThread ? perThread[device] : state.devices[device].legacyStream;
+  if (!stream) stream = startStream(device);
   return stream;
 }
 
 // With the mutex held.
+bool exists(CUstream stream) { return state.streams.contains(stream) && !stream->destroyed; }
+
+// With the mutex held.
 CUstream_st& usable(CUstream stream) {
-  if (!state.streams.contains(stream) || stream->destroyed) violation("that is not a stream");
+  if (isDefault(stream)) stream = defaultStream(stream);
+  if (!exists(stream)) violation("that is not a stream");
   if (stream->launching) violation("a stream was used while NCCL's call was ncclInProgress");
   return *stream;
 }
 
-int deviceOf(CUstream stream) {
+CUstream resolve(CUstream stream) {
   const Lock lock(state.mutex);
-  return usable(stream).device;
+  return &usable(stream);
 }
 
-void enqueue(CUstream stream, std::function<void()> work) {
-  const Lock lock(state.mutex);
-  // A real one blocks the caller instead, for as long as its first kernel waits.
-  if (usable(stream).work.size() >= 1024) violation("a stream's queue is full");
-  stream->work.push_back(std::move(work));
-  ++stream->end.position;
-  stream->hasWork.notify_one();
+int deviceOf(CUstream stream) { return resolve(stream)->device; }
+
+void enqueue(CUstream handle, std::function<void()> work) {
+  constexpr size_t kQueueEntries = 1024;
+  Lock lock(state.mutex);
+  CUstream_st& stream = usable(handle);
+  state.progressed.wait(lock, [&] { return stream.work.size() < kQueueEntries; });
+  stream.work.push_back(std::move(work));
+  ++stream.end.position;
+  stream.hasWork.notify_one();
 }
 
 void setLaunching(CUstream stream, bool launching) {
@@ -198,6 +246,20 @@ void synchronizeDevice() {
     for (const CUstream stream : state.streams) ends.push_back(stream->end);
   }
   for (const Point& end : ends) await(end);
+}
+
+ResidentBlocks::ResidentBlocks(int device, int blocks) : device_(device) {
+  Lock lock(state.mutex);
+  int& available = state.devices[device].freeMultiprocessors;
+  state.progressed.wait(lock, [&] { return available > 0; });
+  held_ = std::min(blocks, available);
+  available -= held_;
+}
+
+// The stream's thread wakes the waiters, as the kernel ends.
+ResidentBlocks::~ResidentBlocks() {
+  const Lock lock(state.mutex);
+  state.devices[device_].freeMultiprocessors += held_;
 }
 
 }  // namespace doubles

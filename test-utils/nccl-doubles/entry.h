@@ -27,11 +27,10 @@ RANKWISE_CUDA_FUNCTIONS(X)
 
 }  // namespace doubles
 
-#define NEEDS_DRIVER                                          \
-  if (!initialized) return kNotInitialized;                   \
-  if (const int error = injected(__func__)) return CUresult { \
-      error                                                   \
-    }
+#define NEEDS_DRIVER                                 \
+  if (!initialized) return kNotInitialized;          \
+  static Counter& ownCalls = counterNamed(__func__); \
+  if (const int error = ownCalls.countCall()) return CUresult(error)
 #define NEEDS_CONTEXT \
   NEEDS_DRIVER;       \
   if (currentDevice() < 0) return kInvalidContext

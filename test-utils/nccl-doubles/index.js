@@ -73,7 +73,11 @@ export async function buildDoubles() {
 }
 
 /**
- * To lay over a new process's environment. It then sees four pretend GPUs.
+ * To lay over a new process's environment. These variables then change what it sees:
+ * - `DOUBLE_GPUS`: how many pretend GPUs, from 0 to 8. Otherwise 4.
+ * - `DOUBLE_GPU_MIB`: the memory that each can give out, beside NCCL's own. Otherwise 8192.
+ * - `DOUBLE_NCCL_VERSION`: the release to behave as, such as 22203. Otherwise 23203.
+ * - `NCCL_COMM_BLOCKING`, `NCCL_RUNTIME_CONNECT` and `NCCL_HOSTID`, as in NCCL.
  * @returns {Promise<Record<string, string>>}
  */
 export async function doublesEnv() {
@@ -86,8 +90,10 @@ export async function doublesEnv() {
 
 /**
  * For a process that runs on the doubles. Addresses and streams are plain numbers.
- * - `counter(name)`: the calls of a function so far; NCCL groups launched, as `launches`; or what is
- *   in use: `deviceBytes`, `pinnedBytes`, `communicators`, `streams`, `events`, `premulSums`.
+ * - `counter(name)`: the calls of a function so far; NCCL's kernels, as `launches`, and their blocks,
+ *   as `ctas`; the threads that NCCL has started, as `ncclThreads`; or what is in use: `deviceBytes`,
+ *   `pinnedBytes`, `ncclDeviceBytes`, `communicators`, `streams`, `events`, `premulSums`.
+ * - `launchedBytes(index)`: the size of the first call in that launch, counted from 0, or -1.
  * - `inject(name, error)`: makes the next call of a function fail, or with `ncclKernel` the next kernel.
  *   With `ncclGarbage`, the next kernel whose peer aborts ends with no error and no result.
  * - `foreignMemory(kind, device, bytes)`, of kind 0 (device), 1 (pinned) or 2 (managed), and

@@ -1,8 +1,11 @@
 // What NCCL's calls do once their turn on the stream has come.
 #pragma once
 
+#include <algorithm>
+
 #include "arithmetic.h"
 #include "network.h"
+#include "releases.h"
 
 namespace doubles {
 
@@ -36,6 +39,18 @@ struct Task {
     }
   }
 };
+
+// In a group of one, avg and PreMulSum have a kernel of their own, NCCL's onerank.cu. It used to
+// round each block's share down, and so left the last elements as they were.
+inline void dropTailAsOneRankKernel(Task& task, int version) {
+  if (version >= kOneRankTailFixed || task.reduction.op < Reduction::kAvg || !task.bytes) return;
+  constexpr size_t kMostBlocks = 32, kBlockBytes = 16 << 10, kPackBytes = 16;
+  const auto divideUp = [](size_t a, size_t b) { return (a + b - 1) / b; };
+  const size_t width = widthOf(task.type);
+  const size_t blocks = std::min(kMostBlocks, divideUp(task.bytes, kBlockBytes));
+  const size_t share = divideUp(task.bytes / width / blocks * width, kPackBytes) * kPackBytes;
+  task.bytes = std::min(task.bytes, blocks * share);
+}
 
 // Every rank that gives sends its block to every rank that takes.
 inline void runCollective(const Task& task, Network& network, int own, int size) {

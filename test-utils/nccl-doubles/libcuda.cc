@@ -1,4 +1,5 @@
-// A strict double of libcuda.so.1. DOUBLE_GPUS sets how many devices it has.
+// A strict double of libcuda.so.1. DOUBLE_GPUS sets how many devices it has, and DOUBLE_GPU_MIB
+// how much memory each can give out.
 #include <cstring>
 #include <utility>
 
@@ -11,14 +12,17 @@ using namespace doubles;
 
 namespace {
 
-constexpr size_t kDeviceBytes = size_t{8} << 30;
-
-const int deviceCount = std::getenv("DOUBLE_GPUS") ? std::atoi(std::getenv("DOUBLE_GPUS")) : 4;
-CUctx_st contexts[] = {{0}, {1}, {2}, {3}, {4}, {5}, {6}, {7}};
+const int deviceCount = numberFromEnvironment("DOUBLE_GPUS", 4);
+CUctx_st contexts[kMostDevices] = {{0}, {1}, {2}, {3}, {4}, {5}, {6}, {7}};
 
 Point endOf(CUstream stream) {
   const Lock lock(state.mutex);
   return usable(stream).end;
+}
+
+Point pointOf(CUevent event) {
+  const Lock lock(state.mutex);
+  return event->point;
 }
 
 CUresult query(const Point& point) {
@@ -84,8 +88,8 @@ CUresult cuCtxPopCurrent_v2(CUcontext* context) {
 CUresult cuMemAlloc_v2(CUdeviceptr* address, size_t bytes) {
   NEEDS_CONTEXT;
   if (bytes == 0) return CUDA_ERROR_INVALID_VALUE;
-  if (bytes > kDeviceBytes) return CUDA_ERROR_OUT_OF_MEMORY;
-  return give(address, allocate(Allocation::kDevice, currentDevice(), bytes));
+  const CUdeviceptr allocated = allocate(Allocation::kDevice, currentDevice(), bytes);
+  return allocated ? give(address, allocated) : CUDA_ERROR_OUT_OF_MEMORY;
 }
 
 CUresult cuMemFree_v2(CUdeviceptr address) {
@@ -153,14 +157,25 @@ CUresult cuStreamCreate(CUstream* stream, unsigned flags) {
 }
 
 CUresult cuStreamDestroy_v2(CUstream stream) {
+  if (isDefault(stream)) return kInvalidHandle;
   count("streams", -1);
   Lock lock(state.mutex);
-  if (!usable(stream).end.isReached()) violation("a stream was given up while it had work");
+  const bool isIdle = usable(stream).end.isReached();
+  std::thread thread = std::move(stream->thread);
   stream->destroyed = true;
   stream->hasWork.notify_one();
   lock.unlock();
-  std::unique_ptr<CUstream_st>(stream)->thread.join();
+  isIdle ? thread.join() : thread.detach();
   return CUDA_SUCCESS;
+}
+
+CUresult cuStreamGetCtx(CUstream stream, CUcontext* context) {
+  NEEDS_DRIVER;
+  if (isDefault(stream)) {
+    return currentDevice() < 0 ? kInvalidContext : give(context, contextStack.back());
+  }
+  const Lock lock(state.mutex);
+  return exists(stream) ? give(context, &contexts[stream->device]) : kInvalidHandle;
 }
 
 CUresult cuStreamQuery(CUstream stream) {
@@ -177,7 +192,8 @@ CUresult cuStreamSynchronize(CUstream stream) {
 CUresult cuStreamWaitEvent(CUstream stream, CUevent event, unsigned flags) {
   NEEDS_STREAM;
   if (flags) return CUDA_ERROR_INVALID_VALUE;
-  enqueue(stream, [point = event->point] { await(point); });
+  const Point point = pointOf(event);
+  if (query(point) != CUDA_SUCCESS) enqueue(stream, [point] { await(point); });
   return CUDA_SUCCESS;
 }
 
@@ -196,7 +212,8 @@ CUresult cuEventDestroy_v2(CUevent event) {
 CUresult cuEventRecord(CUevent event, CUstream stream) {
   NEEDS_STREAM;
   if (event->device != currentDevice()) return kInvalidHandle;
-  event->point = endOf(stream);
+  const Lock lock(state.mutex);
+  event->point = usable(stream).end;
   return CUDA_SUCCESS;
 }
 

@@ -4,6 +4,7 @@
 
 #include <poll.h>
 #include <sys/eventfd.h>
+#include <sys/ioctl.h>
 #include <sys/socket.h>
 #include <sys/un.h>
 #include <unistd.h>
@@ -12,6 +13,7 @@
 #include <cstring>
 #include <deque>
 #include <map>
+#include <utility>
 #include <vector>
 
 #include "driver.h"
@@ -24,13 +26,15 @@ struct Interrupted {
 };
 
 struct Message {
-  // Collectives and point-to-point calls do not share connections.
-  enum Plane { kCollective, kPointToPoint } plane;
+  // Collectives and point-to-point calls do not share connections. Nor does setting either up,
+  // which the host does while earlier kernels run.
+  enum Plane { kCollective, kPointToPoint, kBootstrap, kPointToPointSetup, kPlanes } plane;
   int peer;
   bool isSend;
   std::span<char> bytes;
 
-  int channel() const { return 4 * peer + 2 * plane + isSend; }
+  int channel() const { return 2 * (kPlanes * peer + plane) + isSend; }
+  bool isSetup() const { return plane >= kBootstrap; }
 };
 
 class Network {
@@ -53,11 +57,12 @@ class Network {
     const int listener = newSocket();
     const sockaddr_un own = addressOf(id, rank);
     if (bind(listener, reinterpret_cast<const sockaddr*>(&own), sizeof own) ||
-        listen(listener, 64)) {
+        listen(listener, SOMAXCONN)) {
       violation("a rank joined one communicator twice");
     }
     for (int peer = 0; peer < size; ++peer) {
-      for (const auto plane : {Message::kCollective, Message::kPointToPoint}) {
+      for (const auto plane : {Message::kCollective, Message::kPointToPoint, Message::kBootstrap,
+                               Message::kPointToPointSetup}) {
         if (peer == rank) continue;
         const int socket = sockets_[Message{plane, peer, true, {}}.channel()] = newSocket();
         const sockaddr_un theirs = addressOf(id, peer);
@@ -67,7 +72,7 @@ class Network {
         send(socket, &channel, sizeof channel, MSG_NOSIGNAL);
       }
     }
-    for (int left = 2 * (size - 1); left > 0; --left) {
+    for (int left = Message::kPlanes * (size - 1); left > 0; --left) {
       wait({{listener, POLLIN, 0}});
       const int socket =
           descriptors_.emplace_back(accept4(listener, nullptr, nullptr, SOCK_CLOEXEC));
@@ -93,7 +98,8 @@ class Network {
       auto entry = entries.begin();
       for (auto next = queues.begin(); next != queues.end(); ++entry) {
         auto& queue = next->second;
-        if (entry->revents & (POLLHUP | POLLERR)) throw Interrupted{true};
+        const bool isClosed = entry->revents & (POLLHUP | POLLERR);
+        if (isClosed && !queue.front().outlivesPeer(entry->fd)) throw Interrupted{true};
         if (entry->revents && queue.front().step(entry->fd)) queue.pop_front();
         next = queue.empty() ? queues.erase(next) : std::next(next);
       }
@@ -104,6 +110,13 @@ class Network {
   struct Flow {
     Message message;
     bool started = false;
+
+    // NCCL sets up over TCP, which delivers what a peer wrote before it left.
+    bool outlivesPeer(int socket) const {
+      int unread = 0;
+      ioctl(socket, FIONREAD, &unread);
+      return message.isSetup() && !message.isSend && started && unread > 0;
+    }
 
     // Gives whether it is complete.
     bool step(int socket) {

@@ -26,6 +26,7 @@
   X(cuMemsetD8Async, CUresult(CUdeviceptr, unsigned char, size_t, CUstream)) \
   X(cuStreamCreate, CUresult(CUstream*, unsigned)) \
   X(cuStreamDestroy_v2, CUresult(CUstream)) \
+  X(cuStreamGetCtx, CUresult(CUstream, CUcontext*)) \
   X(cuStreamQuery, CUresult(CUstream)) \
   X(cuStreamSynchronize, CUresult(CUstream)) \
   X(cuStreamWaitEvent, CUresult(CUstream, CUevent, unsigned)) \
@@ -44,8 +45,10 @@
   X(ncclGetLastError, const char*(ncclComm_t)) \
   X(ncclGetUniqueId, ncclResult_t(ncclUniqueId*)) \
   X(ncclCommInitRankConfig, ncclResult_t(ncclComm_t*, int, ncclUniqueId, int, ncclConfig_t*)) \
+  X(ncclCommSplit, ncclResult_t(ncclComm_t, int, int, ncclComm_t*, ncclConfig_t*)) \
   X(ncclCommGetAsyncError, ncclResult_t(ncclComm_t, ncclResult_t*)) \
   X(ncclCommCount, ncclResult_t(ncclComm_t, int*)) \
+  X(ncclCommUserRank, ncclResult_t(ncclComm_t, int*)) \
   X(ncclCommAbort, ncclResult_t(ncclComm_t)) \
   X(ncclRedOpCreatePreMulSum, ncclResult_t(ncclRedOp_t*, void*, ncclDataType_t, \
                                            ncclScalarResidence_t, ncclComm_t)) \
@@ -88,6 +91,7 @@
   X(CUdevice_attribute, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, 76) \
   X(int, NCCL_REVOKE_DEFAULT, 0) \
   X(int, NCCL_SHRINK_DEFAULT, 0) \
+  X(int, NCCL_SPLIT_NOCOLOR, -1) \
   X(ncclResult_t, ncclSuccess, 0) \
   X(ncclResult_t, ncclInvalidArgument, 4) \
   X(ncclResult_t, ncclInProgress, 7) \
