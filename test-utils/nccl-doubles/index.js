@@ -1,75 +1,45 @@
 // Builds the doubles of the CUDA driver and of NCCL, and gives the environment in which a process
 // uses them. They compute on the host: nothing that passes on them has run on a GPU.
-import { execFile } from "node:child_process";
-import { createHash } from "node:crypto";
-import {
-  existsSync,
-  mkdirSync,
-  mkdtempSync,
-  readFileSync,
-  readdirSync,
-  renameSync,
-  rmSync,
-} from "node:fs";
 import { createRequire } from "node:module";
 import { delimiter, dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { promisify } from "node:util";
+import { cachedBuild, compile, compileLibrary, filesIn } from "../native-cache.js";
 
 const HERE = dirname(fileURLToPath(import.meta.url));
-const CACHE = join(HERE, "..", ".cache");
 
 /** @type {() => string[]} */
-const compilerFlags = () => [
-  ..."-std=c++20 -O1 -shared -fPIC -pthread -Wall -Werror".split(" "),
-  ...(process.env.CXXFLAGS?.split(" ").filter(Boolean) ?? []),
+export const doublesSources = () => [
+  join(HERE, "../../packages/nccl/native/abi.h"),
+  ...filesIn(HERE),
 ];
-
-/** @type {() => string} */
-function fingerprint() {
-  const hash = createHash("sha256").update(compilerFlags().join());
-  for (const file of ["../../packages/nccl/native/abi.h", ...readdirSync(HERE)]) {
-    hash.update(readFileSync(join(HERE, file)));
-  }
-  return hash.digest("hex").slice(0, 16);
-}
-
-/** @type {(folder: string) => Promise<void>} */
-async function compile(folder) {
-  /** @type {{ include_dir: string }} */
-  const { include_dir } = createRequire(import.meta.url)("node-api-headers");
-  /** @type {(source: string, name: string, ...more: string[]) => Promise<unknown>} */
-  const build = (source, name, ...more) =>
-    promisify(execFile)(process.env.CXX ?? "c++", [
-      ...compilerFlags(),
-      join(HERE, source),
-      `-Wl,-soname,${name},-z,nodelete`,
-      `-o${join(folder, name)}`,
-      ...more,
-    ]);
-  await build("libcuda.cc", "libcuda.so.1", "-isystem", include_dir);
-  await build("libnccl.cc", "libnccl.so.2", join(folder, "libcuda.so.1"), "-Wl,-rpath,$ORIGIN");
-}
 
 /**
  * The folder that holds both libraries, which are compiled only when their sources have changed.
- * @returns {Promise<string>}
+ * @type {() => Promise<string>}
  */
-export async function buildDoubles() {
-  const folder = join(CACHE, `doubles-${fingerprint()}`);
-  if (existsSync(folder)) return folder;
-  mkdirSync(CACHE, { recursive: true });
-  const draft = mkdtempSync(join(CACHE, "draft-"));
-  try {
-    await compile(draft);
-    renameSync(draft, folder);
-  } catch (error) {
-    // Another test file may have got there first.
-    if (!existsSync(folder)) throw error;
-  } finally {
-    rmSync(draft, { recursive: true, force: true });
-  }
-  return folder;
+export const buildDoubles = () =>
+  cachedBuild("doubles", doublesSources(), async (folder) => {
+    /** @type {{ include_dir: string }} */
+    const { include_dir } = createRequire(import.meta.url)("node-api-headers");
+    await compileLibrary(join(HERE, "libcuda.cc"), folder, "libcuda.so.1", "-isystem", include_dir);
+    await compileLibrary(
+      join(HERE, "libnccl.cc"),
+      folder,
+      "libnccl.so.2",
+      join(folder, "libcuda.so.1"),
+    );
+  });
+
+/**
+ * The path of the program made from `source`, a C++ file that includes client.h.
+ * @type {(source: URL) => Promise<string>}
+ */
+export async function buildProgram(source) {
+  const path = fileURLToPath(source);
+  const folder = await cachedBuild("program", [path, ...doublesSources()], (draft) =>
+    compile(path, `-I${HERE}`, "-ldl", `-o${join(draft, "program")}`),
+  );
+  return join(folder, "program");
 }
 
 /**
