@@ -14,8 +14,9 @@ file(CONFIGURE OUTPUT copy_ptx.inc CONTENT "R\"ptx(@PTX@)ptx\"" @ONLY)
 
 add_library(rankwise_nccl MODULE
   native/addon.cc native/allocator.cc native/api.cc native/copy.cc native/device.cc
-  native/executor.cc native/group.cc native/group_bindings.cc native/job.cc native/comm.cc
-  native/launch.cc native/memory_bindings.cc native/revoked_comm.cc)
+  native/comm.cc native/group.cc native/group_bindings.cc native/group_collectives.cc
+  native/job.cc native/job_launch.cc native/memory_bindings.cc native/nccl_comm.cc
+  native/rendezvous.cc native/scheduler.cc native/stream_bindings.cc native/transfers.cc)
 set_target_properties(rankwise_nccl PROPERTIES
   PREFIX "" SUFFIX ".node"
   CXX_STANDARD 20 CXX_STANDARD_REQUIRED ON CXX_VISIBILITY_PRESET hidden

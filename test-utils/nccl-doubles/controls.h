@@ -56,11 +56,15 @@ int64_t foreignStream(const Call& call) {
 }
 
 int64_t fillSlowly(const Call& call) {
+  // Stream 0 is that of the memory's device.
+  CUctx_st context{(Lock(state.mutex), allocationAt(call.number(1))->second.device)};
+  contextStack.push_back(&context);
   enqueue(reinterpret_cast<CUstream>(call.number(0)),
           [address = call.number(1), bytes = call.number(2), value = call.number(3)] {
             std::this_thread::sleep_for(std::chrono::milliseconds(100));
             std::memset(bytesAt(address, bytes), value, bytes);
           });
+  contextStack.pop_back();
   return 0;
 }
 

@@ -24,4 +24,11 @@ export type { ShrinkOptions } from "./shrink/shrink.js";
 export type { DType, FloatDType, TypedArray } from "./tensor/dtype.js";
 export { fromBfloat16, fromFloat16, toBfloat16, toFloat16 } from "./tensor/half.js";
 export { tensor } from "./tensor/tensor.js";
-export type { DeviceTensor, DTypeOf, Tensor, TensorLike, TensorOptions } from "./tensor/tensor.js";
+export type {
+  DeviceStream,
+  DeviceTensor,
+  DTypeOf,
+  Tensor,
+  TensorLike,
+  TensorOptions,
+} from "./tensor/tensor.js";

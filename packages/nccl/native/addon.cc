@@ -14,6 +14,7 @@ Napi::Object initialize(Napi::Env, Napi::Object exports) {
   EXPORT(openDriver);
   EXPORT(openNccl);
   exportMemory(exports);
+  exportStreams(exports);
   exportGroups(exports);
   return exports;
 }

@@ -1,65 +1,113 @@
-// Takes memory from the driver, reuses it, and gives it back when that cannot block on a peer.
+// Takes memory from the driver, reuses it, and gives it back when that is safe or necessary.
 #include "allocator.h"
 
 #include <algorithm>
 #include <bit>
+#include <limits>
+#include <utility>
 
 #include "device.h"
 
 namespace rankwise {
 namespace {
 
-// Eight sizes per power of two, so that staging blocks fit again.
-size_t blockSize(Allocator::Kind kind, size_t bytes) {
-  const size_t unit =
-      std::max<size_t>(256, kind == Allocator::kTensor ? 0 : std::bit_floor(bytes) / 8);
-  return std::max(unit, (bytes + unit - 1) / unit * unit);
-}
+constexpr size_t kGranule = 512;
+// Staging memory has no such limit, since the same call would need it again.
+constexpr size_t kMostCachedTensorBytes = size_t{256} << 20;
 
 }  // namespace
 
 Allocator::Busy::Busy(Allocator& allocator) : allocator_(allocator) {
-  const std::lock_guard lock(allocator_.mutex_);
+  std::unique_lock lock(allocator_.mutex_);
+  allocator_.trimmed_.wait(lock, [&] { return !allocator_.isTrimming_; });
   ++allocator_.busy_;
 }
 
 Allocator::Busy::~Busy() {
   const std::lock_guard lock(allocator_.mutex_);
   --allocator_.busy_;
-  allocator_.sweep();
 }
 
 std::shared_ptr<Memory> Allocator::allocate(Kind kind, size_t bytes) {
-  size_t size = blockSize(kind, bytes);
+  const size_t needed = std::max(kGranule, (bytes + kGranule - 1) / kGranule * kGranule);
+  const auto share = [&](size_t size, CUdeviceptr address) -> std::shared_ptr<Memory> {
+    return {new Memory{device_, address}, [this, kind, size](Memory* memory) {
+              const std::unique_ptr<Memory> owned(memory);
+              const std::lock_guard lock(mutex_);
+              cached_[kind].emplace(size, Block{memory->address});
+              if (kind == kTensor) cachedTensorBytes_ += size;
+            }};
+  };
+  if (const auto fit = takeCached(kind, needed, 2 * needed)) {
+    return share(fit.key(), fit.mapped().address);
+  }
   CUdeviceptr address = 0;
-  {
-    const std::lock_guard lock(mutex_);
-    const auto fit = unused_[kind].lower_bound(size);
-    if (fit != unused_[kind].end() && fit->first <= 2 * size) {
-      std::tie(size, address) = *fit;
-      unused_[kind].erase(fit);
+  size_t size = sizeToAllocate(kind, needed);
+  CUresult result = fromDriver(kind, size, address);
+  if (result == CUDA_ERROR_OUT_OF_MEMORY) {
+    if (const auto fit = takeCached(kind, needed, std::numeric_limits<size_t>::max())) {
+      return share(fit.key(), fit.mapped().address);
     }
+    // Even under a running kernel: waiting for it is better than failing.
+    std::unique_lock lock(mutex_);
+    const auto blocks = std::exchange(cached_, {});
+    cachedTensorBytes_ = 0;
+    lock.unlock();
+    toDriver(blocks);
+    result = fromDriver(kind, size = needed, address);
   }
-  if (!address) {
-    CUresult result = fromDriver(kind, size, address);
-    if (result == CUDA_ERROR_OUT_OF_MEMORY) {
-      dropStaging();
-      result = fromDriver(kind, size, address);
-    }
-    check(result, ("Allocating " + std::to_string(size) + " bytes").c_str());
-  }
-  return {new Memory{device_, address, std::nullopt}, [this, kind, size](Memory* memory) {
-            const std::lock_guard lock(mutex_);
-            unused_[kind].emplace(size, memory->address);
-            delete memory;
-            sweep();
-          }};
+  check(result, ("Allocating " + std::to_string(size) + " bytes").c_str());
+  return share(size, address);
 }
 
-void Allocator::dropStaging() {
+Allocator::Cache::node_type Allocator::takeCached(Kind kind, size_t bytes, size_t mostBytes) {
   const std::lock_guard lock(mutex_);
-  keepStaging_ = false;
-  sweep();
+  const auto fit = cached_[kind].lower_bound(bytes);
+  if (fit == cached_[kind].end() || fit->first > mostBytes) return {};
+  if (kind == kTensor) cachedTensorBytes_ -= fit->first;
+  return cached_[kind].extract(fit);
+}
+
+// A request that has just outgrown a cached block gets room to grow on, as a vector does. Sizes
+// that rise step by step would otherwise leave a block behind at each step.
+size_t Allocator::sizeToAllocate(Kind kind, size_t bytes) {
+  const std::lock_guard lock(mutex_);
+  const auto larger = cached_[kind].lower_bound(bytes);
+  if (larger == cached_[kind].begin()) return bytes;
+  auto& [size, block] = *std::prev(larger);
+  const bool grows = 2 * size >= bytes && !std::exchange(block.isOutgrown, true);
+  return grows ? std::bit_ceil(bytes) : bytes;
+}
+
+void Allocator::trim() noexcept {
+  std::unique_lock lock(mutex_);
+  if (busy_ > 0 || isTrimming_) return;
+  if (!mustEmpty_ && cachedTensorBytes_ <= kMostCachedTensorBytes) return;
+  std::array<Cache, 3> blocks;
+  if (std::exchange(mustEmpty_, false)) {
+    blocks.swap(cached_);
+    cachedTensorBytes_ = 0;
+  }
+  while (cachedTensorBytes_ > kMostCachedTensorBytes) {
+    const auto largest = std::prev(cached_[kTensor].end());
+    cachedTensorBytes_ -= largest->first;
+    blocks[kTensor].insert(cached_[kTensor].extract(largest));
+  }
+  isTrimming_ = true;
+  lock.unlock();
+  toDriver(blocks);
+  lock.lock();
+  isTrimming_ = false;
+  trimmed_.notify_all();
+}
+
+void Allocator::emptyCache() noexcept {
+  {
+    std::unique_lock lock(mutex_);
+    trimmed_.wait(lock, [&] { return !isTrimming_; });
+    mustEmpty_ = true;
+  }
+  trim();
 }
 
 CUresult Allocator::fromDriver(Kind kind, size_t bytes, CUdeviceptr& address) {
@@ -71,19 +119,15 @@ CUresult Allocator::fromDriver(Kind kind, size_t bytes, CUdeviceptr& address) {
   return result;
 }
 
-void Allocator::sweep() noexcept {
-  if (busy_ > 0 || (keepStaging_ && unused_[kTensor].empty())) return;
+void Allocator::toDriver(const std::array<Cache, 3>& blocks) noexcept {
   try {
     const Device::Scope scope(device_);
     for (const Kind kind : {kTensor, kScratch, kPinned}) {
-      if (kind != kTensor && keepStaging_) break;
-      for (const auto& [size, address] : unused_[kind]) {
-        kind == kPinned ? cuda.cuMemFreeHost(reinterpret_cast<void*>(address))
-                        : cuda.cuMemFree_v2(address);
+      for (const auto& [size, block] : blocks[kind]) {
+        kind == kPinned ? cuda.cuMemFreeHost(reinterpret_cast<void*>(block.address))
+                        : cuda.cuMemFree_v2(block.address);
       }
-      unused_[kind].clear();
     }
-    keepStaging_ = true;
   } catch (const std::exception&) {
     // The context is gone, and its memory with it.
   }

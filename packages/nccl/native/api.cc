@@ -3,6 +3,7 @@
 
 #include <dlfcn.h>
 
+#include <cstdlib>
 #include <mutex>
 #include <stdexcept>
 
@@ -60,11 +61,10 @@ int loadDriver() {
 
 int loadNccl(const std::string& path) {
   const std::lock_guard lock(loading);
-  static int loaded = 0;
-  if (loaded) return loaded;
+  if (nccl.version) return nccl.version;
   void* library = openLibrary(path.c_str());
   NcclApi api;
-  int version = 0;
+  int& version = api.version;
   resolve(library, "ncclGetVersion", api.ncclGetVersion);
   api.ncclGetVersion(&version);
   if (version < kOldestNccl) {
@@ -73,8 +73,11 @@ int loadNccl(const std::string& path) {
   }
   RANKWISE_NCCL_FUNCTIONS(REQUIRED)
   RANKWISE_OPTIONAL_NCCL_FUNCTIONS(OPTIONAL)
+  // NCCL 2.22 crashes if a collective's connecting fails or is aborted, unless that is part of
+  // init.
+  if (version / 100 == 222) setenv("NCCL_RUNTIME_CONNECT", "0", true);
   nccl = api;
-  return loaded = version;
+  return version;
 }
 
 #undef REQUIRED

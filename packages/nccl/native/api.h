@@ -15,6 +15,7 @@ struct CudaApi {
 struct NcclApi {
   RANKWISE_NCCL_FUNCTIONS(X)
   RANKWISE_OPTIONAL_NCCL_FUNCTIONS(X)
+  int version = 0;
 };
 #undef X
 

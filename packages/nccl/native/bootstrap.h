@@ -1,12 +1,12 @@
 // How a communicator's members agree to make it, with no help from JavaScript on any of them.
 //
-// A member that needs it says so to the first member, which sends them all its id. After a shrink,
-// the first member asks all, since NCCL can shrink the old communicator only if all still have it.
+// A member that needs it says so to the first member, which asks all. Each answers whether it has
+// its part of an origin: a split, or a failed communicator to shrink. Unless all have, the first
+// sends them a new id. So no member enters NCCL's set-up before all are about to.
 #pragma once
 
 #include <functional>
 #include <optional>
-#include <vector>
 
 #include "api.h"
 #include "waiting.h"
@@ -16,16 +16,14 @@ namespace rankwise {
 class Bootstrap {
  public:
   struct Message {
-    // As the receiver numbers it.
-    int commId = 0;
-    // Otherwise it only has the receiver open the communicator.
+    // Otherwise it is a request or an answer, and has the receiver open the communicator.
     int isDecision = false;
-    // In a decision, whether to shrink. Otherwise whether the sender can.
-    int shrinks = false;
+    // In a decision, whether to use the origin. In an answer, whether the sender can.
+    int hasOrigin = false;
     ncclUniqueId id{};
   };
   // `to` is a rank of the communicator.
-  using Send = std::function<void(int to, Message message)>;
+  using Send = std::function<void(int to, const Message& message)>;
 
   explicit Bootstrap(Doorbell& bell) : bell_(bell) {}
 
@@ -33,14 +31,26 @@ class Bootstrap {
     {
       const std::lock_guard lock(mutex_);
       if (message.isDecision) decision_ = message;
-      votes_++;
-      allCanShrink_ &= message.shrinks != 0;
+      answers_++;
+      allHaveOrigin_ &= message.hasOrigin != 0;
+      isDecided_ |= message.isDecision != 0;
     }
     bell_.ring();
   }
 
-  // `canShrink` is empty unless the group follows a shrink. The bell must ring when `stop` is set.
-  Message agree(int rank, int size, std::optional<bool> canShrink, const Send& send,
+  // A member is leaving, so the first must not decide any more.
+  void callOff() {
+    const std::lock_guard lock(mutex_);
+    isCalledOff_ = true;
+  }
+
+  bool isDecided() {
+    const std::lock_guard lock(mutex_);
+    return isDecided_;
+  }
+
+  // The bell must ring when `stop` is set.
+  Message agree(int rank, int size, bool hasOrigin, const Send& send,
                 const std::atomic<bool>& stop) {
     const auto await = [&](auto holds) {
       bell_.await([&] {
@@ -50,17 +60,14 @@ class Bootstrap {
       if (stop) throw Stopped{};
     };
     if (rank != 0) {
-      send(0, {.shrinks = canShrink.value_or(false)});
+      send(0, {.hasOrigin = hasOrigin});
       await([&] { return decision_.has_value(); });
       return *decision_;
     }
-    Message decision{.isDecision = true};
-    if (canShrink) {
-      for (int other = 1; other < size; ++other) send(other, {});
-      await([&] { return votes_ == size - 1; });
-      decision.shrinks = *canShrink && allCanShrink_;
-    }
-    if (!decision.shrinks) CHECKED(nccl, ncclGetUniqueId, &decision.id);
+    for (int other = 1; other < size; ++other) send(other, {});
+    await([&] { return isDecided_ = answers_ == size - 1 && !isCalledOff_; });
+    Message decision{.isDecision = true, .hasOrigin = hasOrigin && allHaveOrigin_};
+    if (!decision.hasOrigin) CHECKED(nccl, ncclGetUniqueId, &decision.id);
     for (int other = 1; other < size; ++other) send(other, decision);
     return decision;
   }
@@ -68,8 +75,10 @@ class Bootstrap {
  private:
   Doorbell& bell_;
   std::mutex mutex_;
-  int votes_ = 0;
-  bool allCanShrink_ = true;
+  int answers_ = 0;
+  bool allHaveOrigin_ = true;
+  bool isCalledOff_ = false;
+  bool isDecided_ = false;
   std::optional<Message> decision_;
 };
 

@@ -1,123 +1,139 @@
-// The life of a non-blocking NCCL communicator.
+// The life of a communicator.
 #include "comm.h"
 
-#include <algorithm>
-#include <stdexcept>
+#include <utility>
 
 namespace rankwise {
+namespace {
 
-bool pollNccl(ncclComm_t comm) {
-  ncclResult_t state;
-  CHECKED(nccl, ncclCommGetAsyncError, comm, &state);
-  checkOnComm(state);
-  return state == ncclInProgress;
+// Each block of NCCL's has buffers of its own for each direction, and holds an SM while it runs.
+constexpr int kMostBlocksOfPair = 4;
+// Forgetting only sends a launch through the communicator's thread once more.
+constexpr size_t kMostRemembered = 1 << 16;
+
+// Visits a number for each connection that the parts may need.
+void forEachConnection(std::span<const JobPart> parts, auto visit) {
+  constexpr uint64_t kTopBit = uint64_t{1} << 63;
+  uint64_t collectives = 0;
+  const auto mix = [&](uint64_t value) {
+    collectives = (collectives ^ value) * 0x9e3779b97f4a7c15;
+    collectives ^= collectives >> 32;
+  };
+  for (const auto& [job, part] : parts) {
+    for (const NcclStep& step : part->calls) {
+      if (step.function == NcclStep::kSend || step.function == NcclStep::kRecv) {
+        visit(2 * step.rank + (step.function == NcclStep::kSend));
+      } else {
+        mix(step.count);
+        mix(step.function << 16 | step.type << 8 | (step.op + 1));
+      }
+    }
+  }
+  if (collectives != 0) visit(collectives | kTopBit);
 }
 
-void awaitNccl(std::span<const ncclComm_t> comms, const std::atomic<bool>& stop) {
-  // Communicators that share NCCL's thread cannot be aborted one by one while it runs. Only links
-  // share it, and being connected they never keep it waiting for a peer.
-  const auto limit = std::chrono::seconds(comms.size() > 1 ? 5 : 0);
-  const auto start = Clock::now();
-  for (const Backoff backoff; std::ranges::any_of(comms, pollNccl); backoff.pause()) {
-    if (stop && Clock::now() - start >= limit) throw Stopped{};
-  }
-  // Older versions join that thread, and free the caller's group state, only at the next call on
-  // the same communicator. This thread's next call may be on another.
-  for (const ncclComm_t comm : comms) {
-    int size;
-    CHECKED_ON_COMM(ncclCommCount, comm, &size);
-  }
+}  // namespace
+
+Comm::Comm(Device& device, Owner& owner, Setup setup)
+    : stream(std::make_shared<Stream>(device)),
+      device_(device),
+      owner_(owner),
+      setup_(std::move(setup)),
+      nccl_(std::make_shared<NcclComm>(device)),
+      thread_(&Comm::run, this) {
+  queue->delegate = [this](std::function<void()> launch) {
+    delegated_ = std::move(launch);
+    bell_.ring();
+  };
 }
 
 Comm::~Comm() {
-  abort();
+  aborter_.join();
   thread_.join();
-  if (predecessorCleanup_.joinable()) predecessorCleanup_.join();
+  if (originCleanup_.joinable()) originCleanup_.join();
 }
 
-bool Comm::isReady() const {
-  const State state = state_;
-  if (state == State::kFailed) std::rethrow_exception(error_);
-  return state == State::kReady;
+bool Comm::mayConnect(std::span<const JobPart> parts) const {
+  bool isNew = false;
+  forEachConnection(parts, [&](uint64_t connection) { isNew |= !connected_.contains(connection); });
+  return isNew;
 }
 
-void Comm::abort() {
-  aborting_ = true;
-  bell_.ring();
+void Comm::noteConnected(std::span<const JobPart> parts) {
+  if (connected_.size() > kMostRemembered) connected_.clear();
+  forEachConnection(parts, [&](uint64_t connection) { connected_.insert(connection); });
 }
 
-void Comm::run(Setup setup) {
-  std::optional<Allocator::Busy> busy(device_.allocator());
+void Comm::split(int color, int key, Promise child) {
+  orphan_ = std::make_shared<NcclComm>(device_);
+  orphan_->split(*nccl_, color, key);
+  child.set_value(std::move(orphan_));
+}
+
+void Comm::run() {
+  Scheduler& scheduler = device_.scheduler();
   try {
     device_.makeCurrent();
-    stream_.emplace();
-    createCommunicator(setup);
-    if (setup.isLink) connectLink(setup.rank);
-    if (setup.predecessor) {
-      predecessorCleanup_ =
-          std::thread([last = std::move(setup.predecessor)]() mutable { last.reset(); });
-    }
-    busy.reset();
-    state_ = State::kReady;
-  } catch (...) {
-    error_ = std::current_exception();
-    state_ = State::kFailed;
+    setUp();
+  } catch (const std::exception& error) {
+    const Scheduler::Lock lock = scheduler.lock();
+    owner_.fail(error.what());
   }
-  changed_.ring();
-  bell_.await([&] { return aborting_.load(); });
-  // First, since NCCL's thread writes `comm_` when a shrink ends, also by this abort.
-  if (setup.predecessor) setup.predecessor->abort();
-  const bool isKept =
-      setup.revoked && setup.revoked->receive(state_ == State::kReady ? comm_ : nullptr);
-  // Also in good health: ncclCommDestroy waits for the host's other ranks to call it, with no way
-  // out. By then the group's members have confirmed that nothing is on its way.
-  if (comm_ && !isKept) nccl.ncclCommAbort(comm_);
-  for (const Backoff backoff; stream_ && stream_->isBusy();) backoff.pause();
-  aborted_ = true;
+  scheduler.wake();
+  for (bool isLast = false; !isLast;) {
+    const uint64_t heard = bell_.rings();
+    isLast = isAborted_;
+    Scheduler::Lock lock = scheduler.lock();
+    const auto launch = std::exchange(delegated_, nullptr);
+    lock.unlock();
+    if (launch) launch();
+    if (!isLast) bell_.await([&] { return bell_.rings() != heard; });
+  }
 }
 
-void Comm::createCommunicator(Setup& setup) {
-  ncclConfig_t config;
-  // A blocking call that waits for a lost peer could not be aborted safely.
-  config.blocking = 0;
-  std::vector<int>& lost = setup.lostRanks;
-  std::optional<bool> canShrink;
-  if (!lost.empty()) canShrink = setup.predecessor && setup.predecessor->awaitUsable(aborting_);
-  const auto decision = bootstrap_.agree(setup.rank, setup.size, canShrink, setup.send, aborting_);
-  if (!decision.shrinks) {
-    const ncclResult_t result =
-        nccl.ncclCommInitRankConfig(&comm_, setup.size, decision.id, setup.rank, &config);
-    // Once the communicator exists, the result may be its asynchronous error.
-    if (comm_) {
-      checkOnComm(result);
-    } else {
-      check(result, "ncclCommInitRankConfig");
-    }
-  } else {
-    const ncclComm_t parent = setup.predecessor->comm();
-    CHECKED_ON_COMM(ncclCommShrink, parent, lost.data(), lost.size(), &comm_, &config,
-                    NCCL_SHRINK_DEFAULT);
-    awaitNccl({&parent, 1}, aborting_);
-    if (!comm_) throw std::runtime_error("ncclCommShrink gave no communicator");
+void Comm::setUp() {
+  const auto& [future, lostRanks] = setup_.origin;
+  while (future.valid() &&
+         future.wait_for(std::chrono::milliseconds(5)) != std::future_status::ready) {
+    if (isAborted_) throw Stopped{};
   }
-  awaitNccl({&comm_, 1}, aborting_);
+  const std::shared_ptr<NcclComm> origin = originIfKnown();
+  const bool fits = origin && (!lostRanks.empty() || origin->isAt(setup_.rank, setup_.size));
+  const auto decision = bootstrap_.agree(setup_.rank, setup_.size, fits, setup_.send, isAborted_);
+  if (!decision.hasOrigin) {
+    nccl_->init(setup_.rank, setup_.size, decision.id,
+                setup_.isPair ? std::optional(kMostBlocksOfPair) : std::nullopt);
+  } else if (lostRanks.empty()) {
+    nccl_->adopt(*origin);
+  } else {
+    nccl_->shrink(*origin, lostRanks);
+  }
+  if (origin) originCleanup_ = std::thread([origin] { origin->abort(); });
+  isReady_ = true;
 }
 
-// NCCL connects at the first transfer and launches nothing of a group until all in it are
-// connected, so that a batch would wait for its slowest peer to make a call.
-void Comm::connectLink(int rank) {
-  warmUpByte_ = device_.allocator().allocate(Allocator::kScratch, 1);
-  void* byte = reinterpret_cast<void*>(warmUpByte_->address);
-  if (rank == 0) {
-    CHECKED_ON_COMM(ncclSend, byte, 1, ncclUint8, 1, comm_, *stream_);
-  } else {
-    CHECKED_ON_COMM(ncclRecv, byte, 1, ncclUint8, 0, comm_, *stream_);
-  }
-  awaitNccl({&comm_, 1}, aborting_);
-  for (const Backoff backoff; stream_->isBusy(); backoff.pause()) {
-    pollNccl(comm_);
-    if (aborting_) throw Stopped{};
-  }
+std::shared_ptr<NcclComm> Comm::originIfKnown() const try {
+  const auto& future = setup_.origin.comm;
+  const bool isKnown =
+      future.valid() && future.wait_for(Clock::duration()) == std::future_status::ready;
+  return isKnown ? future.get() : nullptr;
+} catch (const std::future_error&) {
+  // A promise that was dropped.
+  return nullptr;
+}
+
+void Comm::abort(std::optional<Promise> successor) {
+  isAborted_ = true;
+  bell_.ring();
+  aborter_ = std::thread(&Comm::end, this, std::move(successor));
+}
+
+void Comm::end(std::optional<Promise> successor) {
+  if (successor && isReady_ && nccl_->revoke()) return successor->set_value(nccl_);
+  successor.reset();
+  // A shrink waits in the origin, which NCCL also wants aborted first.
+  if (const auto origin = originIfKnown(); origin && !isReady_) origin->abort();
+  nccl_->abort();
 }
 
 }  // namespace rankwise

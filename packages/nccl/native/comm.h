@@ -1,82 +1,88 @@
-// One NCCL communicator and its stream. A thread of its own sets it up and takes it down, because
-// either can wait for other ranks, or for the other comms to do the same.
+// A group's or a pair's communicator, with its stream and its queue. A thread of its own does all
+// that can wait for other ranks: the set-up, and launches that may connect. Another aborts it.
 #pragma once
 
-#include <atomic>
-#include <exception>
-#include <span>
-#include <thread>
-#include <vector>
+#include <future>
+#include <unordered_set>
 
 #include "bootstrap.h"
-#include "device.h"
-#include "revoked_comm.h"
-#include "waiting.h"
+#include "job.h"
+#include "nccl_comm.h"
+#include "scheduler.h"
 
 namespace rankwise {
 
-// Waits until NCCL has finished, on a thread of its own, the call just made on these communicators.
-// Until then neither they nor their streams may be used.
-void awaitNccl(std::span<const ncclComm_t> comms, const std::atomic<bool>& stop);
-
-// Throws the communicator's asynchronous error if it has one. Gives whether a call is in progress.
-bool pollNccl(ncclComm_t comm);
+// A communicator that a new group can have without a new id. It is null if there is none after all.
+struct Origin {
+  std::shared_future<std::shared_ptr<NcclComm>> comm;
+  // With any, `comm` is a failed group's, to be shrunk. Otherwise it was split off for this group.
+  std::vector<int> lostRanks;
+};
 
 class Comm {
  public:
+  using Promise = std::promise<std::shared_ptr<NcclComm>>;
+
   struct Setup {
     int rank = 0;
     int size = 0;
     Bootstrap::Send send;
-    // It carries sends from rank 0 to rank 1, and nothing else.
-    bool isLink = false;
-    // If there are any, the group is its predecessor without these ranks.
-    std::vector<int> lostRanks{};
-    // Let go of once the setup has ended, whether or not it was used.
-    std::shared_ptr<RevokedComm> predecessor{};
-    // It is offered the communicator at the end.
-    std::shared_ptr<RevokedComm> revoked{};
+    // For a pair, which numbers its two ranks 0 and 1.
+    bool isPair = false;
+    Origin origin{};
   };
 
-  // `changed` rings when the setup has ended.
-  Comm(Device& device, Doorbell& changed, Setup setup)
-      : device_(device), changed_(changed), thread_(&Comm::run, this, std::move(setup)) {}
+  // An error of the set-up goes to `owner`.
+  Comm(Device& device, Owner& owner, Setup setup);
+  // After `abort`, it waits until all is freed.
   ~Comm();
 
-  void receive(const Bootstrap::Message& message) { bootstrap_.receive(message); }
-  // Throws if the setup failed. Until it is true, `handle` and `stream` are off limits.
-  bool isReady() const;
-  ncclComm_t handle() const { return comm_; }
-  CUstream stream() const { return *stream_; }
+  Bootstrap& bootstrap() { return bootstrap_; }
+  // Until it is true, nothing may be launched.
+  bool isReady() const { return isReady_; }
+  // All members are setting it up.
+  bool isComing() { return !isReady_ && bootstrap_.isDecided(); }
+  NcclComm& nccl() { return *nccl_; }
+  bool isPair() const { return setup_.isPair; }
+  // The number that NCCL has for a member of the group.
+  int rankOf(int member) const { return setup_.isPair ? 1 - setup_.rank : member; }
 
-  // Starts to abort the communicator. The caller must be done with it.
-  void abort();
-  bool isAborted() const { return aborted_; }
-  bool isBusy() const { return state_ == State::kReady && stream_->isBusy(); }
+  // NCCL connects, and so waits for its peers, at the first use of a peer or an algorithm. It picks
+  // algorithms by the calls' functions and sizes. These two need the scheduler's lock.
+  bool mayConnect(std::span<const JobPart> parts) const;
+  void noteConnected(std::span<const JobPart> parts);
 
-  // Parts that are launched and not finished.
-  int inFlight = 0;
+  // For a launch on its own thread.
+  void split(int color, int key, Promise child);
+
+  // Starts to end its kernels and calls. If they can be revoked instead, `successor` gets it.
+  void abort(std::optional<Promise> successor);
+
+  const std::shared_ptr<Stream> stream;
+  const std::shared_ptr<Queue> queue = std::make_shared<Queue>();
 
  private:
-  enum class State { kOpening, kReady, kFailed };
-
-  void run(Setup setup);
-  void createCommunicator(Setup& setup);
-  void connectLink(int rank);
+  void run();
+  void setUp();
+  std::shared_ptr<NcclComm> originIfKnown() const;
+  void end(std::optional<Promise> successor);
 
   Device& device_;
-  Doorbell& changed_;
-  ncclComm_t comm_ = nullptr;
-  std::optional<Stream> stream_;
-  std::shared_ptr<Memory> warmUpByte_;
-  std::exception_ptr error_;
-  std::atomic<State> state_ = State::kOpening;
-  std::atomic<bool> aborting_ = false;
-  std::atomic<bool> aborted_ = false;
+  Owner& owner_;
+  const Setup setup_;
+  const std::shared_ptr<NcclComm> nccl_;
+  std::unordered_set<uint64_t> connected_;
+  std::atomic<bool> isReady_ = false;
+  std::atomic<bool> isAborted_ = false;
   Doorbell bell_;
   Bootstrap bootstrap_{bell_};
-  // Frees the predecessor, which can wait for a kernel that only `thread_` could abort.
-  std::thread predecessorCleanup_;
+  // The scheduler's lock guards it.
+  std::function<void()> delegated_;
+  // What a failed split left, which must outlive its parent.
+  std::shared_ptr<NcclComm> orphan_;
+  // Frees the origin, which waits for all kernels.
+  std::thread originCleanup_;
+  std::thread aborter_;
   std::thread thread_;
 };
 

@@ -5,6 +5,8 @@
 #include <mutex>
 #include <stdexcept>
 
+#include "scheduler.h"
+
 namespace rankwise {
 namespace {
 
@@ -23,9 +25,9 @@ Value attributeOf(CUdeviceptr address, CUpointer_attribute attribute) {
 
 }  // namespace
 
-Event::Event(CUstream stream) : event_(nullptr, cuda.cuEventDestroy_v2) {
-  CUevent event;
-  CHECKED(cuda, cuEventCreate, &event, CU_EVENT_DISABLE_TIMING);
+Event::Event(Device& device, CUstream stream) : event_(nullptr, {&device.events_}) {
+  CUevent event = device.events_.take();
+  if (!event) CHECKED(cuda, cuEventCreate, &event, CU_EVENT_DISABLE_TIMING);
   event_.reset(event);
   CHECKED(cuda, cuEventRecord, event, stream);
 }
@@ -41,7 +43,11 @@ void Event::holdBack(CUstream stream) const {
   CHECKED(cuda, cuStreamWaitEvent, stream, event_.get(), 0);
 }
 
-Stream::Stream() { CHECKED(cuda, cuStreamCreate, &stream_, CU_STREAM_NON_BLOCKING); }
+void Memory::addPrerequisite(std::vector<Event>& events) const {
+  if (!stream) return;
+  const Device::Scope scope(device);
+  events.emplace_back(device, *stream);
+}
 
 Device& Device::get(int ordinal) {
   static std::mutex mutex;
@@ -53,38 +59,75 @@ Device& Device::get(int ordinal) {
 }
 
 Device::Device(int ordinal) : ordinal_(ordinal) {
-  CUdevice device;
-  CHECKED(cuda, cuDeviceGet, &device, ordinal);
-  CHECKED(cuda, cuDevicePrimaryCtxRetain, &context_, device);
+  CHECKED(cuda, cuDeviceGet, &device_, ordinal);
+  CHECKED(cuda, cuDevicePrimaryCtxRetain, &context_, device_);
   const Scope scope(*this);
   // Now, because loading a kernel can wait for all others, and later one may be waiting for a peer.
+  copyKernel_ = loadKernel(kCopyPtx, "rankwise_copy");
+  transfers_ = takeStream();
+  scheduler_ = new Scheduler(*this);
+}
+
+int Device::computeCapability() const {
+  int major, minor;
+  CHECKED(cuda, cuDeviceGetAttribute, &major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR,
+          device_);
+  CHECKED(cuda, cuDeviceGetAttribute, &minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR,
+          device_);
+  return 10 * major + minor;
+}
+
+CUfunction Device::loadKernel(const char* ptx, const char* name) const {
+  const Scope scope(*this);
   CUmodule module;
-  CHECKED(cuda, cuModuleLoadData, &module, kCopyPtx);
-  CHECKED(cuda, cuModuleGetFunction, &copyKernel_, module, "rankwise_copy");
-  transfers_.emplace();
+  CUfunction function;
+  CHECKED(cuda, cuModuleLoadData, &module, ptx);
+  CHECKED(cuda, cuModuleGetFunction, &function, module, name);
+  return function;
+}
+
+bool Device::owns(CUstream stream) const {
+  const Scope scope(*this);
+  CUcontext context;
+  return cuda.cuStreamGetCtx(stream, &context) == CUDA_SUCCESS && context == context_;
+}
+
+CUstream Device::takeStream() {
+  CUstream stream = streams_.take();
+  if (!stream) CHECKED(cuda, cuStreamCreate, &stream, CU_STREAM_NON_BLOCKING);
+  return stream;
+}
+
+void Device::emptyCaches() noexcept {
+  allocator_.emptyCache();
+  while (const CUevent event = events_.take()) cuda.cuEventDestroy_v2(event);
+  while (const CUstream stream = streams_.take()) cuda.cuStreamDestroy_v2(stream);
 }
 
 template <typename Enqueue>
-void Device::transfer(const Memory& memory, Enqueue enqueue) {
+void Device::transfer(Memory& memory, Enqueue enqueue) {
   const Scope scope(*this);
-  if (memory.stream) Event(*memory.stream).holdBack(*transfers_);
-  enqueue(*transfers_);
-  CHECKED(cuda, cuStreamSynchronize, *transfers_);
+  if (const auto kernel = scheduler_->awaitQueued(memory.lastKernel); kernel && kernel->end) {
+    kernel->end->holdBack(transfers_);
+  }
+  if (memory.stream) Event(*this, *memory.stream).holdBack(transfers_);
+  enqueue(transfers_);
+  CHECKED(cuda, cuStreamSynchronize, transfers_);
 }
 
-void Device::zero(const Memory& memory, size_t bytes) {
+void Device::zero(Memory& memory, size_t bytes) {
   transfer(memory, [&](CUstream stream) {
     CHECKED(cuda, cuMemsetD8Async, memory.address, 0, bytes, stream);
   });
 }
 
-void Device::upload(const Memory& memory, size_t offset, const void* source, size_t bytes) {
+void Device::upload(Memory& memory, size_t offset, const void* source, size_t bytes) {
   transfer(memory, [&](CUstream stream) {
     CHECKED(cuda, cuMemcpyHtoDAsync_v2, memory.address + offset, source, bytes, stream);
   });
 }
 
-void Device::download(const Memory& memory, size_t offset, void* target, size_t bytes) {
+void Device::download(Memory& memory, size_t offset, void* target, size_t bytes) {
   transfer(memory, [&](CUstream stream) {
     CHECKED(cuda, cuMemcpyDtoHAsync_v2, target, memory.address + offset, bytes, stream);
   });

@@ -1,4 +1,4 @@
-// No hook blocks: each runs with the engine locked.
+// A group's hooks, messages and end. Its collectives are in group_collectives.cc.
 #include "group.h"
 
 #include <cstring>
@@ -8,31 +8,32 @@
 namespace rankwise {
 namespace {
 
-// The numbering of src/plan/comm-ids.ts.
-constexpr int kCollectiveComm = 0;
-constexpr int linkTo(int peer) { return 2 * peer + 1; }
-constexpr int linkFrom(int peer) { return 2 * peer + 2; }
+template <typename Message>
+Message decode(std::string_view bytes) {
+  Message message;
+  if (bytes.size() != sizeof message)
+    throw std::runtime_error("a peer's message has the wrong size");
+  std::memcpy(&message, bytes.data(), bytes.size());
+  return message;
+}
 
 }  // namespace
 
-Group::Group(Device& device, int rank, int size)
-    : device_(device),
-      rank_(rank),
-      size_(size),
-      collectives_(device, true, std::bind_front(&Group::setupOf, this)),
-      transfers_(device, false, std::bind_front(&Group::setupOf, this)) {}
+Group::Group(Device& device, int rank, int size) : device_(device), rank_(rank), size_(size) {}
 
 template <auto kMethod, typename... Arguments>
 void Group::hook(void* context, Arguments... arguments) noexcept {
   Group& group = *static_cast<Group*>(context);
+  const Scheduler::Lock lock = group.scheduler().lock();
   try {
     (group.*kMethod)(arguments...);
   } catch (const std::exception& error) {
-    group.control_->failed(group.control_, error.what());
+    group.fail(error.what());
   }
 }
 
 rankwise_data_plane Group::hooks() {
+  static constexpr auto self = [](void* context) { return static_cast<Group*>(context); };
   return {.size = sizeof(rankwise_data_plane),
           .checks_calls = true,
           .heartbeat_timeout_ms = 0,
@@ -44,72 +45,181 @@ rankwise_data_plane Group::hooks() {
           .halt = hook<&Group::halt>,
           .abort = hook<&Group::abort>,
           .close = hook<&Group::close>,
-          .release = hook<&Group::release>};
+          .release = [](void* group) { self(group)->release(); },
+          .progress = [](void* group, int32_t isLast) { self(group)->progress(isLast); },
+          .needs = [](void* group, int32_t) -> int32_t { return self(group)->needs(); }};
 }
 
 uint32_t Group::prepare(std::shared_ptr<Job> job) {
-  const std::lock_guard lock(mutex_);
+  const Scheduler::Lock lock = scheduler().lock();
   job->id = lastJob_ = lastJob_ % UINT32_MAX + 1;
   prepared_.swap(job);
   return lastJob_;
 }
 
-void Group::inherit(Group& predecessor, std::vector<int> lostRanks) {
-  const std::scoped_lock lock(mutex_, predecessor.mutex_);
-  inherited_ = std::move(predecessor.revoked_);
-  lostRanks_ = std::move(lostRanks);
+void Group::inheritRevoked(Group& predecessor, std::vector<int> lostRanks) {
+  const Scheduler::Lock lock = scheduler().lock();
+  origin_ = {std::move(predecessor.revoked_.comm), std::move(lostRanks)};
 }
 
 void Group::attach(rankwise_control* control) {
-  control_ = collectives_.control = transfers_.control = control;
+  control_ = control;
   self_ = shared_from_this();
 }
 
-void Group::start(uint32_t id) try {
-  std::unique_lock lock(mutex_);
-  if (!prepared_ || prepared_->id != id) throw std::logic_error("a job was not prepared");
-  std::shared_ptr<Job> job = std::move(prepared_);
-  lock.unlock();
-  // Handed over, since its last owner may free memory, which waits for the device's kernels.
-  Executor& executor = job->isCollective ? collectives_ : transfers_;
-  executor.submit(std::move(job));
-} catch (const std::exception& error) {
-  // In this order, so that the job is not taken for a result.
-  control_->failed(control_, error.what());
-  control_->finished(control_, id);
+void Group::start(uint32_t id) {
+  unreported_.insert(id);
+  const std::shared_ptr<Job> job = std::move(prepared_);
+  if (!job || job->id != id) throw std::logic_error("a job was not prepared");
+  if (isStopped) return;
+  job->isCollective() ? startCollective(job) : transfers_->start(job);
 }
 
-void Group::receive(int32_t, const void* bytes, size_t count) {
-  Bootstrap::Message message;
-  if (count != sizeof message) throw std::runtime_error("a peer's message has the wrong size");
-  std::memcpy(&message, bytes, count);
-  (message.commId == kCollectiveComm ? collectives_ : transfers_).receive(message);
+void Group::progress(bool isLast) { isLast ? scheduler().handOff() : scheduler().poll(); }
+
+void Group::finishPart(Job& job) {
+  if (--job.unfinished > 0 || isStopped) return;
+  // An eager send keeps its job until the peer has room.
+  job.memories.clear();
+  job.stream.reset();
+  unreported_.erase(job.id);
+  control_->finished(control_, job.id);
+}
+
+void Group::fail(const std::string& error) {
+  if (!std::exchange(isStopped, true)) control_->failed(control_, error.c_str());
+}
+
+bool Group::tend() try {
+  const bool isWaiting = transfers_->advance();
+  if (holdsLeaver_ && !(holdsLeaver_ = needsEveryMember())) control_->finished(control_, 0);
+  return isWaiting || holdsLeaver_;
+} catch (const std::exception& error) {
+  fail(error.what());
+  return false;
+}
+
+Comm& Group::groupComm() {
+  if (groupComm_) return *groupComm_;
+  const auto sendTo = [this](int to, const auto& message) {
+    send(to, Topic::kGroupBootstrap, message);
+  };
+  groupComm_ = std::make_unique<Comm>(
+      device_, *this,
+      Comm::Setup{.rank = rank_, .size = size_, .send = sendTo, .origin = std::move(origin_)});
+  if (hasLeaver_) groupComm_->bootstrap().callOff();
+  return *groupComm_;
+}
+
+Comm& Group::pairComm(int peer) {
+  const auto sendTo = [this, peer](int, const auto& message) {
+    send(peer, Topic::kPairBootstrap, message);
+  };
+  const Comm::Setup setup{.rank = rank_ > peer, .size = 2, .send = sendTo, .isPair = true};
+  return pairComms_.try_emplace(peer, device_, *this, setup).first->second;
+}
+
+Rendezvous::GroupComm Group::groupCommState() {
+  using State = Rendezvous::GroupComm;
+  if (hasLeaver_) return {State::kGone, begun_};
+  if (groupComm_ && groupComm_->isComing()) return {State::kComing, begun_};
+  if (!groupComm_ || !groupComm_->isReady()) return {State::kAbsent, begun_};
+  return {begun_ == finished_ ? State::kFree : State::kBusy, begun_};
+}
+
+void Group::sendBytes(int member, Topic topic, std::string_view bytes) {
+  const std::string message = std::string(1, static_cast<char>(topic)).append(bytes);
+  control_->send(control_, member, message.data(), message.size());
+}
+
+void Group::receive(int32_t from, const void* bytes, size_t count) {
+  if (isStopped || count == 0) return;
+  const std::string_view message(static_cast<const char*>(bytes), count), body = message.substr(1);
+  switch (static_cast<Topic>(message[0])) {
+    case Topic::kGroupBootstrap:
+      return groupComm().bootstrap().receive(decode<Bootstrap::Message>(body));
+    case Topic::kPairBootstrap:
+      return pairComm(from).bootstrap().receive(decode<Bootstrap::Message>(body));
+    case Topic::kRendezvous:
+      transfers_->onRendezvous(from, decode<Rendezvous::Message>(body));
+      break;
+    case Topic::kEager:
+      transfers_->onEagerMessage(from, std::string(body));
+      break;
+    case Topic::kCredit:
+      transfers_->onCredit(from, decode<uint64_t>(body));
+      break;
+  }
+  scheduler().attend(*this);
+  scheduler().wake();
+}
+
+// NCCL may route a transfer through any member of its communicator, and all take part in making
+// one.
+bool Group::needsEveryMember() {
+  return transfers_->usesGroupComm() || unfinishedSplits_ > 0 ||
+         (groupComm_ && groupComm_->isComing());
+}
+
+bool Group::needs() {
+  const Scheduler::Lock lock = scheduler().lock();
+  if (isStopped) return false;
+  hasLeaver_ = true;
+  if (groupComm_) groupComm_->bootstrap().callOff();
+  if (!needsEveryMember()) return false;
+  if (!std::exchange(holdsLeaver_, true)) {
+    scheduler().attend(*this);
+    scheduler().wake();
+  }
+  return true;
 }
 
 // Only after these two failures may the others go on without some rank, as NCCL's shrink needs.
 void Group::halt(const rankwise_failure* failure) {
-  const std::lock_guard lock(mutex_);
-  if (revoked_ &&
-      (failure->code == RANKWISE_ERR_PEER_LOST || failure->code == RANKWISE_ERR_TIMEOUT))
-    revoked_->request();
+  if (failure->code == RANKWISE_ERR_PEER_LOST || failure->code == RANKWISE_ERR_TIMEOUT) {
+    revoked_.comm = revoking_.emplace().get_future();
+  }
 }
 
+// Each communicator ends on a thread of its own, since freeing one waits for the others' kernels.
+// None of these threads has launched anything, so CUDA has blocked none of them.
 void Group::abort() {
-  collectives_.stop();
-  transfers_.stop();
+  if (aborter_.joinable()) return;
+  isStopped = true;
+  auto successor = std::exchange(revoking_, std::nullopt);
+  if (groupComm_) groupComm_->abort(std::move(successor));
+  for (auto& [peer, comm] : pairComms_) comm.abort(std::nullopt);
+  aborter_ = std::thread(&Group::tearDown, this);
+}
+
+// Reports each job once nothing can touch its buffers. That need not wait for the freeing.
+void Group::tearDown() {
+  Scheduler::Lock lock = scheduler().lock();
+  scheduler().cancel(*this);
+  for (const Backoff backoff; inFlight > 0; lock.lock()) {
+    lock.unlock();
+    backoff.pause();
+    scheduler().retireEnded();
+  }
+  transfers_.reset();
+  for (const uint32_t job : std::exchange(unreported_, {})) control_->finished(control_, job);
+  auto comms = std::tuple(std::move(groupComm_), std::move(pairComms_));
+  lock.unlock();
+  scheduler().wake();
 }
 
 void Group::close() {
   abort();
   closer_ = std::thread([this] {
-    collectives_.join();
-    transfers_.join();
-    std::unique_lock lock(mutex_);
-    auto kept = std::tuple(std::move(revoked_), std::move(inherited_), std::move(prepared_));
-    // Freeing these can wait for other groups' kernels.
-    lock.unlock();
-    kept = {};
-    device_.allocator().dropStaging();
+    aborter_.join();
+    {
+      Scheduler::Lock lock = scheduler().lock();
+      const auto kept = std::tuple(std::move(revoked_), std::move(origin_), std::move(splits_),
+                                   std::move(prepared_));
+      // Freeing these can wait for other groups' kernels.
+      lock.unlock();
+    }
+    device_.emptyCaches();
     control_->closed(control_);
   });
 }
@@ -117,29 +227,6 @@ void Group::close() {
 void Group::release() {
   closer_.join();
   const std::shared_ptr<Group> last = std::move(self_);
-}
-
-Comm::Setup Group::setupOf(int commId) {
-  const auto send = [this](int member, int theirId, Bootstrap::Message message) {
-    message.commId = theirId;
-    control_->send(control_, member, &message, sizeof message);
-  };
-  if (commId == kCollectiveComm) {
-    const std::lock_guard lock(mutex_);
-    return {.rank = rank_,
-            .size = size_,
-            .send = [=](int to, auto message) { send(to, kCollectiveComm, message); },
-            .lostRanks = lostRanks_,
-            .predecessor = std::move(inherited_),
-            .revoked = revoked_ = std::make_shared<RevokedComm>(device_)};
-  }
-  const int peer = (commId - 1) / 2;
-  const bool sends = commId == linkTo(peer);
-  const int theirId = sends ? linkFrom(rank_) : linkTo(rank_);
-  return {.rank = sends ? 0 : 1,
-          .size = 2,
-          .send = [=](int, auto message) { send(peer, theirId, message); },
-          .isLink = true};
 }
 
 }  // namespace rankwise

@@ -31,12 +31,20 @@ Napi::Value prepare(Arguments in) {
     const Napi::Value region = regions[index];
     region.IsExternal() ? job->addRegion(memoryOf(region)) : job->addRegion(dataOf(region));
   }
+  job->stream = streamOf(in[3]);
   return Napi::Number::New(in.Env(), groupOf(in[0]).prepare(job));
 }
 
-void inherit(Arguments in) {
+Napi::Value split(Arguments in) {
+  const int color = in[1].IsUndefined() ? NCCL_SPLIT_NOCOLOR : integer(in[1]);
+  return Napi::Number::New(in.Env(), groupOf(in[0]).split(color, integer(in[2])));
+}
+
+void inheritSplit(Arguments in) { groupOf(in[0]).inheritSplit(groupOf(in[1]), integer(in[2])); }
+
+void inheritRevoked(Arguments in) {
   const auto lost = in[2].As<Napi::Int32Array>();
-  groupOf(in[0]).inherit(groupOf(in[1]), {lost.Data(), lost.Data() + lost.ElementLength()});
+  groupOf(in[0]).inheritRevoked(groupOf(in[1]), {lost.Data(), lost.Data() + lost.ElementLength()});
 }
 
 }  // namespace
@@ -44,7 +52,9 @@ void inherit(Arguments in) {
 void exportGroups(Napi::Object exports) {
   EXPORT(createGroup);
   EXPORT(prepare);
-  EXPORT(inherit);
+  EXPORT(split);
+  EXPORT(inheritSplit);
+  EXPORT(inheritRevoked);
 }
 
 }  // namespace rankwise

@@ -36,11 +36,15 @@ class Reader {
     }
   }
 
-  void read(Part& part) { readAll(part.commId, part.awaited, part.before, part.calls, part.after); }
+  void read(Part& part) {
+    readAll(part.kind, part.peer, part.messageBytes, part.scratchBytes, part.pinnedBytes,
+            part.hostReads, part.before, part.calls, part.after, part.hostWrites);
+  }
 
-  template <template <typename...> typename List, typename T>
-  void read(List<T>& list) {
-    for (double left = number(); left > 0; --left) read(list.emplace_back());
+  template <typename T>
+  void read(std::vector<T>& list) {
+    list.resize(static_cast<size_t>(number()));
+    for (T& each : list) read(each);
   }
 
   template <typename... T>
@@ -58,40 +62,25 @@ class Reader {
 Job::Job(std::span<const double> program) {
   Reader reader(program);
   uint64_t factorHigh;
-  reader.readAll(isCollective, factor, factorHigh, scratchBytes, pinnedBytes, hostReads, parts,
-                 hostWrites);
+  reader.readAll(factor, factorHigh, parts);
   factor |= factorHigh << 32;
 }
 
 void Job::addRegion(std::shared_ptr<Memory> memory) {
-  if (memory->stream) {
-    const Device::Scope scope(memory->device);
-    prerequisites.emplace_back(*memory->stream);
-  }
-  regions.push_back(memory->address);
+  memory->addPrerequisite(prerequisites);
+  tensors.push_back(memory->address);
   memories.push_back(std::move(memory));
 }
 
-void Job::stage(Device& device) {
-  const auto allocate = [&](Region region, Allocator::Kind kind, size_t bytes) {
-    if (bytes == 0) return;
-    regions[region] = memories.emplace_back(device.allocator().allocate(kind, bytes))->address;
-  };
-  allocate(kScratch, Allocator::kScratch, scratchBytes);
-  allocate(kPinned, Allocator::kPinned, pinnedBytes);
-  busy.emplace(device.allocator());
-  for (const CopyStep& step : hostReads) resolve(step).runOnHost();
-  staged = true;
+CUdeviceptr JobPart::address(Place place) const {
+  const CUdeviceptr own[] = {0, part->scratch, part->pinned,
+                             reinterpret_cast<CUdeviceptr>(part->message.data())};
+  const size_t region = place.region;
+  return (region < Job::kFirstTensor ? own[region] : job->tensors[region - Job::kFirstTensor]) +
+         place.offset;
 }
 
-void Job::release() {
-  for (Part& part : parts) part.end.reset();
-  prerequisites.clear();
-  memories.clear();
-  busy.reset();
-}
-
-Copy Job::resolve(const CopyStep& step) const {
+Copy JobPart::resolve(const CopyStep& step) const {
   Copy copy = step.copy;
   copy.source = address(step.source);
   copy.target = address(step.target);

@@ -1,17 +1,18 @@
 // One call's work, as src/plan/program.ts encodes it, and how far it has got.
 #pragma once
 
-#include <deque>
 #include <span>
 #include <vector>
 
 #include "copy.h"
+#include "launch.h"
+#include "rendezvous.h"
 
 namespace rankwise {
 
-class Comm;
+struct Join;
 
-// A byte of one of a job's regions, which may not be allocated yet.
+// A byte of one of a part's regions, which may not be allocated yet.
 struct Place {
   size_t region;
   size_t offset;
@@ -36,25 +37,31 @@ struct NcclStep {
   int rank;
 };
 
-// What a job does on one stream.
+// What is launched as a whole: all of a collective, one transfer, or the copies to the rank itself.
 struct Part {
-  // The stream of no communicator. Such a part comes first, and the others wait for it.
-  static constexpr int kLocal = -1;
+  enum Kind { kCollective, kLoopback, kSend, kRecv, kEagerSend, kEagerRecv };
 
-  int commId;
-  // An eager send goes on after its job has been reported.
-  bool awaited;
+  Kind kind;
+  int peer;
+  size_t messageBytes;
+  size_t scratchBytes;
+  size_t pinnedBytes;
+  // In the order in which they run.
+  std::vector<CopyStep> hostReads;
   std::vector<CopyStep> before;
   std::vector<NcclStep> calls;
   std::vector<CopyStep> after;
+  std::vector<CopyStep> hostWrites;
 
-  Comm* comm = nullptr;
-  std::optional<Event> end;
-  bool done = false;
+  // What an eager transfer carries through the control plane.
+  std::string message;
+  // Set at its launch.
+  CUdeviceptr scratch = 0;
+  CUdeviceptr pinned = 0;
 };
 
-struct Job {
-  enum Region { kNowhere, kScratch, kPinned, kFirstTensor };
+struct Job : Batch {
+  enum Region { kNowhere, kScratch, kPinned, kMessage, kFirstTensor };
 
   // Stands for the op that `factor` makes.
   static constexpr ncclRedOp_t kPremulSum{-1};
@@ -63,35 +70,32 @@ struct Job {
 
   // Adds the next region. Work so far on a device memory's own stream comes before the job's.
   void addRegion(std::shared_ptr<Memory> memory);
-  void addRegion(void* host) { regions.push_back(reinterpret_cast<CUdeviceptr>(host)); }
+  void addRegion(void* host) { tensors.push_back(reinterpret_cast<CUdeviceptr>(host)); }
 
-  // Allocates its staging memory, and reads its host arrays.
-  void stage(Device& device);
-  // Lets go of memory and events, once no stream has work of this job's left.
-  void release();
-
-  CUdeviceptr address(Place place) const { return regions[place.region] + place.offset; }
-  Copy resolve(const CopyStep& step) const;
+  bool isCollective() const { return !parts.empty() && parts[0].kind == Part::kCollective; }
 
   uint32_t id = 0;
-  bool isCollective = false;
   // The bits of this rank's factor, in the type of the elements.
   uint64_t factor = 0;
-  size_t scratchBytes = 0;
-  size_t pinnedBytes = 0;
-  std::vector<CopyStep> hostReads;
-  std::deque<Part> parts;
-  std::vector<CopyStep> hostWrites;
-
-  std::vector<CUdeviceptr> regions = std::vector<CUdeviceptr>(kFirstTensor);
+  std::vector<Part> parts;
+  std::vector<CUdeviceptr> tensors;
   std::vector<std::shared_ptr<Memory>> memories;
   std::vector<Event> prerequisites;
-  std::optional<Allocator::Busy> busy;
+  // Null unless the call was given one.
+  std::shared_ptr<Stream> stream;
 
-  // The executor's own record.
-  bool staged = false;
-  bool launched = false;
-  bool reported = false;
+  // The parts that its call still waits for.
+  size_t unfinished = 0;
+  // For transfers on a stream: the launch that has the stream wait for them.
+  std::shared_ptr<Join> join;
+};
+
+struct JobPart {
+  std::shared_ptr<Job> job;
+  Part* part;
+
+  CUdeviceptr address(Place place) const;
+  Copy resolve(const CopyStep& step) const;
 };
 
 }  // namespace rankwise

@@ -13,7 +13,10 @@ struct Handle {
   int64_t weight;
 
   void letGo(Napi::Env env) {
+    if (!memory) return;
+    Allocator& allocator = memory->device.allocator();
     memory.reset();
+    allocator.trim();
     Napi::MemoryManagement::AdjustExternalMemory(env, -std::exchange(weight, 0));
   }
 };
@@ -30,11 +33,6 @@ Napi::Value describe(Napi::Env env, const std::shared_ptr<Memory>& memory, int64
   result["address"] = Napi::BigInt::New(env, static_cast<uint64_t>(memory->address));
   result["deviceIndex"] = memory->device.ordinal();
   return result;
-}
-
-uint64_t pointer(const Napi::Value& value) {
-  bool lossless;
-  return value.As<Napi::BigInt>().Uint64Value(&lossless);
 }
 
 Napi::Value allocate(Arguments in) {
@@ -59,12 +57,12 @@ Napi::Value wrap(Arguments in) {
 void dispose(Arguments in) { handleOf(in[0]).letGo(in.Env()); }
 
 void upload(Arguments in) {
-  const Memory& memory = *memoryOf(in[0]);
+  Memory& memory = *memoryOf(in[0]);
   memory.device.upload(memory, integer(in[1]), dataOf(in[2]), integer(in[3]));
 }
 
 void download(Arguments in) {
-  const Memory& memory = *memoryOf(in[0]);
+  Memory& memory = *memoryOf(in[0]);
   memory.device.download(memory, integer(in[1]), dataOf(in[2]), integer(in[3]));
 }
 

@@ -7,6 +7,7 @@
 #include <condition_variable>
 #include <cstdint>
 #include <mutex>
+#include <stdexcept>
 #include <thread>
 
 namespace rankwise {
@@ -14,7 +15,9 @@ namespace rankwise {
 using Clock = std::chrono::steady_clock;
 
 // Thrown by a wait that was told to stop.
-struct Stopped {};
+struct Stopped : std::runtime_error {
+  Stopped() : std::runtime_error("the group has been aborted") {}
+};
 
 // Paces a polling loop. It spins at first, since waking a thread takes longer than a small
 // collective, and then sleeps for a small share of the time that has passed.

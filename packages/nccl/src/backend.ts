@@ -26,8 +26,8 @@ interface Settings {
   readonly heartbeatTimeoutMs: number | undefined;
 }
 
-/** Raise it when the bootstrap messages change, or the NCCL calls that an operation turns into. */
-const WIRE_VERSION = 2;
+/** Raise it when the messages between ranks change, or the NCCL calls that an operation turns into. */
+const WIRE_VERSION = 3;
 
 /** What a rank tells the others through the store. */
 interface Offer {
@@ -59,9 +59,15 @@ function checkOptions(options: NcclOptions): Settings {
   };
 }
 
-function checkEnvironment({ NCCL_COMM_BLOCKING, NCCL_COMM_ID }: NodeJS.ProcessEnv): void {
-  if (Number(NCCL_COMM_BLOCKING) === 1) {
-    throw new Error("with NCCL_COMM_BLOCKING=1, a call on a lost rank would hang. Unset it");
+function checkEnvironment(
+  { NCCL_COMM_BLOCKING, NCCL_COMM_ID }: NodeJS.ProcessEnv,
+  version: string,
+): void {
+  // A thread that is blocked in an older NCCL cannot be aborted.
+  if (Number(NCCL_COMM_BLOCKING) === 1 && /^2\.(19|20|21)\./.test(version)) {
+    throw new Error(
+      "with NCCL_COMM_BLOCKING=1 before NCCL 2.22, a call on a lost rank would hang. Unset it",
+    );
   }
   if (NCCL_COMM_ID !== undefined) {
     throw new Error(
@@ -108,7 +114,7 @@ async function connect(context: ConnectContext, options: Settings): Promise<Comm
     const { version, devices, reason } = ncclInfo();
     if (reason) throw new Error(reason);
     checkDeviceExists(device, devices);
-    checkEnvironment(process.env);
+    checkEnvironment(process.env, version!);
     const settings = { ...options, version: version!, device };
     await checkAgreement(context, settings);
     controlPlane = context.controlPlane ?? (await startControlPlane(context, settings));
@@ -137,6 +143,7 @@ export function nccl(options: NcclOptions = {}): Backend {
     name: "nccl",
     interfaceVersion: 1,
     devices: ["cuda", "cpu"],
+    capabilities: { streams: true },
     connect: (context) => connect(context, settings),
   };
 }

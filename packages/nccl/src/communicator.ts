@@ -9,11 +9,11 @@ import type {
   SurvivorChannel,
   SurvivorListener,
 } from "@rankwise/core/backend";
+import { awaitQueuedIfShared, streamFor } from "./cuda-stream.js";
 import { native } from "./native.js";
-import type { DataPlane } from "./native.js";
+import type { DataPlane, StreamHandle } from "./native.js";
 import { planCollective } from "./plan/collectives.js";
 import type { Position } from "./plan/collectives.js";
-import { COLLECTIVE_COMM } from "./plan/comm-ids.js";
 import { Loopback } from "./plan/loopback.js";
 import { Program } from "./plan/program.js";
 import { planTransfers } from "./plan/transfers.js";
@@ -39,7 +39,7 @@ export class NcclCommunicator implements Communicator {
   constructor(
     settings: WorldSettings,
     controlPlane: ControlPlane,
-    { rank, worldRanks }: Pick<SubgroupContext, "rank" | "worldRanks">,
+    { rank, worldRanks, split }: Pick<SubgroupContext, "rank" | "worldRanks" | "split">,
     parent?: NcclCommunicator,
   ) {
     const { version, device, checkCalls, heartbeatTimeoutMs = 0 } = settings;
@@ -52,14 +52,15 @@ export class NcclCommunicator implements Communicator {
     this.#loopback = new Loopback(worldRanks[rank]!, device);
     this.#dataPlane = native().createGroup(device, rank, size, checkCalls, heartbeatTimeoutMs);
     if (parent && parent.#hasFailed) this.#inheritFrom(parent);
+    else if (parent && split) native().inheritSplit(this.#dataPlane, parent.#dataPlane, split);
     controlPlane.attach(this.#dataPlane);
   }
 
   /** Makes the communicator for collectives now, and not at the first of them. */
   async setUp(timeoutMs: number): Promise<void> {
     const program = new Program();
-    program.addPart(COLLECTIVE_COMM);
-    await this.controlPlane.setUp(this.#prepare(program, true), timeoutMs)?.done;
+    program.addPart("collective");
+    await this.controlPlane.setUp(this.#prepare(program), timeoutMs)?.done;
   }
 
   run(operation: Operation): void {
@@ -69,12 +70,19 @@ export class NcclCommunicator implements Communicator {
 
   start(operation: Operation): Pending | undefined {
     const pending = this.controlPlane.start(operation, this.#jobOf(operation));
+    if (operation.stream) awaitQueuedIfShared(operation.stream);
     // An object of any size is sent without waiting for its receive. Its bytes are a copy.
     return operation.method === "sendObject" ? undefined : pending;
   }
 
   skip(sequence: number, reason: string): void {
     this.controlPlane.skip(sequence, reason);
+  }
+
+  split(color: number | null, key: number): number {
+    // NCCL takes 32-bit integers. A group that this makes differently gets a new communicator.
+    const fits = color !== null && color < 2 ** 31;
+    return native().split(this.#dataPlane, fits ? color : undefined, key | 0);
   }
 
   subgroup(context: SubgroupContext): Communicator {
@@ -100,18 +108,19 @@ export class NcclCommunicator implements Communicator {
     const survivors = new Set(this.#worldRanks);
     const lost = failed.#worldRanks.flatMap((member, rank) => (survivors.has(member) ? [] : rank));
     if (lost.length > 0)
-      native().inherit(this.#dataPlane, failed.#dataPlane, Int32Array.from(lost));
+      native().inheritRevoked(this.#dataPlane, failed.#dataPlane, Int32Array.from(lost));
   }
 
   /** Objects need none, since the control plane carries them itself. */
   #jobOf(operation: Operation): number | undefined {
     if (operation.kind === "objects") return undefined;
+    const stream = operation.stream && streamFor(operation.stream, this.#position.device);
     return operation.kind === "collective"
-      ? this.#prepare(planCollective(operation, this.#position), true)
-      : this.#prepare(planTransfers(operation, this.#position, this.#loopback), false);
+      ? this.#prepare(planCollective(operation, this.#position), stream)
+      : this.#prepare(planTransfers(operation, this.#position, this.#loopback), stream);
   }
 
-  #prepare(program: Program, isCollective: boolean): number {
-    return native().prepare(this.#dataPlane, program.encode(isCollective), program.regions);
+  #prepare(program: Program, stream?: StreamHandle): number {
+    return native().prepare(this.#dataPlane, program.encode(), program.regions, stream);
   }
 }

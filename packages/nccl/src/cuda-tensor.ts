@@ -63,7 +63,7 @@ function checkShape(dtype: DType, length: number): number {
   return length * DTYPE_BYTES[dtype];
 }
 
-function checkPointer(name: string, value: unknown): void {
+export function checkPointer(name: string, value: unknown): void {
   if (typeof value !== "bigint" || BigInt.asUintN(64, value) !== value) {
     throw invalidArgument(`${name} must be a pointer as a bigint, but is ${inspect(value)}`);
   }
@@ -77,14 +77,18 @@ function dtypeOf(array: TypedArray, dtype: DType | undefined): DType {
   return tensor(array, { dtype }).dtype;
 }
 
-function allocate(bytes: number, zeroed: boolean, { device }: DeviceOptions): Memory {
+/** Runs a step on the GPU that the options name. */
+export function onDevice<T>({ device }: DeviceOptions, step: (index: number) => T): T {
   const index = device ?? Number(process.env.LOCAL_RANK ?? 0);
   checkDeviceIndex(index);
   return withDriver((devices) => {
     checkDeviceExists(index, devices);
-    return native().allocate(index, bytes, zeroed);
+    return step(index);
   });
 }
+
+const allocate = (bytes: number, zeroed: boolean, options: DeviceOptions): Memory =>
+  onDevice(options, (index) => native().allocate(index, bytes, zeroed));
 
 /** Where a tensor's elements are, for this package's own use. It refuses a disposed tensor. */
 export let locate: (tensor: CudaTensor) => { memory: Memory; byteOffset: number };
@@ -201,7 +205,7 @@ export class CudaTensor<D extends DType = DType> implements DeviceTensor<D>, Dis
   }
 
   /**
-   * Ends this tensor and its slices, and frees the memory once no call uses it. On a slice it ends
+   * Ends this tensor and its slices, and gives up the memory once no call or kernel uses it. On a slice it ends
    * that slice alone. Garbage collection does the same, only later.
    */
   dispose(): void {

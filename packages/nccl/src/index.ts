@@ -1,6 +1,8 @@
-// `@rankwise/nccl`: the GPU backend, its tensors, and what it finds on this host.
+// `@rankwise/nccl`: the GPU backend, its tensors, streams and kernels, and what it finds on this host.
 export { nccl } from "./backend.js";
 export type { NcclOptions } from "./backend.js";
+export { CudaStream } from "./cuda-stream.js";
+export type { WrapStreamOptions } from "./cuda-stream.js";
 export { CudaTensor } from "./cuda-tensor.js";
 export type { DeviceOptions, HostArray, WrapOptions } from "./cuda-tensor.js";
 export { ncclInfo } from "./libraries.js";

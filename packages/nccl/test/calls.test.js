@@ -13,41 +13,8 @@ const refused = (code, pattern) =>
 describe("nccl() alone", () => {
   const resultsOf = scenarios("calls", { size: 3 });
 
-  test("a pair's communicator is made at its first use, by those two alone, and kept", async () => {
-    expect(await resultsOf("linksOnDemand")).toEqual([
-      [1, 0, [0]],
-      [1, 0, [0]],
-      [0, 0, [2]],
-    ]);
-  });
-
-  test("a batch is one NCCL group, and what goes to the rank itself is a copy", async () => {
-    const counts = { launches: 1, ncclSend: 2, ncclRecv: 2 };
-    expect(await resultsOf("batchIsOneGroup")).toEqual([
-      [counts, [1, 2, 0]],
-      [counts, [2, 0, 1]],
-      [counts, [0, 1, 2]],
-    ]);
-  });
-
-  test("a batch meets a recv and a later send", async () => {
-    expect(await resultsOf("batchMeetsPlainCalls")).toEqual([[1], [0], [-1]]);
-  });
-
-  test("a waiting receive holds up no collective and no send", async () => {
-    expect(await resultsOf("waitingReceiveHoldsUpNothing")).toEqual(onAll([3]));
-  });
-
-  test("two ranks may each send more small messages than a stream holds", async () => {
-    expect(await resultsOf("manyEagerSends")).toEqual([600, 600, 0]);
-  });
-
   test("an object of any size is sent without waiting for its receive", async () => {
     expect(await resultsOf("largeObjectsCross")).toEqual([700_000, 700_000, 0]);
-  });
-
-  test("a send whose Promise and tensor are dropped is delivered", async () => {
-    expect((await resultsOf("droppedSend"))[1]).toEqual([7, 8]);
   });
 
   test("timers run while a call waits", async () => {
@@ -62,9 +29,25 @@ describe("nccl() alone", () => {
     expect(await resultsOf("freeingDoesNotWaitForAPeer")).toEqual(onAll([9]));
   });
 
-  test("a call on wrapped memory follows its stream, and copies nothing", async () => {
-    const copies = { cuMemcpyAsync: 0, cuLaunchKernel: 0 };
-    expect(await resultsOf("foreignStream")).toEqual(onAll([copies, [15]]));
+  test.each(["foreignStream", "legacyStream"])(
+    "a call on wrapped memory follows its %s, and copies nothing",
+    async (name) => {
+      const copies = { cuMemcpyAsync: 0, cuLaunchKernel: 0 };
+      expect(await resultsOf(name)).toEqual(onAll([copies, [15]]));
+    },
+  );
+
+  test("once connected, a call starts no thread, and makes no event and no memory", async () => {
+    const nothing = { ncclThreads: 0, cuEventCreate: 0, cuMemAlloc_v2: 0, cuMemAllocHost_v2: 0 };
+    expect(await resultsOf("connectedCallsStartNothing")).toEqual(onAll(nothing));
+  });
+
+  test("the collectives of two groups are launched in the order called", async () => {
+    expect(await resultsOf("oneOrderAcrossGroups")).toEqual(onAll([...Array(12).keys()]));
+  });
+
+  test("more calls than a stream holds do not block their caller", async () => {
+    expect(await resultsOf("moreCallsThanAStreamHolds")).toEqual(onAll([3]));
   });
 
   test("premulSum's op is freed", async () => {
@@ -106,6 +89,12 @@ test("through a FileStore, one rank gathers its 10×10 tensor of ones", async ()
   });
   const ones = new Float32Array(100).fill(1);
   expect(result).toEqual({ host: ones, cuda: ones });
+});
+
+test("NCCL's fault in scaling for one rank is avoided", async () => {
+  const env = { DOUBLE_NCCL_VERSION: "22903" };
+  const [results] = await run("lifecycle", { size: 1, name: "scaleAlone", env });
+  expect(results).toEqual(Array(4).fill({ inPlace: [6], avg: [2], scattered: [6] }));
 });
 
 test("rounds of init and close leak no descriptor, thread, memory or communicator", async () => {

@@ -94,16 +94,13 @@ describe.each([true, false])("with checkCalls %s", (checkCalls) => {
     expect(results).toEqual([error, error, error]);
   });
 
-  test.each([
-    "ncclRedOpCreatePreMulSum",
-    "ncclAllReduce",
-    "ncclCommCount",
-    "ncclRedOpDestroy",
-    "ncclSend",
-  ])("a communicator's error is not blamed on %s, which met it first", async (name) => {
-    const error = failed("BACKEND", [1], /An NCCL communicator failed with NCCL error 2/);
-    expect(await resultsOf(name)).toEqual([error, error, error]);
-  });
+  test.each(["ncclRedOpCreatePreMulSum", "ncclAllReduce", "ncclRedOpDestroy", "ncclSend"])(
+    "a communicator's error is not blamed on %s, which met it first",
+    async (name) => {
+      const error = failed("BACKEND", [1], /An NCCL communicator failed with NCCL error 2/);
+      expect(await resultsOf(name)).toEqual([error, error, error]);
+    },
+  );
 });
 
 test("a kernel that a peer's abort ends is no result, even on a rank that was frozen", async () => {

@@ -122,10 +122,10 @@ describe("starting", () => {
   );
 
   test.each([
-    ["NCCL_COMM_BLOCKING", "1"],
-    ["NCCL_COMM_ID", "127.0.0.1:1"],
-  ])("%s is refused", async (name, value) => {
-    const [{ init }] = await tryToStart({ env: { [name]: value } });
+    ["NCCL_COMM_BLOCKING", "1", "22105"],
+    ["NCCL_COMM_ID", "127.0.0.1:1", "23203"],
+  ])("%s=%s is refused with NCCL %s", async (name, value, version) => {
+    const [{ init }] = await tryToStart({ env: { [name]: value, DOUBLE_NCCL_VERSION: version } });
     expect(init).toEqual(failed("BACKEND", new RegExp(`${name}.* Unset it`)));
   });
 

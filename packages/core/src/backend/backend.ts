@@ -44,6 +44,8 @@ export interface SubgroupContext extends GroupContext {
   readonly rank: number;
   /** Each member's rank in the world. */
   readonly worldRanks: readonly number[];
+  /** What the parent's `split` gave for this group, if it was called. */
+  readonly split?: number | undefined;
 }
 
 /** Something that goes on in the background, whether or not the event loop turns. */
@@ -89,6 +91,11 @@ export interface Communicator {
    * It may be told the same number twice, and is not told of a call that its control plane runs.
    */
   skip(sequence: number, reason: string): void;
+  /**
+   * Tells of a `split()`, or of an axis of a `mesh()`, in which all members take part. Each calls it
+   * at the same place among its collectives. The result comes back in the sub-group's context.
+   */
+  split?(color: number | null, key: number): number;
   /** Makes a sub-group's communicator, on its members only, without waiting for them or the event loop. */
   subgroup(context: SubgroupContext): Communicator;
   /** Fails the group on every member, unless it has failed or finished closing already. */

@@ -8,6 +8,8 @@ export interface Capabilities {
   readonly methods?: readonly Method[] | undefined;
   readonly dtypes?: readonly DType[] | undefined;
   readonly ops?: readonly ReduceOpName[] | undefined;
+  /** Whether it orders an operation on its `stream`. */
+  readonly streams?: boolean | undefined;
 }
 
 /** What every backend had in version 0.1.0. These lists never grow. */

@@ -1,6 +1,7 @@
 // The validated descriptors that a backend executes. Ranks in them are relative to the group.
 import type { ReduceOpName } from "../reduce-op.js";
 import type { DType } from "../tensor/dtype.js";
+import type { DeviceStream } from "../tensor/tensor.js";
 import type { View } from "../tensor/view.js";
 
 export type CollectiveMethod =
@@ -43,6 +44,8 @@ export interface Call<M extends Method = Method> {
   /** May be `Infinity`. */
   readonly timeoutMs: number;
   readonly device: string;
+  /** Of the tensors' kind of device. Only a backend whose capabilities have `streams` is given one. */
+  readonly stream?: DeviceStream | undefined;
 }
 
 /**

@@ -3,6 +3,7 @@ import { invalidArgument } from "../errors.js";
 import type { ReduceOp } from "../reduce-op.js";
 import { show } from "../show.js";
 import type { DType } from "../tensor/dtype.js";
+import type { DeviceStream } from "../tensor/tensor.js";
 import type { OptionWarnings } from "./warnings.js";
 
 export interface CallOptions {
@@ -12,6 +13,11 @@ export interface CallOptions {
   signal?: AbortSignal | undefined;
   /** Must agree across ranks. It appears in errors and traces. */
   label?: string | undefined;
+  /**
+   * For tensors on a device. The call runs after the stream's earlier work and before its later
+   * work. Its Promise still means that it is done.
+   */
+  stream?: DeviceStream | undefined;
 }
 
 export interface ReduceOptions<D extends DType = DType> extends CallOptions {
@@ -70,6 +76,12 @@ function checkSignal(signal: unknown, blocking: boolean): AbortSignal {
   return signal;
 }
 
+function checkStream(stream: DeviceStream): DeviceStream {
+  if (typeof stream?.device !== "string" || "address" in stream)
+    refuse("stream", "a device's stream, such as a CudaStream", stream);
+  return stream;
+}
+
 /** What `applyOptions` reads and fills in. */
 export interface Settings {
   readonly method: string;
@@ -78,6 +90,8 @@ export interface Settings {
   label: string;
   timeoutMs: number;
   signal?: AbortSignal | undefined;
+  /** Left out for a method that can take none. */
+  stream?: DeviceStream | undefined;
   /** Set only for a method that reduces. */
   op?: ReduceOp | undefined;
   /** As the caller gave them, for the method to read and check its own. */
@@ -103,15 +117,17 @@ export function applyOptions(
   if (typeof options !== "object" || options === null) {
     throw invalidArgument(`the options must be an object, but are ${show(options)}`);
   }
-  const { timeoutMs, label, signal, op } = options;
+  const { timeoutMs, label, signal, stream, op } = options;
   if (op !== undefined && own.includes("op")) settings.op = op;
   for (const name in options) {
     if (name === "label" || name === "timeoutMs" || name === "signal") continue;
+    if (name === "stream" && "stream" in settings) continue;
     if (name === "op" && settings.op !== undefined) continue;
     if (!own.includes(name)) rejectOrWarn(settings, options, name);
   }
   if (timeoutMs !== undefined) settings.timeoutMs = checkTimeout(timeoutMs);
   if (label !== undefined) settings.label = checkLabel(label);
   if (signal !== undefined) settings.signal = checkSignal(signal, settings.blocking);
+  if (stream !== undefined) settings.stream = checkStream(stream);
   settings.options = options;
 }

@@ -1,7 +1,8 @@
 // A group's communicators, one per backend, and the choice between them by device.
 import type { Backend, Communicator } from "../backend/backend.js";
-import type { Operation } from "../backend/operation.js";
-import { DistError } from "../errors.js";
+import { viewsOf, type Operation } from "../backend/operation.js";
+import { DistError, invalidArgument } from "../errors.js";
+import type { DeviceStream } from "../tensor/tensor.js";
 import type { SupportCheck } from "./support.js";
 
 export interface GroupBackend {
@@ -41,6 +42,28 @@ export function communicatorFor(backends: Backends, operation: Operation): Commu
       each.communicator.skip(sequence, `${method} on ${device}`);
   }
   return chosen.communicator;
+}
+
+/** The operation with the caller's stream, which no backend may then ignore. */
+export function onStream(
+  backends: Backends,
+  operation: Operation,
+  stream: DeviceStream,
+): Operation {
+  const { method, device } = operation;
+  if (device !== stream.device) {
+    const hasTensors = viewsOf(operation).length > 0;
+    // An empty list of tensors has no device, and leaves nothing to order.
+    if (!hasTensors && method !== "barrier" && operation.kind !== "objects") return operation;
+    const other = hasTensors ? `the tensors are on ${device}` : `${method} has no tensors`;
+    throw invalidArgument(`the stream orders work on ${stream.device}, but ${other}`);
+  }
+  const { name, capabilities } = backendFor(backends, operation).backend;
+  if (!capabilities?.streams) {
+    const message = `the backend ${name} takes no stream. A newer version of it may`;
+    throw new DistError("ERR_DIST_UNSUPPORTED", message);
+  }
+  return { ...operation, stream };
 }
 
 function backendFor(backends: Backends, operation: Operation): GroupBackend {

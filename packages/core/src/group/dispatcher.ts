@@ -7,7 +7,7 @@ import { DistError, invalidArgument } from "../errors.js";
 import type { Entry } from "../recorder/entry.js";
 import { Recorder } from "../recorder/recorder.js";
 import { captureSite, type CallSite } from "./call-error.js";
-import { communicatorFor, soleCpuCommunicator } from "./backends.js";
+import { communicatorFor, onStream, soleCpuCommunicator } from "./backends.js";
 import type { GroupState } from "./group-state.js";
 import { Outcomes } from "./outcomes.js";
 import { PendingCall } from "./pending-call.js";
@@ -54,7 +54,9 @@ export class Dispatcher {
     let entry: Entry | undefined;
     let clock: Float64Array | undefined;
     try {
-      operation = row.describe(this.#request(row, sequence, options, true), a, b, c);
+      const request = this.#request(row, sequence, options, true);
+      operation = row.describe(request, a, b, c);
+      if (request.stream) operation = onStream(this.#group.backends, operation, request.stream);
       const communicator = this.#communicatorFor(operation);
       clock = communicator.callClock;
       entry = recorder.beginUnlessInBurst(operation, true, clock);
@@ -83,7 +85,8 @@ export class Dispatcher {
     try {
       const request = this.#request(row, sequence, options, false);
       operation = row.describe(request, a, b, c);
-      const { signal } = request;
+      const { signal, stream } = request;
+      if (stream) operation = onStream(this.#group.backends, operation, stream);
       if (signal?.aborted) throw this.#group.giveUp(signal.reason);
       const communicator = this.#communicatorFor(operation);
       clock = communicator.callClock;
@@ -142,6 +145,7 @@ export class Dispatcher {
       label: "",
       timeoutMs,
       signal: undefined,
+      stream: undefined,
       op: undefined,
       options: undefined,
     };

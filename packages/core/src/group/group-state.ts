@@ -15,6 +15,9 @@ export interface GroupSpec {
   readonly timeoutMs: number;
 }
 
+/** By backend. */
+export type Splits = readonly (number | undefined)[];
+
 export class GroupState implements GroupSpec {
   readonly world: World;
   readonly id: bigint;
@@ -95,14 +98,25 @@ export class GroupState implements GroupSpec {
     if (this.failure) added.communicator.fail(this.failure);
   }
 
+  /** Tells the backends of a split in which all members take part. Gives what `derive` passes back. */
+  announceSplit(color: number | null, key: number): Splits {
+    return this.backends.map(({ communicator }) => communicator.split?.(color, key));
+  }
+
   /** A group of some of the members, given by world rank. It does not end with this one. */
-  derive(id: bigint, ranks: readonly number[]): GroupState {
+  derive(id: bigint, ranks: readonly number[], splits: Splits = []): GroupState {
     const { world, timeoutMs } = this;
     const rank = ranks.indexOf(this.worldRank);
     const group = new GroupState({ world, id, rank, ranks, timeoutMs });
     try {
-      for (const parent of this.backends) {
-        const context = { id, rank, worldRanks: group.ranks, ...group.context };
+      for (const [index, parent] of this.backends.entries()) {
+        const context = {
+          id,
+          rank,
+          worldRanks: group.ranks,
+          split: splits[index],
+          ...group.context,
+        };
         group.addBackend({ ...parent, communicator: parent.communicator.subgroup(context) });
       }
     } catch (error) {

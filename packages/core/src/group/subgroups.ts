@@ -2,7 +2,7 @@
 import { allGatherSingle, barrier } from "../calls/collectives.js";
 import type { MethodRow } from "../calls/request.js";
 import type { Dispatcher } from "./dispatcher.js";
-import type { GroupState } from "./group-state.js";
+import type { GroupState, Splits } from "./group-state.js";
 import { checkMembers, childId, meshMembers, splitChoice, splitMembers } from "./partition.js";
 import type { SplitOptions } from "./partition.js";
 
@@ -29,17 +29,21 @@ export class Subgroups {
   async split(options: SplitOptions): Promise<GroupState | null> {
     const { ranks: members, world } = this.#parent;
     const choices = new Float64Array(2 * members.length);
+    let splits: Splits = [];
     // The options are checked inside the call, so that a refusal still takes a sequence number.
     const row: MethodRow<"allGatherSingle"> = {
       ...allGatherSingle,
-      describe: (request) =>
-        allGatherSingle.describe(request, choices, splitChoice(options, world.warnings)),
+      describe: (request) => {
+        const choice = splitChoice(options, world.warnings);
+        splits = this.#parent.announceSplit(options.color, options.key ?? 0);
+        return allGatherSingle.describe(request, choices, choice);
+      },
     };
     const gathered = this.#calls.start(row, { label: "split" });
     const { sequence } = this.#calls;
     await gathered;
     const ranks = splitMembers(choices, this.#parent.rank);
-    return ranks.length > 0 ? this.#child(`call ${sequence}`, ranks) : null;
+    return ranks.length > 0 ? this.#child(`call ${sequence}`, ranks, splits) : null;
   }
 
   async mesh(axes: Readonly<Record<string, number>>): Promise<[axis: string, GroupState][]> {
@@ -48,7 +52,7 @@ export class Subgroups {
     // Made before the barrier, so that a rank on which it fails can free those that have passed it.
     const groups = lines.map(([axis, ranks], index): [string, GroupState] => [
       axis,
-      this.#child(`call ${sequence}.${index}`, ranks),
+      this.#child(`call ${sequence}.${index}`, ranks, this.#announce(ranks)),
     ]);
     try {
       // Ranks with different meshes get a mismatch here, and not a timeout later.
@@ -60,7 +64,11 @@ export class Subgroups {
     return groups;
   }
 
-  #child(occasion: string, ranks: readonly number[]): GroupState {
+  #announce(ranks: readonly number[]): Splits {
+    return this.#parent.announceSplit(ranks[0]!, ranks.indexOf(this.#parent.rank));
+  }
+
+  #child(occasion: string, ranks: readonly number[], splits?: Splits): GroupState {
     const parent = this.#parent;
     if (parent.terminalError) throw parent.terminalError;
     const id = childId(parent.id, `${occasion}: ${ranks.join()}`);
@@ -68,6 +76,7 @@ export class Subgroups {
       parent.derive(
         id,
         ranks.map((rank) => parent.ranks[rank]!),
+        splits,
       ),
     );
   }

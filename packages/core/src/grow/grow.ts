@@ -12,7 +12,7 @@ import { show } from "../show.js";
 import { Admission } from "./admit.js";
 import type { Elastic } from "./elastic.js";
 
-export interface GrowOptions extends Omit<CallOptions, "label"> {
+export interface GrowOptions extends Omit<CallOptions, "label" | "stream"> {
   /** How long to wait for a newcomer. 0 unless given. */
   timeoutMs?: number | undefined;
 }

@@ -11,7 +11,7 @@ import type { Minority, Quorum } from "./agreement.js";
 import { negotiate } from "./negotiate.js";
 import { allOf, has, ranksOf, type RankSet } from "./rank-set.js";
 
-export interface ShrinkOptions extends Omit<CallOptions, "label"> {
+export interface ShrinkOptions extends Omit<CallOptions, "label" | "stream"> {
   /** How long to wait for a live member to ask too. Defaults to the group's. */
   timeoutMs?: number | undefined;
   /**

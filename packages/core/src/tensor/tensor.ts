@@ -15,6 +15,12 @@ export interface DeviceTensor<D extends DType = DType> {
   readonly address: bigint;
 }
 
+/** An order of work on a device. A backend brings its own class, such as `CudaStream`. */
+export interface DeviceStream {
+  /** The kind of device, as its backend lists it in `devices`. */
+  readonly device: string;
+}
+
 export type Storage = TypedArray | DeviceTensor;
 
 /** Anything that a call takes as a tensor of element type `D`. */

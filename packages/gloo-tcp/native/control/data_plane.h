@@ -5,6 +5,7 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <mutex>
 #include <optional>
 #include <string>
@@ -52,6 +53,9 @@ class DataPlane : rankwise_control {
     if (!std::exchange(is_aborted_, true)) hooks_.abort(hooks_.context);
   }
   void close() { hooks_.close(hooks_.context); }
+  bool takes_callers_thread() const { return hooks_.progress; }
+  void progress(bool is_last) { hooks_.progress(hooks_.context, is_last); }
+  bool needs(int member) { return hooks_.needs && hooks_.needs(hooks_.context, member); }
 
   Reports take_reports() {
     const std::lock_guard lock(mutex_);

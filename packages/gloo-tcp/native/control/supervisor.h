@@ -58,10 +58,7 @@ class Supervisor final : public NetworkListener {
     Time since;
   };
   struct Attachment {
-    Attachment(const rankwise_data_plane& hooks, std::function<void(bool)> on_report)
-        : plane(hooks, std::move(on_report)) {}
-
-    DataPlane plane;
+    std::shared_ptr<DataPlane> plane;
     Quiesce quiesce;
     std::vector<uint32_t> finished;  ///< Jobs that wait for the lease.
     std::string error;

@@ -12,8 +12,7 @@ void Supervisor::attach(Group& group, const rankwise_data_plane& hooks,
     }
     on_report(is_job);
   };
-  Attachment& attached = planes_.try_emplace(group.id(), hooks, note_and_pass_on).first->second;
-  group.attach(attached.plane);
+  group.attach(planes_[group.id()].plane = std::make_shared<DataPlane>(hooks, note_and_pass_on));
   if (hooks.heartbeat_timeout_ms > 0) {
     detector_.shorten_timeout(from_milliseconds(hooks.heartbeat_timeout_ms));
     next_tick_ = {};
@@ -28,7 +27,7 @@ void Supervisor::take_reports() {
   for (const GroupId id : reporting) {
     if (!planes_.contains(id)) continue;
     Attachment& attached = planes_.at(id);
-    DataPlane::Reports reports = attached.plane.take_reports();
+    DataPlane::Reports reports = attached.plane->take_reports();
     Group* const group = groups_.find(id);
     if (!group && reports.closed) planes_.erase(id);
     if (!group) continue;
@@ -57,7 +56,7 @@ bool Supervisor::finish_jobs(Group& group, Attachment& attached) {
 // Each member is told directly, since it has to hear from this very rank that it has halted.
 void Supervisor::halt_data_plane(Group& group) {
   Attachment& attached = planes_.at(group.id());
-  attached.plane.halt(*group.failure());
+  attached.plane->halt(*group.failure());
   for (const int member : group.members()) {
     if (member != config_.rank) tell(member, notices::Halted{group.id(), group.failure()->failure});
   }
@@ -87,14 +86,14 @@ Time Supervisor::tend_data_planes(Time now) {
     // A peer's death or abort can cause the error, so wait for a notice of that first.
     if (attached.error_at != kNever && now - attached.error_at >= tuning::kDataPlaneErrorGrace) {
       const std::string message =
-          attached.plane.name + " failed on " + config_.name(config_.rank) + ": " + attached.error;
+          attached.plane->name + " failed on " + config_.name(config_.rank) + ": " + attached.error;
       // With the running call's number, since a mismatch can cause the error too.
       const uint64_t sequence = group->running() ? group->running()->envelope.sequence : 0;
       on_fault(
           {id, group->members(), {FailureCode::kBackend, {config_.rank}, message}, sequence, {}});
     }
-    if (attached.quiesce.is_over(*group, now)) attached.plane.abort();
-    if (group->halted() ? !attached.plane.is_aborted() : !attached.finished.empty())
+    if (attached.quiesce.is_over(*group, now)) attached.plane->abort();
+    if (group->halted() ? !attached.plane->is_aborted() : !attached.finished.empty())
       planes_to_tend_.insert(id);
   }
   return next;

@@ -58,6 +58,7 @@ class Engine final : LinkListener {
   }
   void admit(Group& group, Operation& operation, const rankwise_call& record);
   void drive_new(Operation& operation);
+  void drive_job(Operation& operation, std::shared_ptr<DataPlane> plane);
   void detach(Operation& operation);
   unsigned count_visits(unsigned count);
   void sweep_for_others();

@@ -122,6 +122,10 @@ void Engine::release(Operation& operation) {
 
 [[gnu::noinline]] void Engine::drive_new(Operation& operation) {
   const auto has_ended = [&operation] { return operation.ended; };
+  if (operation.call().job != 0) {
+    const auto& plane = open_group(operation.call().group).data_plane();
+    if (plane->takes_callers_thread()) return drive_job(operation, plane);
+  }
   if (operation.call().blocking) {
     operation.stalled =
         drive(has_ended, tuning::kCallerIdle, tuning::kBlockingSlice) == Stop::kStalled;
@@ -133,6 +137,26 @@ void Engine::release(Operation& operation) {
   } else if (predictor_.take_credit()) {
     drive(has_ended, tuning::kInlineSlice, tuning::kInlineSlice);
   }
+}
+
+// The lock is let go, so that timeouts and aborts go on while the data plane blocks this thread.
+// Another thread may close the group meanwhile, which is why this one has a share in the plane.
+[[gnu::noinline]] void Engine::drive_job(Operation& operation, std::shared_ptr<DataPlane> plane) {
+  const auto lend_thread = [&](bool is_last) {
+    lock_.unlock();
+    plane->progress(is_last);
+    lock_.lock();
+  };
+  const auto has_ended = [&] {
+    if (!operation.ended) lend_thread(false);
+    if (has_reports_.load(std::memory_order_relaxed)) sweep(false);
+    return operation.ended;
+  };
+  if (operation.call().blocking) {
+    operation.stalled =
+        drive(has_ended, tuning::kCallerIdle, tuning::kBlockingSlice) == Stop::kStalled;
+  }
+  lend_thread(true);
 }
 
 [[gnu::noinline]] void Engine::detach(Operation& operation) {

@@ -64,8 +64,8 @@ class Group final : MailboxListener {
   bool try_close(Duration timeout);
 
   // Calls that a data plane runs, in group_jobs.cc.
-  void attach(DataPlane& plane);
-  DataPlane* data_plane() const { return plane_; }
+  void attach(std::shared_ptr<DataPlane> plane);
+  const std::shared_ptr<DataPlane>& data_plane() const { return plane_; }
   bool has_job(uint32_t job) const { return jobs_.contains(job); }
   void on_job_finished(uint32_t job);
   void deliver_to_data_plane(PlaneMessage message);
@@ -146,7 +146,7 @@ class Group final : MailboxListener {
   bool holds_back_ = false;
   rankwise_statistics statistics_{};
   uint64_t last_submitted_ = 0;
-  DataPlane* plane_ = nullptr;
+  std::shared_ptr<DataPlane> plane_;
   std::vector<PlaneMessage> early_plane_messages_;
   std::unordered_map<uint32_t, Operation*> jobs_;  ///< Those that have not finished.
   uint64_t last_job_ = 0;                          ///< The latest collective that had a job.

@@ -3,8 +3,8 @@
 
 namespace rankwise {
 
-void Group::attach(DataPlane& plane) {
-  plane_ = &plane;
+void Group::attach(std::shared_ptr<DataPlane> plane) {
+  plane_ = std::move(plane);
   for (PlaneMessage& early : std::exchange(early_plane_messages_, {}))
     deliver_to_data_plane(std::move(early));
 }
@@ -28,10 +28,10 @@ void Group::deliver_to_data_plane(PlaneMessage message) {
 }
 
 void Group::on_job_finished(uint32_t job) {
-  const auto entry = jobs_.extract(job);
-  if (!entry) return;
-  if (failure_) return end(*entry.mapped());
-  entry.mapped()->context.end_job();
+  if (const auto entry = jobs_.extract(job)) {
+    if (failure_) return end(*entry.mapped());
+    entry.mapped()->context.end_job();
+  }
   acknowledge_leavers();
 }
 
@@ -59,7 +59,9 @@ bool Group::has_job_with(int peer) const {
 // A job can finish on its sender while the data is still on its way, so a leaver has to keep its
 // data plane until this rank has finished the calls that the two share.
 bool Group::needs_data_plane_of(int leaver, uint64_t leavers_last_job) {
-  if (halted_ || closing_.leaving()) return false;
+  if (halted_) return false;
+  if (plane_ && plane_->needs(rank_of(leaver))) return true;
+  if (closing_.leaving()) return false;
   return last_job_ < leavers_last_job || holds_job_header_from(leaver) || has_job_with(leaver);
 }
 

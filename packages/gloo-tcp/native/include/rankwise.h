@@ -227,7 +227,8 @@ rankwise_status rankwise_poll(rankwise_engine* engine, rankwise_event* event);
 typedef struct rankwise_control rankwise_control;
 struct rankwise_control {
   uint32_t size;
-  /// The job's result is in place, or it was aborted. Either way its buffers are let go.
+  /// The job's result is in place, or it was aborted. Either way its buffers are let go. Job 0
+  /// only has the engine ask `needs` again.
   void (*finished)(rankwise_control* control, uint32_t job);
   /// The bytes come in order to that member's `receive`, once it has attached its data plane.
   void (*send)(rankwise_control* control, int32_t to, const void* bytes, size_t byte_count);
@@ -237,7 +238,8 @@ struct rankwise_control {
   void (*closed)(rankwise_control* control);
 };
 
-/// The hooks are called one at a time with the engine locked, so they must not block.
+/// The hooks but `progress` are called one at a time with the engine locked, so they must not
+/// block.
 typedef struct rankwise_data_plane {
   uint32_t size;
   int32_t checks_calls;         ///< Whether the ranks compare the calls of its jobs.
@@ -257,6 +259,14 @@ typedef struct rankwise_data_plane {
   void (*close)(void* context);
   /// After `closed`. Neither side calls the other again.
   void (*release)(void* context);
+  /// Lends it the thread in `rankwise_submit`, after `start` and with the engine unlocked: again
+  /// and again for a blocking call, and then once with `is_last`. It may block until `abort`, or be
+  /// null.
+  void (*progress)(void* context, int32_t is_last);
+  /// That member, which may be this rank, is closing the group. Start nothing new that relies on
+  /// its data plane, and say whether something still does, beyond the jobs that name it. It may be
+  /// null.
+  int32_t (*needs)(void* context, int32_t member);
 } rankwise_data_plane;
 
 /// Every member attaches one to the group, once.

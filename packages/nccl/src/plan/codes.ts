@@ -31,8 +31,18 @@ export const FUNCTIONS = {
   recv: 6,
 } as const;
 
+/** `Part::Kind`. */
+export const PARTS = {
+  collective: 0,
+  loopback: 1,
+  send: 2,
+  recv: 3,
+  eagerSend: 4,
+  eagerRecv: 5,
+} as const;
+
 /** `Job::Region`. */
-export const REGIONS = { nowhere: 0, scratch: 1, pinned: 2, firstTensor: 3 } as const;
+export const REGIONS = { nowhere: 0, scratch: 1, pinned: 2, message: 3, firstTensor: 4 } as const;
 
 /** `Copy::kMaxAxes`. */
 export const MAX_AXES = 16;

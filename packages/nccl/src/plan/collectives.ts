@@ -1,9 +1,8 @@
 // Each collective as NCCL calls: its own where NCCL has it, or else a group of others.
 import { DTYPE_BYTES } from "@rankwise/core/backend";
 import type { Collective, CollectiveMethod, View } from "@rankwise/core/backend";
-import { COLLECTIVE_COMM } from "./comm-ids.js";
 import { NOWHERE, Program, shifted } from "./program.js";
-import type { Calls, Place } from "./program.js";
+import type { Calls, Part, Place } from "./program.js";
 import { Stager } from "./stager.js";
 import { asBytes, factorBits, forReduction } from "./wire.js";
 import type { Wire } from "./wire.js";
@@ -16,7 +15,7 @@ export interface Position {
 }
 
 interface Planner extends Position {
-  readonly program: Program;
+  readonly part: Part;
   readonly stage: Stager;
   readonly calls: Calls;
   readonly wire: Wire;
@@ -156,8 +155,8 @@ const PLANS: Record<CollectiveMethod, Plan> = {
   },
 
   // Whatever the byte holds, no rank gets the sum before all have given theirs.
-  barrier(_, { program, calls, wire }) {
-    const place = program.reserve("scratch", 1);
+  barrier(_, { part, calls, wire }) {
+    const place = part.reserve("scratch", 1);
     calls.call("allReduce", place, place, 1, wire);
   },
 };
@@ -166,9 +165,9 @@ export function planCollective(operation: Collective, { rank, size, device }: Po
   const { method, dtype, op } = operation;
   const wire = reduces(method) ? forReduction(operation, size) : asBytes(dtype);
   const program = new Program();
-  const part = program.addPart(COLLECTIVE_COMM);
+  const part = program.addPart("collective");
   const stage = new Stager(program, part, wire, device);
   if (op === "premulSum") program.factorBits = factorBits(operation);
-  PLANS[method](operation, { rank, size, device, program, stage, calls: part.calls, wire });
+  PLANS[method](operation, { rank, size, device, part, stage, calls: part.calls, wire });
   return program;
 }

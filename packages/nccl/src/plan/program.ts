@@ -1,7 +1,7 @@
 // One call's work as lists of steps, and their encoding for native/job.cc.
 import type { Layout } from "@rankwise/core/backend";
 import { unsupported } from "../errors.js";
-import { FUNCTIONS, MAX_AXES, REGIONS } from "./codes.js";
+import { FUNCTIONS, MAX_AXES, PARTS, REGIONS } from "./codes.js";
 import type { Wire } from "./wire.js";
 
 /** A byte of one of the program's regions. */
@@ -67,6 +67,13 @@ export class Copies extends Steps {
   }
 }
 
+/**
+ * Before 2.29.7, the kernel with which NCCL scales for one rank drops the last elements unless its
+ * blocks share them evenly. They do if there is one block, or all 32 have whole shares.
+ */
+const ONE_BLOCK_BYTES = 16 * 1024;
+const ALL_BLOCKS_BYTES = 32 * ONE_BLOCK_BYTES;
+
 export class Calls extends Steps {
   /** `rank` is the root or the peer. NCCL is spared a call with no elements. */
   call(
@@ -77,51 +84,83 @@ export class Calls extends Steps {
     wire: Wire,
     rank = 0,
   ): void {
-    if (count === 0) return;
-    const { multiple, type, op } = wire;
-    this.add(
-      FUNCTIONS[name],
-      from.region,
-      from.offset,
-      to.region,
-      to.offset,
-      count * multiple,
-      type,
-      op,
-      rank,
-    );
-  }
-}
-
-/** What runs on one stream. The calls of all of a program's parts form one NCCL group. */
-export class Part {
-  readonly comm: number;
-  /** False if the call may settle before this part is done. */
-  awaited = true;
-  readonly before = new Copies();
-  readonly calls = new Calls();
-  readonly after = new Copies();
-
-  constructor(comm: number) {
-    this.comm = comm;
+    const { width, multiple, type, op, scalesAlone } = wire;
+    for (let done = 0, left = count * width; left > 0;) {
+      const bytes = scalesAlone
+        ? left - (left % ALL_BLOCKS_BYTES) || Math.min(left, ONE_BLOCK_BYTES)
+        : left;
+      this.add(
+        FUNCTIONS[name],
+        from.region,
+        from.offset + done,
+        to.region,
+        to.offset + done,
+        (bytes / width) * multiple,
+        type,
+        op,
+        rank,
+      );
+      done += bytes;
+      left -= bytes;
+    }
   }
 }
 
 const ALIGNMENT = 256;
 
+/** What is launched as a whole: a collective, one transfer, or the copies to this rank itself. */
+export class Part {
+  readonly hostReads = new Copies();
+  readonly before = new Copies();
+  readonly calls = new Calls();
+  readonly after = new Copies();
+  readonly hostWrites = new Copies();
+  readonly #kind: number;
+  readonly #peer: number;
+  readonly #bytes = { message: 0, scratch: 0, pinned: 0 };
+
+  constructor(kind: keyof typeof PARTS, peer: number) {
+    this.#kind = PARTS[kind];
+    this.#peer = peer;
+  }
+
+  /** Room on the device, or in pinned host memory, for as long as the part runs. */
+  reserve(kind: "scratch" | "pinned", bytes: number): Place {
+    const offset = this.#bytes[kind];
+    this.#bytes[kind] += Math.ceil(bytes / ALIGNMENT) * ALIGNMENT;
+    return { region: REGIONS[kind], offset };
+  }
+
+  /** The host memory that an eager transfer sends or receives. */
+  message(bytes: number): Place {
+    this.#bytes.message = bytes;
+    return { region: REGIONS.message, offset: 0 };
+  }
+
+  encode(into: number[]): void {
+    const { message, scratch, pinned } = this.#bytes;
+    into.push(this.#kind, this.#peer, message, scratch, pinned);
+    this.hostReads.encode(into);
+    this.before.encode(into);
+    this.calls.encode(into);
+    this.after.encode(into);
+    this.hostWrites.encode(into);
+  }
+}
+
+/** The addon has copied it by the time it returns, and a new array would cost more than a small plan. */
+const ENCODED = new Float64Array(256);
+
 export class Program {
   /** Device memory handles and host arrays. */
   readonly regions: object[] = [];
-  readonly hostReads = new Copies();
-  /** A local part must be the first. */
-  readonly parts: Part[] = [];
-  readonly hostWrites = new Copies();
   factorBits: readonly [number, number] = [0, 0];
-  readonly #stagingBytes = { scratch: 0, pinned: 0 };
+  readonly #parts: Part[] = [];
 
-  addPart(comm: number): Part {
-    const part = new Part(comm);
-    this.parts.push(part);
+  /** A loopback must be the last. */
+  addPart(kind: keyof typeof PARTS, peer = 0): Part {
+    const part = new Part(kind, peer);
+    this.#parts.push(part);
     return part;
   }
 
@@ -129,25 +168,12 @@ export class Program {
     return { region: REGIONS.firstTensor + this.regions.push(region) - 1, offset };
   }
 
-  /** Room on the device, or in pinned host memory, for as long as the job runs. */
-  reserve(kind: "scratch" | "pinned", bytes: number): Place {
-    const offset = this.#stagingBytes[kind];
-    this.#stagingBytes[kind] += Math.ceil(bytes / ALIGNMENT) * ALIGNMENT;
-    return { region: REGIONS[kind], offset };
-  }
-
-  encode(isCollective: boolean): Float64Array {
-    const { scratch, pinned } = this.#stagingBytes;
-    const numbers = [Number(isCollective), ...this.factorBits, scratch, pinned];
-    this.hostReads.encode(numbers);
-    numbers.push(this.parts.length);
-    for (const { comm, awaited, before, calls, after } of this.parts) {
-      numbers.push(comm, Number(awaited));
-      before.encode(numbers);
-      calls.encode(numbers);
-      after.encode(numbers);
-    }
-    this.hostWrites.encode(numbers);
-    return new Float64Array(numbers);
+  /** The result is valid until the next call. */
+  encode(): Float64Array {
+    const numbers = [this.factorBits[0], this.factorBits[1], this.#parts.length];
+    for (const part of this.#parts) part.encode(numbers);
+    const encoded = numbers.length <= ENCODED.length ? ENCODED : new Float64Array(numbers.length);
+    encoded.set(numbers);
+    return encoded;
   }
 }

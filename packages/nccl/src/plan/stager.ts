@@ -26,14 +26,7 @@ export class Stager {
 
   /** Where the views' elements lie end to end when NCCL's calls start. */
   read(views: readonly View[]): Place {
-    return this.#own(views) ?? this.snapshot(views);
-  }
-
-  /** Like `read`, but always a copy. */
-  snapshot(views: readonly View[]): Place {
-    const place = this.#reserve(views);
-    this.#eachAt(views, place, (view, at) => this.#copyIn(view, at));
-    return place;
+    return this.#own(views) ?? this.#snapshot(views);
   }
 
   /** Where NCCL's calls must leave the views' elements, end to end. */
@@ -43,13 +36,46 @@ export class Stager {
 
   /** Both, for a call in place. */
   update(view: View): Place {
-    return this.#own([view]) ?? this.#drain(this.snapshot([view]), [view]);
+    return this.#own([view]) ?? this.#drain(this.#snapshot([view]), [view]);
   }
 
   /** Moves elements between places that `read` and `write` gave, with no NCCL call. */
   forward(from: Place, to: Place, count: number): void {
     const { width } = this.#wire;
     this.#part.before.copy({ place: from, width }, { place: to, width }, count);
+  }
+
+  /** Copies the view into the part's message. */
+  pack(view: View): void {
+    let from = this.#elementsOf(view);
+    if (view.device !== "cpu") {
+      const pinned = this.#pin(view);
+      this.#part.before.copy(from, pinned, view.count);
+      from = pinned;
+    }
+    this.#part.hostWrites.copy(from, this.#message(view), view.count);
+  }
+
+  /** Copies the part's message into the view. */
+  unpack(view: View): void {
+    let to = this.#elementsOf(view);
+    if (view.device !== "cpu") {
+      const pinned = this.#pin(view);
+      this.#part.after.copy(pinned, to, view.count);
+      to = pinned;
+    }
+    this.#part.hostReads.copy(this.#message(view), to, view.count);
+  }
+
+  #message({ count, dtype }: View): Elements {
+    const width = DTYPE_BYTES[dtype];
+    return { place: this.#part.message(count * width), width };
+  }
+
+  #snapshot(views: readonly View[]): Place {
+    const place = this.#reserve(views);
+    this.#eachAt(views, place, (view, at) => this.#copyIn(view, at));
+    return place;
   }
 
   #own(views: readonly View[]): Place | undefined {
@@ -81,12 +107,12 @@ export class Stager {
 
   #reserve(views: readonly View[]): Place {
     const count = views.reduce((total, view) => total + view.count, 0);
-    return this.#program.reserve("scratch", count * this.#wire.width);
+    return this.#part.reserve("scratch", count * this.#wire.width);
   }
 
   #pin({ count, dtype }: View): Elements {
     const width = DTYPE_BYTES[dtype];
-    return { place: this.#program.reserve("pinned", count * width), width };
+    return { place: this.#part.reserve("pinned", count * width), width };
   }
 
   #eachAt(views: readonly View[], start: Place, visit: (view: View, at: Place) => void): void {
@@ -101,7 +127,7 @@ export class Stager {
     let from = this.#elementsOf(view);
     if (view.device === "cpu") {
       const pinned = this.#pin(view);
-      this.#program.hostReads.copy(from, pinned, view.count);
+      this.#part.hostReads.copy(from, pinned, view.count);
       from = pinned;
     }
     const { before } = this.#part;
@@ -125,7 +151,7 @@ export class Stager {
       let to = this.#elementsOf(view);
       if (view.device === "cpu") {
         const pinned = this.#pin(view);
-        this.#program.hostWrites.copy(pinned, to, view.count);
+        this.#part.hostWrites.copy(pinned, to, view.count);
         to = pinned;
       }
       const conversion = { signed: isSigned(view), divisor, toBool };

@@ -1,6 +1,6 @@
 // The form that elements take while NCCL has them, which makes up for types and ops that it lacks.
 import { toBfloat16, toFloat16 } from "@rankwise/core";
-import type { DType } from "@rankwise/core";
+import type { DType, FloatDType } from "@rankwise/core";
 import { DTYPE_BYTES } from "@rankwise/core/backend";
 import type { Collective } from "@rankwise/core/backend";
 import { unsupported } from "../errors.js";
@@ -17,6 +17,8 @@ export interface Wire {
   readonly divisor: number;
   /** Results become 0 or 1. */
   readonly toBool: boolean;
+  /** It is a `premulSum` in a group of one. */
+  readonly scalesAlone?: boolean;
 }
 
 /** The width of a 64-bit integer whose halves are summed apart, so that neither sum wraps. */
@@ -49,8 +51,11 @@ export function forReduction({ dtype, op }: Collective, size: number): Wire {
   }
   // NCCL's own divides a sum that may have wrapped.
   if (op === "avg" && dtype.includes("int")) return integerMean(dtype, size);
+  // The mean of one rank is its sum. NCCL's would multiply by 1, with the fault that `Calls` avoids.
+  if (op === "avg" && size === 1) return as(dtype as FloatDType, NCCL_OPS.sum);
   const code = op === "premulSum" ? PREMUL_SUM : NCCL_OPS[op === "product" ? "prod" : op];
-  return as(dtype === "int16" || dtype === "uint16" ? "int32" : dtype, code);
+  const wire = as(dtype === "int16" || dtype === "uint16" ? "int32" : dtype, code);
+  return op === "premulSum" && size === 1 ? { ...wire, scalesAlone: true } : wire;
 }
 
 /** The low and high 32 bits of `premulSum`'s factor, as an element of the call's type. */

@@ -8,94 +8,12 @@ import { filled, growth, outcome, until, valuesOf } from "./helpers.js";
 const doubles = controls();
 const LARGE = 100_000;
 
-export async function linksOnDemand(group, world) {
-  const x = filled(LARGE, group.rank);
-  const pass = async () => {
-    if (group.rank === 0) await group.send(x, 1);
-    if (group.rank === 1) await group.recv(x, 0);
-    await world.barrier();
-  };
-  const made = async () =>
-    (
-      await growth(doubles, ["ncclCommInitRankConfig"], async () => {
-        await world.barrier();
-        await pass();
-      })
-    ).ncclCommInitRankConfig;
-  return [await made(), await made(), valuesOf(x)];
-}
-
-export async function batchIsOneGroup(group, world) {
-  const [next, previous] = [(group.rank + 1) % 3, (group.rank + 2) % 3];
-  const received = [0, 1, 2].map(() => filled(LARGE, -1));
-  const batch = [next, previous, group.rank].flatMap((peer, i) => [
-    { recv: received[i], from: peer },
-    { send: filled(LARGE, group.rank), to: peer },
-  ]);
-  await group.batchSendRecv(batch);
-  await world.barrier();
-  const counts = await growth(doubles, ["launches", "ncclSend", "ncclRecv"], () =>
-    group.batchSendRecv(batch),
-  );
-  return [counts, received.flatMap(valuesOf)];
-}
-
-export async function batchMeetsPlainCalls(group) {
-  const [x, y] = [filled(LARGE, group.rank), filled(LARGE, -1)];
-  if (group.rank === 0)
-    await group.batchSendRecv([
-      { send: x, to: 1 },
-      { recv: y, from: 1 },
-    ]);
-  if (group.rank === 1) {
-    await group.recv(y, 0);
-    await group.send(x, 0);
-  }
-  return valuesOf(y);
-}
-
-export async function waitingReceiveHoldsUpNothing(group) {
-  const [x, y] = [filled(LARGE, group.rank), filled(LARGE, -1)];
-  const receiving = group.recv(y, (group.rank + 2) % 3);
-  await group.allReduce(x);
-  await group.send(x, (group.rank + 1) % 3);
-  await receiving;
-  return valuesOf(y);
-}
-
-export async function manyEagerSends(group) {
-  if (group.rank === 2) return 0;
-  const x = Int32Array.of(0);
-  for (; x[0] < 600; x[0]++) group.sendSync(x, 1 - group.rank);
-  let inOrder = 0;
-  for (let i = 0; i < 600; i++) {
-    group.recvSync(x, 1 - group.rank);
-    if (x[0] === i) inOrder++;
-  }
-  return inOrder;
-}
-
 export async function largeObjectsCross(group) {
   if (group.rank === 2) return 0;
   const peer = 1 - group.rank;
   await group.sendObject(new Uint8Array(300_000), peer);
   group.sendObjectSync(new Uint8Array(400_000), peer);
   return group.recvObjectSync(peer).length + (await group.recvObject(peer)).length;
-}
-
-export async function droppedSend(group, world) {
-  if (group.rank === 0) {
-    void group.send(filled(LARGE, 7), 1);
-    void group.send(new Float32Array(LARGE).fill(8), 1);
-    globalThis.gc();
-    await setTimeout(20);
-  }
-  await world.barrier();
-  if (group.rank !== 1) return;
-  const [x, y] = [filled(LARGE, -1), new Float32Array(LARGE)];
-  await group.recv(x, 0);
-  await group.recv(y, 0);
-  return [...valuesOf(x), ...new Set(y)];
 }
 
 export async function eventLoopTurns(group, world) {
@@ -109,13 +27,12 @@ export async function eventLoopTurns(group, world) {
 export async function disposedWhileInFlight(group, world) {
   const [input, output] = [filled(LARGE, group.rank), filled(3 * LARGE, -1)];
   if (group.rank !== 0) await world.barrier();
-  const before = doubles.counter("cuMemFree_v2");
   const gathering = group.allGatherSingle(output, input);
   input.dispose();
-  const freedEarly = group.rank === 0 && doubles.counter("cuMemFree_v2") > before;
+  const isReused = () => filled(LARGE, 9).address === input.address;
+  const freedEarly = group.rank === 0 && isReused();
   if (group.rank === 0) await world.barrier();
   await gathering;
-  await until(() => doubles.counter("cuMemFree_v2") > before);
   return [freedEarly, valuesOf(output)];
 }
 
@@ -127,16 +44,20 @@ export async function freeingDoesNotWaitForAPeer(group, world) {
   const reducing = group.allReduce(x);
   if (group.rank === 0) {
     await until(() => doubles.counter("ncclKernel") > launches);
-    filled(LARGE, 0).dispose();
+    // More than the cache keeps.
+    CudaTensor.zeros("uint8", 257 * 2 ** 20).dispose();
     await world.barrier();
   }
   await reducing;
   return valuesOf(x);
 }
 
-export async function foreignStream(group) {
-  const device = group.rank;
-  const [address, stream] = [doubles.foreignMemory(0, device, 16), doubles.foreignStream(device)];
+export const foreignStream = (group) => reduceWrapped(group, doubles.foreignStream(group.rank));
+
+export const legacyStream = (group) => reduceWrapped(group, 0);
+
+async function reduceWrapped(group, stream) {
+  const address = doubles.foreignMemory(0, group.rank, 16);
   const x = CudaTensor.wrap({
     address: BigInt(address),
     stream: BigInt(stream),
@@ -149,6 +70,43 @@ export async function foreignStream(group) {
     group.allReduce(x),
   );
   return [copies, valuesOf(x)];
+}
+
+export async function connectedCallsStartNothing(group) {
+  const [x, host] = [filled(4, 0), new Int16Array(4)];
+  const call = async () => {
+    group.allReduceSync(x);
+    await group.allReduce(host);
+  };
+  await call();
+  await call();
+  return growth(
+    doubles,
+    ["ncclThreads", "cuEventCreate", "cuMemAlloc_v2", "cuMemAllocHost_v2"],
+    async () => {
+      for (let i = 0; i < 20; i++) await call();
+    },
+  );
+}
+
+// The size tells the launches apart. Each is new, so it goes through its communicator's thread.
+export async function oneOrderAcrossGroups(group, world) {
+  await group.allReduce(filled(1, 0));
+  await world.allReduce(filled(1, 0));
+  const tensors = Array.from({ length: 12 }, (_, index) => filled(301 + index, 1));
+  const first = doubles.counter("launches");
+  await Promise.all(tensors.map((x, index) => (index % 3 === 2 ? world : group).allReduce(x)));
+  return tensors.map((_, index) => doubles.launchedBytes(first + index) / 4 - 301);
+}
+
+export async function moreCallsThanAStreamHolds(group, world) {
+  const x = filled(1, 1);
+  await group.allReduce(x);
+  if (group.rank !== 0) await world.recvObject(0);
+  const calls = Array.from({ length: 1200 }, () => group.allReduce(x, { op: "max" }));
+  if (group.rank === 0) await Promise.all([1, 2].map((peer) => world.sendObject("called", peer)));
+  await Promise.all(calls);
+  return valuesOf(x);
 }
 
 export async function premulSumsAreFreed(group) {

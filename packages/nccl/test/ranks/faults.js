@@ -96,12 +96,11 @@ const asyncErrorIn = (name, call) => async (group, world) => {
 const scaledSum = (group) => group.allReduce(filled(4, 1), { op: premulSum(2) });
 
 async function sendFromOneToZero(group) {
-  if (group.rank === 0) await group.recv(filled(4, 0), 1);
-  if (group.rank === 1) await group.send(filled(4, 1), 0);
+  if (group.rank === 0) await group.recv(filled(100_000, 0), 1);
+  if (group.rank === 1) await group.send(filled(100_000, 1), 0);
 }
 
 export const ncclRedOpCreatePreMulSum = asyncErrorIn("ncclRedOpCreatePreMulSum", scaledSum);
 export const ncclAllReduce = asyncErrorIn("ncclAllReduce", scaledSum);
-export const ncclCommCount = asyncErrorIn("ncclCommCount", scaledSum);
 export const ncclRedOpDestroy = asyncErrorIn("ncclRedOpDestroy", scaledSum);
 export const ncclSend = asyncErrorIn("ncclSend", sendFromOneToZero);

@@ -2,7 +2,7 @@
 import { readdirSync } from "node:fs";
 import { setTimeout } from "node:timers/promises";
 import { Worker } from "node:worker_threads";
-import { initProcessGroup, tensor } from "@rankwise/core";
+import { initProcessGroup, premulSum, tensor } from "@rankwise/core";
 import { glooTcp } from "@rankwise/gloo-tcp";
 import { CudaTensor, nccl, ncclInfo } from "@rankwise/nccl";
 import { FileStore } from "@rankwise/store";
@@ -20,6 +20,19 @@ export async function gatherOnes({ args: path }) {
   await world.close();
   await store.close();
   return { host, cuda: cuda.download() };
+}
+
+export async function scaleAlone() {
+  const world = await initProcessGroup({ backend: nccl() });
+  const results = [5, 4097, 2 ** 17 + 1, 2 ** 18 + 3 * 4096 + 2].map((length) => {
+    const [inPlace, avg, scattered] = [filled(length, 2), filled(length, 0), filled(length, 0)];
+    world.reduceScatterSingleSync(avg, inPlace, { op: "avg" });
+    world.reduceScatterSingleSync(scattered, inPlace, { op: premulSum(3) });
+    world.allReduceSync(inPlace, { op: premulSum(3) });
+    return { inPlace: valuesOf(inPlace), avg: valuesOf(avg), scattered: valuesOf(scattered) };
+  });
+  await world.close();
+  return results;
 }
 
 export async function rounds({ rank }) {

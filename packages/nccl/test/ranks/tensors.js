@@ -4,14 +4,18 @@ import { setTimeout } from "node:timers/promises";
 import { CudaTensor } from "@rankwise/nccl";
 import { controls } from "rankwise-test-utils/nccl-doubles";
 
+const MIB = 2 ** 20;
+
 const refuses = (call, message) =>
   assert.throws(call, { code: "ERR_DIST_INVALID_ARGUMENT", message });
 
 async function collectUntil(condition) {
-  for (let tries = 0; !condition() && tries < 500; tries++) {
+  for (let tries = 0; tries < 50; tries++) {
     globalThis.gc();
     await setTimeout(2);
+    if (condition()) return true;
   }
+  return false;
 }
 
 export const CHECKS = {
@@ -45,17 +49,31 @@ export const CHECKS = {
     refuses(() => middle.download(), /has been disposed of/);
   },
 
-  async "is freed by dispose(), or by garbage collection once its slices are gone too"(doubles) {
-    await collectUntil(() => doubles.counter("deviceBytes") === 0);
-    CudaTensor.zeros("uint8", 4096).dispose();
-    assert.equal(doubles.counter("deviceBytes"), 0);
-    const held = [CudaTensor.zeros("uint8", 4096).slice(1)];
-    CudaTensor.zeros("uint8", 512);
-    await collectUntil(() => doubles.counter("deviceBytes") <= 4096);
-    assert.equal(doubles.counter("deviceBytes"), 4096);
+  async "gives its memory to the next at dispose(), or once it and its slices are collected"() {
+    const bytes = 5 * MIB;
+    const disposed = CudaTensor.from(new Uint8Array(bytes).fill(1));
+    disposed.dispose();
+    const held = [CudaTensor.zeros("uint8", bytes).slice(1)];
+    assert.equal(held[0].address, disposed.address + 1n);
+    assert.deepEqual(held[0].slice(-1).download(), Uint8Array.of(0));
+    const others = [];
+    const isReused = () =>
+      others.push(CudaTensor.zeros("uint8", bytes)) && others.at(-1).address === disposed.address;
+    globalThis.gc();
+    await setTimeout(2);
+    assert.equal(isReused(), false);
     held.pop();
-    await collectUntil(() => doubles.counter("deviceBytes") === 0);
-    assert.equal(doubles.counter("deviceBytes"), 0);
+    assert.equal(await collectUntil(isReused), true);
+    for (const other of others) other.dispose();
+  },
+
+  "gives the driver back what is over the cache's limit, and all when memory runs out"(doubles) {
+    const mibInUse = () => doubles.counter("deviceBytes") / MIB;
+    for (const x of [90, 90, 90].map((mib) => CudaTensor.zeros("uint8", mib * MIB))) x.dispose();
+    assert.ok(180 <= mibInUse() && mibInUse() <= 256, `${mibInUse()} MiB`);
+    // The pretend GPU has 400 MiB.
+    CudaTensor.zeros("uint8", 390 * MIB).dispose();
+    assert.ok(mibInUse() < 1, `${mibInUse()} MiB`);
   },
 
   "wraps another library's memory, follows its stream, and never frees it"(doubles) {

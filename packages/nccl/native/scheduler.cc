@@ -1,0 +1,297 @@
+// When a launch may start, and how it ends.
+#include "scheduler.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace rankwise {
+namespace {
+
+using State = Launch::State;
+
+// CUDA blocks a thread that launches into a full stream, which holds about 1,024 entries.
+constexpr size_t kMostEntries = 256;
+// Ranks that call two groups in different orders would deadlock if no collective could overtake.
+constexpr auto kLongestHoldUp = std::chrono::milliseconds(500);
+
+bool hasError(const Launch& launch) { return launch.error && !launch.error->empty(); }
+
+// Forgets what is done, and gives whether the rest is queued. A cancelled launch stands for those
+// that it would have followed.
+bool areQueued(std::vector<std::shared_ptr<Launch>>& launches) {
+  for (size_t index = 0; index < launches.size();) {
+    const std::shared_ptr<Launch> launch = launches[index];
+    if (launch->state == State::kCancelled ||
+        (launch->state == State::kDone && !hasError(*launch))) {
+      launches.erase(launches.begin() + index);
+      for (const auto& earlier : launch->after) {
+        if (std::ranges::count(launches, earlier) == 0) launches.push_back(earlier);
+      }
+    } else {
+      index++;
+    }
+  }
+  return std::ranges::all_of(launches,
+                             [](const auto& each) { return each->state >= State::kRunning; });
+}
+
+bool mayBlock(const Launch& launch) { return launch.entries > kMostEntries || launch.mayBlock(); }
+
+auto firstCollective(Queue& queue) {
+  auto& waiting = queue.waiting;
+  if (waiting.empty() || !waiting.back()->isCollective) return waiting.end();
+  return std::ranges::find_if(waiting, [](const auto& each) { return each->isCollective; });
+}
+
+void fail(Launch& launch, std::shared_ptr<std::string> error) {
+  if (std::exchange(launch.hasFailed, true)) return;
+  if (launch.owner) return launch.owner->fail(std::exchange(*error, {}));
+  launch.error = std::move(error);
+}
+
+void retire(Launch& launch, State state) {
+  launch.state = state;
+  launch.retire(state == State::kDone && !launch.hasFailed);
+  launch.stream.reset();
+  launch.busy.reset();
+}
+
+std::shared_ptr<std::string> errorOf(auto step) {
+  try {
+    step();
+    return nullptr;
+  } catch (const std::exception& error) {
+    return std::make_shared<std::string>(error.what());
+  }
+}
+
+}  // namespace
+
+Scheduler::Scheduler(Device& device)
+    : defaultStream(std::make_shared<Stream>(device)), device_(device) {
+  std::thread(&Scheduler::serve, this).detach();
+}
+
+void Scheduler::add(const std::shared_ptr<Queue>& queue, std::shared_ptr<Launch> launch) {
+  launch->sequence = ++sequence_;
+  const auto place = launch->isCollective ? queue->waiting.end() : firstCollective(*queue);
+  queue->waiting.insert(place, std::move(launch));
+  if (!std::exchange(queue->isActive, true)) active_.push_back(queue);
+}
+
+void Scheduler::attend(Owner& owner) {
+  if (std::ranges::count(attended_, &owner) == 0) attended_.push_back(&owner);
+}
+
+void Scheduler::cancel(Owner& owner) {
+  std::erase(attended_, &owner);
+  std::vector<std::shared_ptr<Launch>> cancelled;
+  for (const auto& queue : active_) {
+    std::erase_if(queue->waiting, [&](const auto& launch) {
+      const bool isCancelled = launch->owner == &owner && launch->state == State::kWaiting;
+      if (isCancelled) cancelled.push_back(launch);
+      return isCancelled;
+    });
+  }
+  // Oldest first, so that no long chain of cancelled launches is left.
+  std::ranges::sort(cancelled, {}, [](const auto& launch) { return launch->sequence; });
+  for (const auto& launch : cancelled) {
+    areQueued(launch->after);
+    retire(*launch, State::kCancelled);
+  }
+  queued_.notify_all();
+}
+
+void Scheduler::poll() {
+  Lock lock(mutex_);
+  advance(lock, kLaunch | kRetire);
+}
+
+void Scheduler::retireEnded() {
+  Lock lock(mutex_);
+  advance(lock, kRetire);
+}
+
+void Scheduler::handOff() {
+  Lock lock(mutex_);
+  advance(lock, kLaunch);
+  if (isIdle()) return;
+  lock.unlock();
+  wake();
+}
+
+bool Scheduler::awaitQueued(const std::shared_ptr<Launch>& last, Clock::duration limit) {
+  Lock lock(mutex_);
+  if (!last) return true;
+  std::vector launches{last};
+  if (!queued_.wait_for(lock, limit, [&] { return areQueued(launches); })) return false;
+  for (const auto& launch : launches) {
+    if (hasError(*launch)) throw std::runtime_error(std::exchange(*launch->error, {}));
+  }
+  return true;
+}
+
+std::shared_ptr<Launch> Scheduler::awaitQueued(const std::shared_ptr<Launch>& last) {
+  Lock lock(mutex_);
+  const std::shared_ptr<Launch> launch = last;
+  lock.unlock();
+  while (!awaitQueued(launch, std::chrono::hours(1))) continue;
+  return launch;
+}
+
+void Scheduler::serve() {
+  Backoff backoff;
+  for (uint64_t heard = 0;;) {
+    if (std::exchange(heard, bell_.rings()) != heard) backoff = {};
+    Lock lock(mutex_);
+    const bool hasMoved = advance(lock, kLaunch | kRetire), isOver = isIdle();
+    lock.unlock();
+    if (isOver) {
+      device_.allocator().trim();
+      bell_.await([&] { return bell_.rings() != heard; });
+    } else if (hasMoved) {
+      backoff = {};
+    } else {
+      bell_.pause(backoff, heard);
+    }
+  }
+}
+
+// Gives whether anything happened. Other threads may change `active_` whenever the lock is let go.
+bool Scheduler::advance(Lock& lock, int steps) {
+  tendOwners();
+  bool hasMoved = false;
+  for (size_t index = 0; index < active_.size(); index++) {
+    const std::shared_ptr<Queue> queue = active_[index];
+    while ((steps & kLaunch) && tryLaunch(queue, lock)) hasMoved = true;
+    while ((steps & kRetire) && tryRetire(*queue, lock)) hasMoved = true;
+  }
+  if (hasMoved) tendOwners();
+  std::erase_if(active_, [](const auto& queue) {
+    queue->isActive = !queue->waiting.empty() || !queue->running.empty();
+    return !queue->isActive;
+  });
+  return hasMoved;
+}
+
+void Scheduler::tendOwners() {
+  std::erase_if(attended_, [](Owner* owner) { return owner->isStopped || !owner->tend(); });
+}
+
+bool Scheduler::canLaunch(Queue& queue) {
+  if (isLaunching_ || queue.waiting.empty()) return false;
+  Launch& next = *queue.waiting.front();
+  if (next.state != State::kWaiting || (next.owner && next.owner->isStopped)) return false;
+  if (next.isHeld() || !areQueued(next.after)) return false;
+  if (mayBlock(next)) {
+    // While it blocks, its communicator cannot vouch for earlier launches. With no thread of its
+    // own, it needs an idle stream, on which it cannot block for long.
+    const auto isRunning = [](const auto& each) { return each->state == State::kRunning; };
+    if (!queue.running.empty()) return false;
+    if (!queue.delegate && std::ranges::any_of(next.after, isRunning)) return false;
+  } else if (queue.entries + next.entries > kMostEntries) {
+    return false;
+  }
+  return !next.isCollective || isNextInOrder(next);
+}
+
+bool Scheduler::isNextInOrder(const Launch& collective) {
+  bool isNext = true;
+  for (const auto& queue : active_) {
+    const auto other = firstCollective(*queue);
+    if (other == queue->waiting.end() || (*other)->sequence >= collective.sequence) continue;
+    const auto now = Clock::now();
+    queue->stalledSince = queue->stalledSince.value_or(now);
+    isNext &= now - *queue->stalledSince >= kLongestHoldUp || (*other)->owner->isStopped;
+  }
+  return isNext;
+}
+
+bool Scheduler::tryLaunch(const std::shared_ptr<Queue>& queue, Lock& lock) {
+  if (!canLaunch(*queue)) return false;
+  Launch& next = *queue->waiting.front();
+  const bool isDelegated = queue->delegate && mayBlock(next);
+  next.state = State::kLaunching;
+  if (next.owner) next.owner->inFlight++;
+  next.begin();
+  if (isDelegated) {
+    queue->delegate([this, queue] {
+      Lock theirs(mutex_);
+      launchFirst(*queue, theirs);
+      theirs.unlock();
+      wake();
+    });
+  } else {
+    isLaunching_ = true;
+    launchFirst(*queue, lock);
+    isLaunching_ = false;
+  }
+  return true;
+}
+
+void Scheduler::launchFirst(Queue& queue, Lock& lock) {
+  const std::shared_ptr<Launch> launch = queue.waiting.front();
+  auto awaited = std::exchange(launch->after, {});
+  if (!queue.running.empty()) awaited.push_back(queue.running.back());
+  for (const auto& earlier : awaited) {
+    if (hasError(*earlier)) fail(*launch, earlier->error);
+  }
+  std::erase_if(awaited, [&](const auto& earlier) {
+    return earlier->state == State::kDone || earlier->stream == launch->stream || !earlier->end;
+  });
+  const bool isSkipped = launch->hasFailed;
+  lock.unlock();
+
+  std::shared_ptr<std::string> error;
+  const auto laterError = errorOf([&] {
+    const Device::Scope scope(device_);
+    launch->busy.emplace(device_.allocator());
+    const CUstream stream = launch->stream->handle();
+    error = errorOf([&] {
+      for (const auto& earlier : awaited) earlier->end->holdBack(stream);
+      for (const Event& event : std::exchange(launch->prerequisites, {})) event.holdBack(stream);
+      if (!isSkipped) launch->enqueue(stream);
+    });
+    // Also after an error, since some of the work may be on the stream.
+    launch->end.emplace(device_, stream);
+  });
+
+  lock.lock();
+  if (error || laterError) fail(*launch, error ? error : laterError);
+  launch->state = State::kRunning;
+  queue.waiting.pop_front();
+  queue.running.push_back(launch);
+  queue.entries += launch->entries;
+  queue.stalledSince.reset();
+  queued_.notify_all();
+}
+
+bool Scheduler::tryRetire(Queue& queue, Lock& lock) {
+  if (queue.running.empty() || queue.isPolled) return false;
+  const std::shared_ptr<Launch> launch = queue.running.front();
+  const bool isAbandoned = launch->hasFailed || (launch->owner && launch->owner->isStopped);
+  queue.isPolled = true;
+  lock.unlock();
+
+  // A stream that CUDA gives an error for runs nothing any more.
+  bool isOver = true;
+  const auto error = errorOf([&] {
+    const Device::Scope scope(device_);
+    isOver = !launch->end || launch->end->isReached();
+    if (!isAbandoned) isOver = launch->poll(isOver);
+  });
+
+  lock.lock();
+  queue.isPolled = false;
+  if (error) fail(*launch, error);
+  if (!isOver) return false;
+  launch->hasFailed |= isAbandoned;
+  queue.running.pop_front();
+  queue.entries -= launch->entries;
+  queue.stalledSince.reset();
+  retire(*launch, State::kDone);
+  if (launch->owner) launch->owner->inFlight--;
+  return true;
+}
+
+}  // namespace rankwise

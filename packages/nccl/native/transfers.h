@@ -1,0 +1,67 @@
+// A group's sends and receives. The scheduler's lock guards it.
+//
+// Large ones go through NCCL, when the rendezvous says so. Small ones are eager: a send ends once
+// its bytes are copied to the host, and they travel through the control plane. As a kernel they
+// would stand in the way of the collective that so often follows.
+#pragma once
+
+#include "job_launch.h"
+
+namespace rankwise {
+
+class Group;
+
+// Has a call's stream wait for its transfers, which are launched on other streams.
+struct Join : Launch {
+  using Launch::Launch;
+  bool isHeld() const override { return unlaunched > 0; }
+
+  size_t unlaunched = 0;
+};
+
+class Transfers final : Rendezvous::Listener {
+ public:
+  explicit Transfers(Group& group);
+
+  void start(const std::shared_ptr<Job>& job);
+  // Gives whether to call it again as time passes.
+  bool advance();
+
+  void onRendezvous(int peer, const Rendezvous::Message& message) {
+    rendezvous_.receive(peer, message);
+  }
+  void onEagerMessage(int peer, std::string bytes) {
+    eager_[peer].messages.push_back(std::move(bytes));
+  }
+  void onCredit(int peer, uint64_t receives) { eager_[peer].credit += receives; }
+
+  bool holdsGroupComm() const { return rendezvous_.holdsGroupComm(); }
+  bool usesGroupComm() const { return holdsGroupComm() || onGroupComm_ > 0; }
+
+ private:
+  struct EagerPeer {
+    // This many messages may go ahead of their receives, which bounds the receiver's memory.
+    uint64_t credit = 8;
+    uint64_t unannouncedReceives = 0;
+    std::deque<JobPart> sends, receives;
+    std::deque<std::string> messages;
+  };
+
+  void launchFirstStep(const std::shared_ptr<Job>& job, std::vector<JobPart> parts);
+  void advanceEager(int rank, EagerPeer& peer);
+  void launchParts(Comm* comm, std::vector<JobPart> parts);
+
+  void send(int peer, const Rendezvous::Message& message) override;
+  void openGroupComm() override;
+  void launch(std::optional<int> pair, std::vector<Rendezvous::Transfer> transfers) override;
+
+  Group& group_;
+  Rendezvous rendezvous_{*this};
+  std::map<int, EagerPeer> eager_;
+  // For copies. Those that wait for other work have their own, so that they hold up no delivery.
+  const std::shared_ptr<Stream> copies_, laterCopies_;
+  std::shared_ptr<Launch> lastLoopback_;
+  int onGroupComm_ = 0;
+};
+
+}  // namespace rankwise
