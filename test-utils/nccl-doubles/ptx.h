@@ -1,162 +1,155 @@
-// Interprets the few PTX instructions that the addon's kernel uses, so that tests run its real
-// text.
+// Interprets PTX, so that tests run a kernel's real text. Threads run one after another.
 #pragma once
 
-#include <cstdint>
-#include <cstring>
-#include <map>
-#include <sstream>
-#include <vector>
+#include <array>
+#include <atomic>
+#include <bit>
+#include <cmath>
 
-#include "driver.h"
+#include "ptx_parser.h"
 
-namespace doubles {
+namespace doubles::ptx {
 
-class Kernel {
- public:
-  std::string name;
-  size_t parameterBytes;
+using Dimensions = std::array<uint64_t, 3>;
 
-  explicit Kernel(const std::string& ptx) {
-    const size_t entry = ptx.find(".entry ") + 7;
-    name = ptx.substr(entry, ptx.find('(', entry) - entry);
-    parameterBytes = std::stoul(ptx.substr(ptx.find('[', entry) + 1));
-    for (const char* special : {"%tid.x", "%ntid.x", "%ctaid.x", "%nctaid.x"}) slot(special);
-    // The parameter is at address 0 of its own space.
-    initial_[slot("copy")] = 0;
-    std::istringstream lines(ptx.substr(ptx.find('{', entry) + 1));
-    for (std::string line; std::getline(lines, line);) parse(line.substr(0, line.find("//")));
+struct Launch {
+  const Kernel& kernel;
+  Dimensions grid, block;
+  uint64_t sharedBytes;
+  std::vector<char> parameters;
+
+  char* parameterAt(size_t offset, size_t width) {
+    if (offset + width > parameters.size()) violation("a kernel read past its parameters");
+    return parameters.data() + offset;
   }
-
-  void run(unsigned blocks, unsigned threads, const std::string& parameter) const {
-    std::vector<uint64_t> registers;
-    Window loads, stores;
-    for (unsigned block = 0; block < blocks; ++block) {
-      for (unsigned thread = 0; thread < threads; ++thread) {
-        registers = initial_;
-        const uint64_t specials[] = {thread, threads, block, blocks};
-        std::memcpy(registers.data(), specials, sizeof specials);
-        runThread(registers.data(), parameter, loads, stores);
-      }
-    }
-  }
-
- private:
-  // clang-format off
-  enum Op { kMove, kNarrow, kAdd, kSub, kMul, kMad, kNeg, kDivU, kDivS, kRemU, kMinU, kAnd, kShl,
-            kShrS, kEq, kNe, kGeU, kLtS, kParam, kLoad, kStore, kBranch, kReturn };
-  inline static const std::map<std::string, Op> kOps = {
-      {"mov.u32", kNarrow}, {"mov.u64", kMove}, {"cvt.u64.u32", kNarrow}, {"cvt.u32.u64", kNarrow},
-      {"cvta.to.global.u64", kMove}, {"add.s64", kAdd}, {"sub.s64", kSub}, {"mul.lo.s64", kMul},
-      {"mad.lo.s64", kMad}, {"neg.s64", kNeg}, {"div.u64", kDivU}, {"div.s64", kDivS},
-      {"rem.u64", kRemU}, {"min.u64", kMinU}, {"and.b64", kAnd}, {"shl.b64", kShl},
-      {"shr.s64", kShrS}, {"setp.eq.u64", kEq}, {"setp.ne.u64", kNe}, {"setp.ge.u64", kGeU},
-      {"setp.lt.s64", kLtS}, {"ld.param.u64", kParam}, {"ld.global.u", kLoad},
-      {"st.global.u", kStore}, {"bra", kBranch}, {"ret", kReturn}};
-  // clang-format on
-
-  // Operands are slots, constants and labels included. An address takes two: base and offset.
-  struct Instruction {
-    Op op;
-    size_t guard;
-    size_t width = 0;
-    size_t operands[4] = {};
-  };
-
-  // Part of an allocation, remembered because looking one up takes a lock.
-  struct Window {
-    CUdeviceptr start = 0;
-    std::span<char> bytes;
-
-    char* at(CUdeviceptr address, size_t width) {
-      if (address % width) violation("a kernel made a misaligned access");
-      if (address < start || address + width > start + bytes.size()) {
-        bytesAt(address, width);
-        bytes = memoryFrom(start = address);
-      }
-      return bytes.data() + (address - start);
-    }
-  };
-
-  size_t slot(const std::string& word) {
-    const auto [entry, isNew] = slots_.emplace(word, initial_.size());
-    const bool isConstant = word[0] == '-' || std::isdigit(word[0]);
-    if (isNew) initial_.push_back(isConstant ? std::stoll(word) : 0xdeadbeefdeadbeef);
-    return entry->second;
-  }
-
-  void parse(std::string line) {
-    for (char& c : line) c = c == ',' || c == ';' ? ' ' : c;
-    std::istringstream words(line);
-    std::string word;
-    if (!(words >> word) || word == ".reg" || word == "}") return;
-    if (word.back() == ':') {
-      const size_t label = slot(word.substr(0, word.size() - 1));
-      initial_[label] = code_.size();
-      return;
-    }
-    Instruction instruction{.op = kReturn, .guard = slot(word[0] == '@' ? word.substr(1) : "1")};
-    if (word[0] == '@') words >> word;
-    if (word.find(".global.u") == 2) {
-      instruction.width = std::stoul(word.substr(11)) / 8;
-      word.resize(11);
-    }
-    if (!kOps.contains(word)) violation("the PTX interpreter lacks " + word);
-    instruction.op = kOps.at(word);
-    for (size_t* next = instruction.operands; words >> word;) {
-      if (word[0] != '[') {
-        *next++ = slot(word);
-        continue;
-      }
-      const size_t end = word.find_first_of("+]");
-      *next++ = slot(word.substr(1, end - 1));
-      *next++ = slot(word[end] == '+' ? word.substr(end + 1, word.size() - end - 2) : "0");
-    }
-    code_.push_back(instruction);
-  }
-
-  void runThread(uint64_t* r, const std::string& parameter, Window& loads, Window& stores) const {
-    for (const Instruction* next = code_.data();;) {
-      const auto& [op, guard, width, operands] = *next++;
-      if (!r[guard]) continue;
-      uint64_t& d = r[operands[0]];
-      const uint64_t a = r[operands[1]], b = r[operands[2]];
-      // clang-format off
-      switch (op) {
-        case kMove: d = a; break;
-        case kNarrow: d = uint32_t(a); break;
-        case kAdd: d = a + b; break;
-        case kSub: d = a - b; break;
-        case kMul: d = a * b; break;
-        case kMad: d = a * b + r[operands[3]]; break;
-        case kNeg: d = -a; break;
-        case kDivU: d = a / b; break;
-        case kDivS: d = int64_t(a) / int64_t(b); break;
-        case kRemU: d = a % b; break;
-        case kMinU: d = std::min(a, b); break;
-        case kAnd: d = a & b; break;
-        case kShl: d = a << b; break;
-        case kShrS: d = int64_t(a) >> b; break;
-        case kEq: d = a == b; break;
-        case kNe: d = a != b; break;
-        case kGeU: d = a >= b; break;
-        case kLtS: d = int64_t(a) < int64_t(b); break;
-        case kParam:
-          if (a + b + 8 > parameter.size()) violation("a kernel read past its parameter");
-          std::memcpy(&d, parameter.data() + a + b, 8);
-          break;
-        case kLoad: d = 0; std::memcpy(&d, loads.at(a + b, width), width); break;
-        case kStore: std::memcpy(stores.at(d + a, width), &b, width); break;
-        case kBranch: next = code_.data() + d; break;
-        case kReturn: return;
-      }
-      // clang-format on
-    }
-  }
-
-  std::map<std::string, size_t> slots_;
-  std::vector<uint64_t> initial_;
-  std::vector<Instruction> code_;
 };
 
-}  // namespace doubles
+// Part of an allocation, remembered because looking one up takes a lock.
+struct Window {
+  CUdeviceptr start = 0;
+  std::span<char> bytes;
+
+  char* at(CUdeviceptr address, size_t width) {
+    if (address & (width - 1)) violation("a kernel made a misaligned access");
+    if (address < start || address + width > start + bytes.size()) {
+      bytesAt(address, width);
+      bytes = memoryFrom(start = address);
+    }
+    return bytes.data() + (address - start);
+  }
+};
+
+// Calls `use` with a pointer to an unsigned integer of the type's size.
+inline uint64_t access(Type type, void* place, auto use) {
+  // clang-format off
+  switch (type.bytes()) {
+    case 1: return use(static_cast<uint8_t*>(place));
+    case 2: return use(static_cast<uint16_t*>(place));
+    case 4: return use(static_cast<uint32_t*>(place));
+    default: return use(static_cast<uint64_t*>(place));
+  }
+  // clang-format on
+}
+
+inline uint64_t load(Type type, void* place) {
+  return type.extend(access(type, place, [](auto* value) { return *value; }));
+}
+
+inline void store(Type type, void* place, uint64_t value) {
+  access(type, place, [=](auto* target) { return *target = value; });
+}
+
+// Atomic, since another stream's kernel may be running.
+inline uint64_t fetchAdd(Type type, void* place, uint64_t value) {
+  return access(type, place, [=](auto* sum) { return std::atomic_ref(*sum).fetch_add(value); });
+}
+
+inline uint64_t divide(Type type, uint64_t a, uint64_t b) {
+  a = type.extend(a), b = type.extend(b);
+  if (b == 0) violation("a kernel divided by zero");
+  return type.kind == 's' ? int64_t(a) / int64_t(b) : a / b;
+}
+
+inline uint64_t shiftRight(Type type, uint64_t a, uint32_t bits) {
+  if (type.kind == 's') return int64_t(type.extend(a)) >> std::min(bits, 63u);
+  return bits < 64 ? type.extend(a) >> bits : 0;
+}
+
+template <typename Float, typename Bits>
+uint64_t calculate(Op op, Bits aBits, Bits bBits, Bits cBits) {
+  const auto [a, b, c] = std::bit_cast<std::array<Float, 3>>(std::array{aBits, bBits, cBits});
+  return std::bit_cast<Bits>(op == kFloatAdd ? a + b : op == kFloatMul ? a * b : std::fma(a, b, c));
+}
+
+// `r` holds the slots, and `windows` has one for each instruction.
+[[gnu::flatten]] inline void runThread(Launch& launch, uint64_t* r, Window* windows) {
+  const Instruction* const code = launch.kernel.code.data();
+  for (size_t next = 0;;) {
+    Window& window = windows[next];
+    const auto& [op, type, sourceType, skipOn, guard, operands] = code[next++];
+    if ((r[guard] & 1) == skipOn) continue;
+    uint64_t& d = r[operands[0]];
+    const uint64_t a = r[operands[1]], b = r[operands[2]], &c = r[operands[3]];
+    // clang-format off
+    switch (op) {
+      case kMove: d = a; break;
+      case kSelect: d = c & 1 ? a : b; break;
+      case kConvert: d = type.extend(sourceType.extend(a)); break;
+      case kAdd: d = a + b; break;
+      case kSub: d = a - b; break;
+      case kMul: d = a * b; break;
+      case kMulWide: d = type.extend(a) * type.extend(b); break;
+      case kMad: d = a * b + c; break;
+      case kNeg: d = -a; break;
+      case kDiv: d = divide(type, a, b); break;
+      case kRem: d = a - divide(type, a, b) * b; break;
+      case kMin: d = type.isLess(a, b) ? a : b; break;
+      case kAnd: d = a & b; break;
+      case kOr: d = a | b; break;
+      case kShl: d = uint32_t(b) < 64 ? a << uint32_t(b) : 0; break;
+      case kShr: d = shiftRight(type, a, b); break;
+      case kEq: d = (a ^ b) << type.spare == 0; break;
+      case kNe: d = (a ^ b) << type.spare != 0; break;
+      case kLt: d = type.isLess(a, b); break;
+      case kLe: d = !type.isLess(b, a); break;
+      case kGt: d = type.isLess(b, a); break;
+      case kGe: d = !type.isLess(a, b); break;
+      case kFloatAdd: case kFloatMul: case kFloatFma:
+        d = type.bytes() == 4 ? calculate<float, uint32_t>(op, a, b, c)
+                              : calculate<double, uint64_t>(op, a, b, c);
+        break;
+      case kParam: d = load(type, launch.parameterAt(a + b, type.bytes())); break;
+      case kLoad: d = load(type, window.at(a + b, type.bytes())); break;
+      case kStore: store(type, window.at(d + a, type.bytes()), b); break;
+      case kAtomicAdd: d = fetchAdd(type, window.at(a + b, type.bytes()), c); break;
+      case kBranch: next = d; break;
+      case kReturn: return;
+    }
+    // clang-format on
+  }
+}
+
+inline void forEachIndex(const Dimensions& size, auto visit) {
+  for (uint64_t z = 0; z < size[2]; ++z) {
+    for (uint64_t y = 0; y < size[1]; ++y) {
+      for (uint64_t x = 0; x < size[0]; ++x) visit(Dimensions{x, y, z});
+    }
+  }
+}
+
+inline void run(Launch launch) {
+  std::vector<uint64_t> registers;
+  std::vector<Window> windows(launch.kernel.code.size());
+  forEachIndex(launch.grid, [&](const Dimensions& blockIndex) {
+    forEachIndex(launch.block, [&](const Dimensions& threadIndex) {
+      registers = launch.kernel.initial;
+      // In the order of kSpecialRegisters.
+      const Dimensions specials[] = {threadIndex, blockIndex, launch.block, launch.grid};
+      std::memcpy(registers.data(), specials, sizeof specials);
+      registers[std::size(kSpecialRegisters) - 1] = launch.sharedBytes;
+      runThread(launch, registers.data(), windows.data());
+    });
+  });
+}
+
+}  // namespace doubles::ptx
