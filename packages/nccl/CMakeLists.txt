@@ -16,7 +16,8 @@ add_library(rankwise_nccl MODULE
   native/addon.cc native/allocator.cc native/api.cc native/copy.cc native/device.cc
   native/comm.cc native/group.cc native/group_bindings.cc native/group_collectives.cc
   native/job.cc native/job_launch.cc native/memory_bindings.cc native/nccl_comm.cc
-  native/rendezvous.cc native/scheduler.cc native/stream_bindings.cc native/transfers.cc)
+  native/nvrtc_bindings.cc native/rendezvous.cc native/scheduler.cc native/stream_bindings.cc
+  native/transfers.cc)
 set_target_properties(rankwise_nccl PROPERTIES
   PREFIX "" SUFFIX ".node"
   CXX_STANDARD 20 CXX_STANDARD_REQUIRED ON CXX_VISIBILITY_PRESET hidden

@@ -16,6 +16,7 @@ Napi::Object initialize(Napi::Env, Napi::Object exports) {
   exportMemory(exports);
   exportStreams(exports);
   exportGroups(exports);
+  exportNvrtc(exports);
   return exports;
 }
 

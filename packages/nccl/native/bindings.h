@@ -34,6 +34,7 @@ std::shared_ptr<Stream> streamOf(const Napi::Value& handle);
 void exportMemory(Napi::Object exports);
 void exportStreams(Napi::Object exports);
 void exportGroups(Napi::Object exports);
+void exportNvrtc(Napi::Object exports);
 
 #define EXPORT(function) exports.Set(#function, Napi::Function::New(exports.Env(), function))
 

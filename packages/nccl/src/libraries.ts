@@ -1,10 +1,11 @@
-// Loads the CUDA driver and NCCL, or says what was tried and what to install.
+// Loads the CUDA driver and NVIDIA's libraries, or says what was tried and what to install.
 import { dirname } from "node:path";
 import { inspect } from "node:util";
 import { DistError } from "@rankwise/core";
 import { invalidArgument, messageOf } from "./errors.js";
 import { native } from "./native.js";
-import { searchPaths } from "./search-paths.js";
+import { NCCL, searchPaths } from "./search-paths.js";
+import type { Library } from "./search-paths.js";
 
 export interface NcclInfo {
   /** Whether there are a driver, a GPU and a recent enough NCCL. */
@@ -35,28 +36,34 @@ function countDevices(): number {
   throw new Error(`the CUDA driver finds no GPU. Check${hint} what nvidia-smi lists`);
 }
 
-function loadNccl(): string {
-  const addon = native();
+/** Gives what `open` gives for the first copy of `library` that it accepts. */
+export function loadLibrary<T>(library: Library, open: (path: string) => T): T {
+  const { name, variable, files, toolkit, install } = library;
   const attempts: string[] = [];
-  for (const path of searchPaths()) {
+  for (const path of searchPaths(library)) {
     try {
-      const code = addon.openNccl(path);
-      return [Math.floor(code / 10_000), Math.floor(code / 100) % 100, code % 100].join(".");
+      return open(path);
     } catch (error) {
       const why = messageOf(error).replace(`${path}: `, "");
-      // Node has loaded the system's C++ library, and conda's NCCL may need conda's newer one.
+      // Node has loaded the system's C++ library, and conda's libraries may need conda's newer one.
       const isCxx = /GLIBCXX|CXXABI/.test(why);
       attempts.push(`${path} (${why}${isCxx ? `; put ${dirname(path)} on LD_LIBRARY_PATH` : ""})`);
     }
   }
-  const scope = process.env.RANKWISE_NCCL_LIBRARY
-    ? "RANKWISE_NCCL_LIBRARY names"
-    : "Looked on the loader's path, in the conda prefix and in PyTorch's wheels, and tried";
+  const scope = process.env[variable]
+    ? `${variable} names`
+    : `Looked on the loader's path, in the conda prefix${toolkit ? ", in the CUDA toolkit" : ""} ` +
+      "and in PyTorch's wheels, and tried";
   throw new Error(
-    `no usable NCCL library was found. ${scope} ${attempts.join(", ")}. Install NCCL 2.19 or later ` +
-      "(`conda install -c conda-forge nccl`, `pip install nvidia-nccl-cu12` or NVIDIA's libnccl2 " +
-      "package), or set RANKWISE_NCCL_LIBRARY to the path of a libnccl.so.2",
+    `no usable ${name} library was found. ${scope} ${attempts.join(", ")}. Install ${install}, ` +
+      `or set ${variable} to the path of a ${files.join(" or ")}`,
   );
+}
+
+function loadNccl(): string {
+  const addon = native();
+  const code = loadLibrary(NCCL, (path) => addon.openNccl(path));
+  return [Math.floor(code / 10_000), Math.floor(code / 100) % 100, code % 100].join(".");
 }
 
 /** What this host offers the backend. It never throws. */
@@ -94,6 +101,13 @@ export function checkDeviceIndex(device: unknown): void {
   if (device !== undefined && !(Number.isInteger(device) && (device as number) >= 0)) {
     throw invalidArgument(`device must be a GPU's index, from 0, but is ${inspect(device)}`);
   }
+}
+
+/** The GPU to use when none is named. */
+export function defaultDevice(): number {
+  const device = Number(process.env.LOCAL_RANK ?? 0);
+  checkDeviceIndex(device);
+  return device;
 }
 
 export function checkDeviceExists(device: number, devices: number): void {

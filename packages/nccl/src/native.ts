@@ -24,6 +24,10 @@ interface Addon {
   openDriver(): number;
   /** Gives the version code. The first library that opens stays for the life of the process. */
   openNccl(path: string): number;
+  /** Likewise. Gives the compute capabilities that it can compile for, in ascending order. */
+  openNvrtc(path: string): Int32Array;
+  /** `entry` is the PTX's name for `name`. Throws a RangeError of NVRTC's log if the source is wrong. */
+  compileCuda(source: string, name: string, architecture?: number): { ptx: string; entry: string };
 
   allocate(device: number, bytes: number, zeroed: boolean): Memory;
   /** Throws a RangeError if those bytes are not plain device memory. */

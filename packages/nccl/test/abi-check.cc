@@ -1,10 +1,12 @@
-// Compiles only if native/abi.h agrees with NVIDIA's headers.
+// Compiles only if native/abi.h and native/nvrtc_abi.h agree with NVIDIA's headers.
 // clang-format off
 // Ours first, since theirs define some of the same names as macros.
 #include "abi.h"
+#include "nvrtc_abi.h"
 
 #include <cuda.h>
 #include <nccl.h>
+#include <nvrtc.h>
 // clang-format on
 
 #include <string_view>
@@ -19,10 +21,12 @@
 RANKWISE_CUDA_FUNCTIONS(X)
 RANKWISE_NCCL_FUNCTIONS(X)
 RANKWISE_OPTIONAL_NCCL_FUNCTIONS(X)
+RANKWISE_NVRTC_FUNCTIONS(X)
 #undef X
 
 #define X(type, name, value) static_assert(type{name} == value, #name);
 RANKWISE_CONSTANTS(X)
+RANKWISE_NVRTC_CONSTANTS(X)
 #undef X
 
 template <typename Ours, typename Theirs>
@@ -48,6 +52,8 @@ TYPE(ncclRedOp_t);
 TYPE(ncclScalarResidence_t);
 TYPE(ncclComm_t);
 TYPE(ncclUniqueId);
+TYPE(nvrtcResult);
+TYPE(nvrtcProgram);
 
 // Our config is a prefix of theirs, and ends where the first field that it lacks begins.
 using Config = rankwise::ncclConfig_t;

@@ -24,6 +24,7 @@ const LIB = join(PREFIX, "lib");
 const TARGETS = join(outsidePrefix("cuda"), "targets");
 const CUDA = join(TARGETS, readdirSync(TARGETS)[0]);
 const ABI = readFileSync(here("../native/abi.h"), "utf8");
+const NVRTC_ABI = readFileSync(here("../native/nvrtc_abi.h"), "utf8");
 
 const scratch = mkdtempSync(join(tmpdir(), "rankwise-nccl-"));
 afterAll(() => rmSync(scratch, { recursive: true }));
@@ -34,7 +35,8 @@ describe("the headers", () => {
   const capitalized = (name) => name[0].toUpperCase() + name.slice(1);
 
   /** Gives the names that NVIDIA's headers disagree with. */
-  function disagreements(abi, codes) {
+  function disagreements(abi, codes, nvrtcAbi = NVRTC_ABI) {
+    writeFileSync(join(scratch, "nvrtc_abi.h"), nvrtcAbi);
     writeFileSync(join(scratch, "abi.h"), abi);
     const source = [
       readFileSync(here("abi-check.cc"), "utf8"),
@@ -65,6 +67,11 @@ describe("the headers", () => {
     expect(new Set(disagreements(wrong, { max: NCCL_OPS.min }))).toEqual(
       new Set(["cuMemFree", "ncclCommCount", "ncclInProgress", "ncclUniqueId", "minCTAs", "max"]),
     );
+  });
+
+  test("disagree with a wrong signature or constant of NVRTC's", () => {
+    const wrong = NVRTC_ABI.replace("(int*, int*)", "(int*)").replace("ATION, 6", "ATION, 7");
+    expect(disagreements(ABI, {}, wrong)).toEqual(["nvrtcVersion", "NVRTC_ERROR_COMPILATION"]);
   });
 });
 
