@@ -53,6 +53,9 @@ importers:
       '@rankwise/launcher':
         specifier: workspace:*
         version: link:../packages/launcher
+      '@rankwise/nccl':
+        specifier: workspace:*
+        version: link:../packages/nccl
       '@rankwise/store':
         specifier: workspace:*
         version: link:../packages/store
