@@ -177,6 +177,29 @@ const Scenario leaver(
       check(cluster.plane(0).closed_at != kNever, "the leaver's data plane is closed");
     });
 
+const Scenario needed_leaver("a leaver keeps its data plane while any member's needs it", {2, 12},
+                             [](int size) {
+                               DataPlaneCluster cluster(size);
+                               FakeDataPlane& needy = cluster.plane(any_rank(size));
+                               needy.needs_all = true;
+                               const Outcome& close = cluster[0].call(RANKWISE_CLOSE);
+                               run_for(5s);
+                               check(cluster.plane(0).closed_at == kNever, "the leaver waits");
+                               needy.needs_all = false;
+                               needy.finish(0);
+                               expect_ends({&close}, kNextTick);
+                             });
+
+const Scenario blocked_caller("a call times out while its data plane blocks the caller", [] {
+  DataPlaneCluster cluster(2);
+  cluster.plane(0).blocks_caller = true;
+  const auto calls = cluster.start_job({0}, 1, 5s);
+  const Failure failure = cluster.expect_verdict(
+      cluster.all(), now(),
+      {FailureCode::kTimeout, {1}, "has made no call", 5s, 5s + 2 * kNextTick});
+  expect_ends(calls, 2 * kPrompt, failure);
+});
+
 const Scenario early_leaver("a leaver keeps its data plane for a job not yet started", [] {
   DataPlaneCluster cluster(2, false);
   const auto first = cluster.start_job({0}, 1);

@@ -43,7 +43,13 @@ DataPlaneCluster::DataPlaneCluster(int size, bool checks_calls) : Cluster(size) 
               self(plane).closed_at = now();
               self(plane).control->closed(self(plane).control);
             },
-        .release = [](void*) {}};
+        .release = [](void*) {},
+        .progress =
+            [](void* plane, int32_t) {
+              while (self(plane).blocks_caller && self(plane).aborted_at == kNever)
+                scheduler::sleep_for(1ms);
+            },
+        .needs = [](void* plane, int32_t) -> int32_t { return self(plane).needs_all; }};
     rank.run([&rank, hooks] { rank.engine->attach(kWorld, hooks); });
   }
   run_for(kPrompt);

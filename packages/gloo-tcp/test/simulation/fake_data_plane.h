@@ -15,6 +15,10 @@ struct FakeDataPlane {
   std::set<uint32_t> started, finished, spoiled;
   /// While it is set, jobs finish only by an abort.
   bool is_stalled = false;
+  /// While it is set, it needs every member.
+  bool needs_all = false;
+  /// While it is set, it keeps a caller's thread until the abort.
+  bool blocks_caller = false;
   Time halted_at = kNever, aborted_at = kNever, closed_at = kNever;
 
   /// Reports it from a thread of the rank's process, and so not while that is frozen.

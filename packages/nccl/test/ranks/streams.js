@@ -1,0 +1,167 @@
+// Calls and kernels that two ranks order on streams.
+import { readFileSync } from "node:fs";
+import { CudaKernel, CudaStream, CudaTensor } from "@rankwise/nccl";
+import { controls } from "rankwise-test-utils/nccl-doubles";
+import { filled, outcome, valuesOf } from "./helpers.js";
+
+const doubles = controls();
+const LARGE = 100_000;
+const kernel = CudaKernel.compile(
+  readFileSync(new URL("../kernels/probes.ptx", import.meta.url), "utf8"),
+  "add",
+);
+
+/** Adds to the first four elements. */
+const add = (x, amount, stream) => kernel.launch({ grid: 1, block: 4, stream }, x, amount);
+const head = (x) => valuesOf(x.slice(0, 4));
+
+/** Rank 1 takes the step only once rank 0 has, whose calls must therefore return without it. */
+async function inTurn(world, step) {
+  if (world.rank === 1) await world.recvObject(0);
+  const result = step();
+  if (world.rank === 0) await world.sendObject("queued", 1);
+  return result;
+}
+
+export async function kernelsAroundCollectives(group, world) {
+  const [x, stream] = [filled(4, group.rank), new CudaStream()];
+  await inTurn(world, () => {
+    const calls = [1, 2, 3].map(() => {
+      add(x, 1, stream);
+      return group.allReduce(x, { stream });
+    });
+    add(x, 0.5, stream);
+    return Promise.all(calls);
+  });
+  return valuesOf(x);
+}
+
+// Rank 0's receive is on its stream long before anything is sent.
+const relay = (length) => async (group, world) => {
+  const [x, stream] = [filled(length, 1), new CudaStream()];
+  const [receive, send] = ["recv", "send"].map(
+    (way) => () => group[way](x, 1 - group.rank, { stream }),
+  );
+  await inTurn(world, () => {
+    const calls = (group.rank === 0 ? [receive, send] : [send, receive]).map((call) => {
+      add(x, 10 ** group.rank, stream);
+      return call();
+    });
+    calls.push(group.allReduce(x, { stream }));
+    stream.dispose();
+    return Promise.all(calls);
+  });
+  return [head(x), doubles.counter("communicators")];
+};
+
+export const smallRelay = relay(4);
+export const largeRelay = relay(LARGE);
+
+export async function receiveAndSendOnTwoStreams(group) {
+  const [x, y, peer] = [filled(LARGE, group.rank), filled(LARGE, -1), 1 - group.rank];
+  const [inward, outward] = [new CudaStream(), new CudaStream()];
+  const receiving = group.recv(y, peer, { stream: inward });
+  add(y, 10, inward);
+  add(x, 100, outward);
+  const sending = group.send(x, peer, { stream: outward });
+  inward.synchronize();
+  const result = head(y);
+  await Promise.all([receiving, sending]);
+  return result;
+}
+
+export async function orderAcrossStreams(group) {
+  const slow = doubles.foreignStream(group.rank);
+  const [x, spare] = [filled(4, 1), filled(4, 0)];
+  await group.allReduce(spare);
+  doubles.fillSlowly(slow, Number(spare.address), 16, 0);
+  const stream = CudaStream.wrap({ handle: BigInt(slow) });
+  // The first is a maximum only so that the two do not commute.
+  add(x, group.rank, stream);
+  await Promise.all([group.allReduce(x, { stream, op: "max" }), group.allReduce(x)]);
+  return valuesOf(x);
+}
+
+export async function callsFollowAKernel(group) {
+  const slow = doubles.foreignStream(group.rank);
+  const stream = CudaStream.wrap({ handle: BigInt(slow) });
+  const [spare, peer, results] = [filled(4, 0), 1 - group.rank, []];
+  for (const length of [4, LARGE]) {
+    const [x, y] = [filled(length, 0), filled(length, 0)];
+    doubles.fillSlowly(slow, Number(spare.address), 16, 0);
+    add(x, 1, stream);
+    await group.batchSendRecv([
+      { send: x, to: peer },
+      { recv: y, from: peer },
+    ]);
+    doubles.fillSlowly(slow, Number(spare.address), 16, 0);
+    add(y, 1, stream);
+    await group.allReduce(y);
+    results.push(head(y));
+  }
+  return results;
+}
+
+const sharing = (streamOf) => async (group) => {
+  const handle = streamOf(group.rank);
+  const stream = CudaStream.wrap({ handle: BigInt(handle) });
+  const [x, y] = [CudaTensor.zeros("uint8", 4), CudaTensor.zeros("uint8", 8)];
+  doubles.fillSlowly(handle, Number(x.address), 4, group.rank + 1);
+  // The group's first call, which has to connect.
+  const gathering = group.allGatherSingle(y, x, { stream });
+  doubles.fillSlowly(handle, Number(x.address), 4, 9);
+  await gathering;
+  stream.synchronize();
+  return [valuesOf(y), valuesOf(x)];
+};
+
+export const foreignStream = sharing((device) => doubles.foreignStream(device));
+export const legacyStream = sharing(() => 0);
+
+export async function afterAFailedCall(group, world) {
+  const [x, y, stream] = [filled(4, 0), filled(4, 0), new CudaStream()];
+  const first = await inTurn(world, async () => {
+    const reducing = world.allReduce(x, { stream });
+    if (group.rank === 1) return reducing;
+    const failing = outcome(() => group.recv(filled(LARGE, 0), 1, { stream }));
+    add(y, 1, stream);
+    await group.abort();
+    return Promise.all([failing, reducing]);
+  });
+  stream.synchronize();
+  return [first?.[0].code, valuesOf(y)];
+}
+
+export async function deferredKernelFails(group, world) {
+  const [x, y, stream] = [filled(4, 0), filled(4, 0), new CudaStream()];
+  await inTurn(world, () => {
+    if (group.rank === 1) return group.send(x, 0);
+    const receiving = group.recv(x, 1, { stream });
+    doubles.inject("cuLaunchKernel", 701);
+    add(x, 1, stream);
+    add(y, 1, stream);
+    return receiving;
+  });
+  const download = await outcome(() => y.download());
+  add(y, 2, stream);
+  return [download, valuesOf(y)];
+}
+
+export async function refusals(group) {
+  const [x, stream, disposed] = [filled(4, 1), new CudaStream(), new CudaStream()];
+  disposed.dispose();
+  const calls = {
+    hostArray: () => group.allReduce(new Float32Array(1), { stream }),
+    disposed: () => group.allReduce(x, { stream: disposed }),
+    otherGpu: () => group.allReduce(x, { stream: new CudaStream({ device: 3 }) }),
+    lookalike: () => group.allReduce(x, { stream: { device: "cuda" } }),
+    perThread: () => CudaStream.wrap({ handle: 2n }),
+    foreignGpu: () => CudaStream.wrap({ handle: BigInt(doubles.foreignStream(3)) }),
+    notAPointer: () => CudaStream.wrap({ handle: 0 }),
+    synchronize: () => disposed.synchronize(),
+  };
+  const outcomes = {};
+  for (const [name, call] of Object.entries(calls)) outcomes[name] = await outcome(call);
+  group.allReduceSync(x, { stream });
+  return { ...outcomes, afterwards: valuesOf(x) };
+}
