@@ -167,8 +167,9 @@ class World {
     for (size_t next = 0; next < linked.size() && !endsAlone; next++) {
       const auto& queue = queueOf(linked[next]);
       if (queue.empty() || isCollective(queue[0]) != areCollectives) return false;
+      // NCCL asks for one order of a communicator's calls on all ranks.
+      if (comm == kGroupComm && ranks[linked[next]].finished != ranks[own].finished) return false;
       if (areCollectives) {
-        if (ranks[linked[next]].finished != ranks[own].finished) return false;
         for (size_t rank = 0; rank < ranks.size(); rank++) link(rank);
         continue;
       }
