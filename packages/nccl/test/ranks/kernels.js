@@ -170,9 +170,13 @@ export const CHECKS = {
   },
 
   "reports a launch that the driver refuses"(doubles) {
-    const kernel = compile("nothing");
+    const [kernel, stream] = [compile("nothing"), new CudaStream()];
     doubles.inject("cuLaunchKernel", 701);
-    backendFails(() => kernel.launch(ONE), /CUDA error 701/);
+    // If another thread makes the launch, its error goes to whatever waits for it.
+    backendFails(() => {
+      kernel.launch({ ...ONE, stream });
+      stream.synchronize();
+    }, /CUDA error 701/);
   },
 };
 
