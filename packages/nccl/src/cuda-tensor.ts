@@ -4,7 +4,7 @@ import { tensor } from "@rankwise/core";
 import type { DeviceTensor, DType, DTypeOf, TypedArray } from "@rankwise/core";
 import { DTYPE_BYTES } from "@rankwise/core/backend";
 import { invalidArgument } from "./errors.js";
-import { checkDeviceExists, checkDeviceIndex, withDriver } from "./libraries.js";
+import { checkDeviceExists, checkDeviceIndex, defaultDevice, withDriver } from "./libraries.js";
 import { native } from "./native.js";
 import type { Memory } from "./native.js";
 
@@ -79,7 +79,7 @@ function dtypeOf(array: TypedArray, dtype: DType | undefined): DType {
 
 /** Runs a step on the GPU that the options name. */
 export function onDevice<T>({ device }: DeviceOptions, step: (index: number) => T): T {
-  const index = device ?? Number(process.env.LOCAL_RANK ?? 0);
+  const index = device ?? defaultDevice();
   checkDeviceIndex(index);
   return withDriver((devices) => {
     checkDeviceExists(index, devices);
