@@ -93,6 +93,7 @@ class Rank {
       std::_Exit(0);
     }
     for (int status; wait(&status) > 0;) {
+      if (WIFSIGNALED(status)) psignal(WTERMSIG(status), "a rank ended");
       if (status != 0) return false;
     }
     return true;

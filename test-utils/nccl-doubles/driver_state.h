@@ -106,7 +106,8 @@ void recordLaunch(size_t bytes, int blocks) {
 // With the mutex held.
 const std::pair<const CUdeviceptr, Allocation>* allocationAt(CUdeviceptr address) {
   auto found = state.allocations.upper_bound(address);
-  if (found-- == state.allocations.begin()) return nullptr;
+  if (found == state.allocations.begin()) return nullptr;
+  --found;
   return address < found->first + found->second.bytes.size() ? &*found : nullptr;
 }
 
