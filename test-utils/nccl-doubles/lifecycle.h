@@ -51,6 +51,13 @@ inline ncclResult_t makeChild(ncclComm_t parent, ncclComm_t child, ncclComm_t* m
   });
 }
 
+// NCCL's split and shrink return ncclSuccess even while their parent is ncclInProgress.
+template <typename Call>
+ncclResult_t groupedOnParent(ncclComm_t parent, Call call) {
+  const ncclResult_t result = grouped(parent, call);
+  return result == ncclInProgress ? ncclSuccess : result;
+}
+
 inline void raiseAbortFlags(ncclComm& comm) {
   comm.isAborted = true;
   comm.network.abort();
@@ -76,7 +83,7 @@ inline ncclResult_t revokeComm(ncclComm_t comm, int flags) {
 
 inline ncclResult_t shrinkComm(ncclComm_t parent, int* excluded, int excludedCount,
                                ncclComm_t* made, ncclConfig_t* config, int flags) {
-  return grouped(parent, [&] {
+  return groupedOnParent(parent, [&] {
     const std::set<int> lost(excluded, excluded + excludedCount);
     if (lost.empty() || lost.contains(parent->rank)) return ncclInvalidArgument;
     if (const ncclResult_t error = ensureReady(parent)) return error;
@@ -137,7 +144,7 @@ ncclResult_t ncclCommSplit(ncclComm_t parent, int color, int key, ncclComm_t* ma
   struct Choice {
     int color, key;
   };
-  return grouped(parent, [&] {
+  return groupedOnParent(parent, [&] {
     if (const ncclResult_t error = beginCall(counterNamed("ncclCommSplit"), parent)) return error;
     if (parent->isRevoked) violation("the double splits nothing that has been revoked");
     const ncclComm_t child = color == NCCL_SPLIT_NOCOLOR ? nullptr : newComm(config, parent);

@@ -51,8 +51,12 @@ ncclResult_t makeChild(ncclComm_t comm, ncclComm_t* made, const std::string& nam
   const ShadowPtr parent = shadows.of(comm);
   *made = nullptr;
   parent->child = {Shadow::named(parent->name + name), made};
+  // In a group, whose end tells whether the child is still in progress. The call itself does not.
+  ncclGroupStart();
   group.parents.push_back(parent);
-  return inGroup(call);
+  const ncclResult_t error = call();
+  const ncclResult_t ended = ncclGroupEnd();
+  return error || ended == ncclInProgress ? error : ended;
 }
 
 ncclResult_t revokeComm(ncclComm_t comm, int flags) {

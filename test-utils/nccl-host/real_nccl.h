@@ -10,6 +10,7 @@
 
 #include "bridge.h"
 #include "redirect.h"
+#include "spinning.h"
 
 namespace host {
 
@@ -91,6 +92,7 @@ inline NcclApi loadNccl() {
   link_map* mapping;
   dlinfo(library, RTLD_DI_LINKMAP, &mapping);
   redirectCuda(mapping->l_addr);
+  calmSpinning(*mapping);
   NcclApi api;
 #define X(name, ...) api.name = reinterpret_cast<decltype(api.name)>(dlsym(library, #name));
   RANKWISE_NCCL_FUNCTIONS(X)

@@ -1,11 +1,14 @@
 // Rewrites functions in this process's private mapping of a library. It knows only x86-64.
 #pragma once
 
+#include <link.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
 #include <cstdint>
 #include <cstring>
+#include <map>
+#include <string_view>
 
 #include "driver.h"
 
@@ -29,14 +32,35 @@ struct [[gnu::packed]] JumpWithArgument {
   Jump jump;
 };
 
-// Calls of the function at `address` go to `target` from now on.
-inline void redirect(uintptr_t address, void* target) {
+template <typename T>
+void overwrite(uintptr_t address, const T& value) {
   const uintptr_t page = address - address % getpagesize();
-  if (mprotect(reinterpret_cast<void*>(page), address + sizeof(Jump) - page, kAllAccess)) {
+  if (mprotect(reinterpret_cast<void*>(page), address + sizeof value - page, kAllAccess)) {
     doubles::violation("the system does not let NCCL's code be rewritten");
   }
-  const Jump jump{.target = target};
-  std::memcpy(reinterpret_cast<void*>(address), &jump, sizeof jump);
+  std::memcpy(reinterpret_cast<void*>(address), &value, sizeof value);
+}
+
+// Calls of the function at `address` go to `target` from now on.
+inline void redirect(uintptr_t address, void* target) {
+  overwrite(address, Jump{.target = target});
+}
+
+// Likewise the library's calls of a function that it imports, through its global offset table.
+inline void rebind(const link_map& library, std::string_view name, void* target) {
+  std::map<long, uintptr_t> dynamic;
+  for (const Elf64_Dyn* entry = library.l_ld; entry->d_tag != DT_NULL; ++entry) {
+    dynamic[entry->d_tag] = entry->d_un.d_val;
+  }
+  const auto* symbols = reinterpret_cast<const Elf64_Sym*>(dynamic[DT_SYMTAB]);
+  const auto* names = reinterpret_cast<const char*>(dynamic[DT_STRTAB]);
+  for (const auto& [table, bytes] : {std::pair{DT_RELA, DT_RELASZ}, {DT_JMPREL, DT_PLTRELSZ}}) {
+    const auto* first = reinterpret_cast<const Elf64_Rela*>(dynamic[table]);
+    for (const Elf64_Rela& relocation : std::span(first, dynamic[bytes] / sizeof *first)) {
+      if (names + symbols[ELF64_R_SYM(relocation.r_info)].st_name != name) continue;
+      overwrite(library.l_addr + relocation.r_offset, target);
+    }
+  }
 }
 
 // A new function that calls `function` with a copy of `text`.
