@@ -87,7 +87,10 @@ export const shrinks = inWorld(async (world) => {
   const group = await world.newGroup(world.ranks);
   await sumOfRanks(group);
   await world.barrier();
-  if (world.rank === 1) return void (await outcome(() => group.close()));
+  if (world.rank === 1) {
+    await outcome(() => group.close());
+    return undefined;
+  }
   await outcome(() => group.recvObject(1));
   const sum = await sumOfRanks(await group.shrink());
   return { sum, ncclCommShrink: controls().counter("ncclCommShrink") };
