@@ -1,11 +1,12 @@
 // The conformance suite on the doubles. tools/gpu's test runs all of it with one rank and with two,
-// and the failure cases with nccl() alone.
+// and the Sync failure cases with nccl() alone.
 import { CONFORMANCE_CASES, FAILURE_CASES, runFailureConformance } from "@rankwise/core/testing";
 import { doublesEnv } from "rankwise-test-utils/nccl-doubles";
 import { expect, test } from "vitest";
 import { run } from "./run.js";
 
-const ASYNC_CASES = CONFORMANCE_CASES.filter((name) => name.endsWith("(async)"));
+const isAsync = (name) => name.endsWith("(async)");
+const ASYNC_CASES = CONFORMANCE_CASES.filter(isAsync);
 
 test.each([
   ["the async cases on 3 ranks, beside gloo-tcp", 3, { names: ASYNC_CASES, withGloo: true }],
@@ -15,12 +16,16 @@ test.each([
   expect(results).toEqual(Array(size).fill({ cases: args.names.length, faults: [] }));
 });
 
-test("beside gloo-tcp, every failure gets gloo-tcp's verdict", async () => {
+test.each([
+  ["beside gloo-tcp, every failure", true, FAILURE_CASES],
+  ["with nccl() alone, every failure of an async call", false, FAILURE_CASES.filter(isAsync)],
+])("%s gets gloo-tcp's verdict", async (_, withGloo, names) => {
   const results = await runFailureConformance(new URL("ranks/backend.js", import.meta.url), {
-    args: { withGloo: true },
+    args: { withGloo },
     env: await doublesEnv(),
+    only: (name) => names.includes(name),
   });
-  expect(results).toEqual(FAILURE_CASES.map((name) => ({ name, faults: [] })));
+  expect(results).toEqual(names.map((name) => ({ name, faults: [] })));
 });
 
 test("on 12 ranks, checking a call takes two messages a rank, and not one to every rank", async () => {

@@ -3,36 +3,42 @@
 /**
  * @typedef {object} Layout
  * @property {string} title
- * @property {number} gpus How many it needs.
  * @property {number} size How many ranks it has.
- * @property {(rank: number) => Record<string, string>} env
+ * @property {boolean} isShared Whether they all use the first GPU, or have one each.
+ * @property {string} [whyNot] Why this host cannot have it.
  */
-/** @typedef {Pick<Layout, "size" | "env"> & { timeoutMs: number }} Launch How a step starts its ranks. */
 
-const ON_LOOPBACK = { NCCL_SOCKET_IFNAME: "lo" };
+/** @type {Layout} */
+export const ONE_RANK = { title: "1 rank", size: 1, isShared: false };
+
+/** @type {(size: number) => Layout} */
+export const sharingOneGpu = (size) => ({
+  title: `${size} ranks sharing a GPU`,
+  size,
+  isShared: true,
+});
+
+/** @type {(gpus: number) => Layout} */
+export const onEveryGpu = (gpus) =>
+  gpus > 1
+    ? { title: `${gpus} ranks on ${gpus} GPUs`, size: gpus, isShared: false }
+    : { ...ONE_RANK, title: "several GPUs", whyNot: "the host has one GPU" };
 
 /**
  * NCCL refuses two ranks on one GPU unless it takes them for two hosts, and then uses sockets.
- * @type {(size: number) => Layout}
+ * @type {(layout: Layout, rank: number) => Record<string, string>}
  */
-export const sharingOneGpu = (size) => ({
-  title: `${size} ranks sharing a GPU`,
-  gpus: 1,
-  size,
-  env: (rank) => ({
-    ...ON_LOOPBACK,
-    LOCAL_RANK: "0",
-    NCCL_HOSTID: `rankwise-${rank}`,
-    NCCL_NET: "Socket",
-  }),
+export const envOf = ({ isShared }, rank) => ({
+  NCCL_SOCKET_IFNAME: "lo",
+  ...(isShared && { LOCAL_RANK: "0", NCCL_HOSTID: `rankwise-${rank}`, NCCL_NET: "Socket" }),
 });
 
-/** @type {Layout[]} */
-const LAYOUTS = [
-  { title: "1 rank", gpus: 1, size: 1, env: () => ON_LOOPBACK },
-  sharingOneGpu(2),
-  { title: "2 ranks on 2 GPUs", gpus: 2, size: 2, env: () => ON_LOOPBACK },
-];
-
-/** @type {(devices: number) => Layout[]} */
-export const layoutsFor = (devices) => LAYOUTS.filter(({ gpus }) => gpus <= devices);
+/**
+ * The options of `startRanks`. It needs no timeout, because the supervisor keeps the time.
+ * @type {(layout: Layout) => import("@rankwise/core/testing").RanksOptions}
+ */
+export const ranksOf = (layout) => ({
+  size: layout.size,
+  env: (rank) => envOf(layout, rank),
+  timeoutMs: Infinity,
+});

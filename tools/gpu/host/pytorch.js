@@ -6,10 +6,11 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
 import { defined } from "../../narrow.js";
+import { envOf } from "./layouts.js";
 
 /** @import { ExecFileException } from "node:child_process" */
-/** @import { Launch } from "./layouts.js" */
-/** @import { Case, Samples } from "./timing.js" */
+/** @import { Layout } from "./layouts.js" */
+/** @import { Row, Samples } from "./timing.js" */
 /** @typedef {{ python: string, backend: string }} PyTorch */
 
 const execute = promisify(execFile);
@@ -24,20 +25,20 @@ if sys.argv[1] == "nccl":
 print(name)`;
 
 /**
- * Gives PyTorch's `name` and version, or the `reason` why it cannot be timed.
- * @type {(torch: PyTorch) => Promise<{ name?: string, reason?: string }>}
+ * Gives PyTorch's `version`, or the `reason` why it cannot be timed.
+ * @type {(torch: PyTorch) => Promise<{ version?: string, reason?: string }>}
  */
 export async function describePyTorch({ python, backend }) {
   try {
-    return { name: (await execute(python, ["-c", DESCRIBE, backend])).stdout.trim() };
+    return { version: (await execute(python, ["-c", DESCRIBE, backend])).stdout.trim() };
   } catch (error) {
     const { stderr, message } = /** @type {ExecFileException} */ (error);
     return { reason: defined((stderr || message).trim().split("\n").at(-1)) };
   }
 }
 
-/** @type {(torch: PyTorch, launch: Launch, plan: Case[]) => Promise<Samples[]>} */
-export async function timePyTorch({ python, backend }, { size, env, timeoutMs }, plan) {
+/** @type {(torch: PyTorch, layout: Layout, plan: Row[]) => Promise<Samples[]>} */
+export async function timePyTorch({ python, backend }, layout, plan) {
   const folder = mkdtempSync(join(tmpdir(), "rankwise-gpu-"));
   const stop = new AbortController();
   /** @type {(_: unknown, rank: number) => Promise<Samples>} */
@@ -47,12 +48,11 @@ export async function timePyTorch({ python, backend }, { size, env, timeoutMs },
         ...process.env,
         RANK: `${rank}`,
         LOCAL_RANK: `${rank}`,
-        WORLD_SIZE: `${size}`,
+        WORLD_SIZE: `${layout.size}`,
         TIMING_INIT_METHOD: `file://${join(folder, "store")}`,
         GLOO_SOCKET_IFNAME: "lo",
-        ...env(rank),
+        ...envOf(layout, rank),
       },
-      timeout: timeoutMs,
       signal: stop.signal,
       // With NCCL_DEBUG, NCCL also writes to stdout.
       maxBuffer: Infinity,
@@ -60,7 +60,7 @@ export async function timePyTorch({ python, backend }, { size, env, timeoutMs },
     return JSON.parse(defined(/^samples: (.*)$/m.exec(stdout)?.[1]));
   };
   try {
-    return await Promise.all(Array.from({ length: size }, runRank));
+    return await Promise.all(Array.from({ length: layout.size }, runRank));
   } finally {
     stop.abort();
     rmSync(folder, { recursive: true, force: true });

@@ -4,7 +4,7 @@ import { CudaTensor, nccl } from "@rankwise/nccl";
 
 /** @import { ProcessGroup } from "@rankwise/core" */
 /** @import { RankContext } from "@rankwise/core/testing" */
-/** @import { Case, Samples } from "./timing.js" */
+/** @import { Row, Samples } from "./timing.js" */
 /** @typedef {CudaTensor<"float32">} Floats */
 /**
  * @typedef {object} Prepared
@@ -16,7 +16,7 @@ import { CudaTensor, nccl } from "@rankwise/nccl";
 /** @type {(count: number) => Floats} */
 const ones = (count) => CudaTensor.from(new Float32Array(count).fill(1));
 
-/** @type {Record<Case["op"], (world: ProcessGroup, count: number) => Prepared>} */
+/** @type {Record<Row["op"], (world: ProcessGroup, count: number) => Prepared>} */
 const OPS = {
   allReduce(world, count) {
     const x = ones(count);
@@ -37,7 +37,7 @@ function secondsPerCall(world, call, calls) {
   return (performance.now() - start) / 1000 / calls;
 }
 
-/** @type {(context: RankContext<{ plan: Case[], checkCalls: boolean }>) => Promise<Samples>} */
+/** @type {(context: RankContext<{ plan: Row[], checkCalls: boolean }>) => Promise<Samples>} */
 export default async function ({ args: { plan, checkCalls } }) {
   const world = await initProcessGroup({ backend: nccl({ checkCalls }) });
   const samples = plan.map(({ op, count, calls, rounds }) => {

@@ -1,39 +1,42 @@
-// What is timed, and the table of its results.
-import { runRanks } from "@rankwise/core/testing";
+// What is timed, and the tables of its results.
 import { figure, median } from "../../bench/statistics.js";
 import { defined } from "../../narrow.js";
 
-/** @import { Launch } from "./layouts.js" */
-/** @typedef {{ op: "allReduce" | "allGather", count: number, calls: number, rounds: number }} Case */
-/** @typedef {number[][]} Samples One rank's seconds per call, by case and round. */
+/** @import { Result } from "./report.js" */
+/** @import { Step } from "./steps.js" */
+/** @typedef {{ op: (typeof OPS)[number], count: number, calls: number, rounds: number }} Row */
+/** @typedef {number[][]} Samples One rank's seconds per call, by row and round. */
+/** @typedef {{ byRank: Samples[], version?: string }} Measurement The value of a contender's result. */
 /**
- * @typedef {object} Timings Each rank's samples. A step that failed or did not run has none.
+ * @typedef {object} Timings Each rank's samples. A contender that failed or did not run has none.
  * @property {Samples[]} unchecked Rankwise with `checkCalls` off.
  * @property {Samples[] | undefined} checked
  * @property {Samples[] | undefined} pytorch
  */
 
-export const ROUNDS = 5;
+export const CONTENDERS = ["checkCalls off", "checkCalls on", "PyTorch"];
+
+const OPS = /** @type {const} */ (["allReduce", "allGather"]);
+const ROUNDS = 5;
 const FLOAT32_BYTES = 4;
+
+const LEGEND = `float32, blocking until the result is in place.
+Each is the slowest rank's time, as the median of ${ROUNDS} rounds.`;
 
 /**
  * The sizes go from one element up, by factors of 16.
- * @type {(maxBytes: number, maxCalls: number) => Case[]}
+ * @type {(maxBytes: number, maxCalls: number) => Row[]}
  */
 export function planUpTo(maxBytes, maxCalls) {
   const counts = [1];
   for (let count = 16; count * FLOAT32_BYTES <= maxBytes; count *= 16) counts.push(count);
-  return /** @type {const} */ (["allReduce", "allGather"]).flatMap((op) =>
+  return OPS.flatMap((op) =>
     counts.map((count) => {
       const calls = Math.min(Math.ceil(2 ** 26 / count), maxCalls);
       return { op, count, calls, rounds: ROUNDS };
     }),
   );
 }
-
-/** @type {(checkCalls: boolean, launch: Launch, plan: Case[]) => Promise<Samples[]>} */
-export const timeRankwise = (checkCalls, launch, plan) =>
-  runRanks(new URL("timing-rank.js", import.meta.url), { ...launch, args: { plan, checkCalls } });
 
 /**
  * The median of the rounds, each as long as its slowest rank took.
@@ -46,8 +49,8 @@ function microseconds(byRank, row) {
   return 1e6 * median(slowest);
 }
 
-/** @type {(plan: Case[], timings: Timings) => string} */
-export function tableOf(plan, { unchecked, checked, pytorch }) {
+/** @type {(plan: Row[], timings: Timings) => string} */
+function tableOf(plan, { unchecked, checked, pytorch }) {
   const rows = plan.map(({ op, count }, row) => {
     const off = microseconds(unchecked, row);
     const [on, theirs] = [checked, pytorch].map((all) => all && microseconds(all, row));
@@ -74,4 +77,18 @@ export function tableOf(plan, { unchecked, checked, pytorch }) {
     ? `With checkCalls off, Rankwise is slower in ${slower} of ${rows.length} rows. The target is 0.`
     : "There is no time of PyTorch's to compare with.";
   return [...[head, rule, ...rows.map(({ cells }) => cells)].map(line), "", summary].join("\n");
+}
+
+/** @type {(runs: { step: Step, results: Result[] }[]) => string} */
+export function describeTimes(runs) {
+  const sections = runs.flatMap(({ step: { layout, args }, results }) => {
+    const [off, on, theirs] = results.map(
+      ({ value }) => /** @type {Measurement | undefined} */ (value),
+    );
+    if (!off) return [];
+    const timings = { unchecked: off.byRank, checked: on?.byRank, pytorch: theirs?.byRank };
+    const beside = theirs ? [`Beside ${theirs.version}.`] : [];
+    return [`### ${layout.title}`, ...beside, tableOf(defined(args.plan), timings)];
+  });
+  return sections.length > 0 ? [LEGEND, ...sections].join("\n\n") : "Nothing was timed.";
 }

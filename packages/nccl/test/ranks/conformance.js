@@ -1,20 +1,47 @@
-// One rank of a run of the conformance suite. It gives the number of cases and what was wrong.
+// One rank of a run of the conformance suite. It gives the number of cases and what was wrong, and
+// tells each case's `{ faults, skipped }` under its name, so that a hang does not lose the earlier ones.
 import { initProcessGroup } from "@rankwise/core";
 import { CONFORMANCE_CASES, runConformance } from "@rankwise/core/testing";
 import { nccl } from "@rankwise/nccl";
 import { CUDA_PROFILE, HOST_PROFILE } from "../profile.js";
 
+/** A stand-in for `group` that calls `onCall` before each of its methods. */
+const watched = (group, onCall) =>
+  new Proxy(group, {
+    get: (_, key) =>
+      typeof group[key] === "function" ? (...args) => (onCall(), group[key](...args)) : group[key],
+  });
+
+/** The suite finds no fault in a case that it leaves out, so a skip shows only in what the case did. */
+function whySkipped(events) {
+  if (events.has("refused") && !events.has("accepted")) return "the backend refuses their calls";
+  return events.has("called") ? undefined : "they do not apply to this backend or size";
+}
+
 export default async function ({
   args: { tensors = "cuda", checkCalls, withGloo, names = CONFORMANCE_CASES },
+  tell,
 }) {
   const cpu = withGloo ? [(await import("@rankwise/gloo-tcp")).glooTcp()] : [];
   const world = await initProcessGroup({
     backend: [...cpu, nccl({ checkCalls })],
     timeoutMs: 90_000,
   });
-  const results = await runConformance(world, {
-    ...(tensors === "cuda" ? CUDA_PROFILE : HOST_PROFILE),
+  const profile = tensors === "cuda" ? CUDA_PROFILE : HOST_PROFILE;
+  const events = new Set();
+  const group = watched(world, () => events.add("called"));
+  const results = await runConformance(group, {
+    ...profile,
+    refuses(demand) {
+      const isRefused = profile.refuses(demand);
+      events.add(isRefused ? "refused" : "accepted");
+      return isRefused;
+    },
     only: (name) => names.includes(name),
+    onResult({ name, faults }) {
+      void tell(name, { faults, skipped: whySkipped(events) });
+      events.clear();
+    },
   });
   await world.close();
   const faults = results.flatMap(({ name, faults }) => faults.map((fault) => `${name}: ${fault}`));
