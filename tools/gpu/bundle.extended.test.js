@@ -7,7 +7,7 @@ import { fileURLToPath } from "node:url";
 import { CONFORMANCE_CASES, FAILURE_CASES } from "@rankwise/core/testing";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { doublesEnv } from "rankwise-test-utils/nccl-doubles";
-import { outsideProgram } from "rankwise-test-utils/outside";
+import { outsidePrefix, outsideProgram } from "rankwise-test-utils/outside";
 
 const folder = mkdtempSync(join(tmpdir(), "rankwise-gpu-"));
 const archive = join(folder, "bundle.tar.gz");
@@ -15,7 +15,7 @@ const unpacked = (path) => join(folder, "rankwise-gpu", path);
 const doubles = await doublesEnv();
 // A busy machine must not run out of time.
 const BRIEFLY = ["--max-bytes=1024", "--max-calls=3", "--deadline=3600"];
-const SCENARIOS = 9;
+const SCENARIOS = 10;
 const ALL = CONFORMANCE_CASES.length;
 
 beforeAll(() => {
@@ -65,12 +65,14 @@ test("it is under 60 MiB", () => {
 
 test("on one GPU, it tests 1 to 4 ranks, times them beside PyTorch, and counts what it skips", () => {
   const torch = ["--python", outsideProgram("python", "torch"), "--torch-backend=gloo"];
-  const { status, stdout, stderr } = run([...torch, ...BRIEFLY]);
+  const { status, stdout, stderr } = run([...torch, ...BRIEFLY], {
+    RANKWISE_NVRTC_LIBRARY: "/no/nvrtc",
+  });
   expect(status, stdout + stderr).toBe(0);
   const half = ["passed", ALL / 2 - 5, 0, 5];
   const scenarios = ["passed", SCENARIOS, 0, 0];
   expect(stepsOf(stdout)).toEqual({
-    "scenarios, 1 rank": ["passed", 1, 0, 0],
+    "scenarios, 1 rank": ["passed", 2, 0, 1],
     "scenarios, 3 ranks sharing a GPU": scenarios,
     "scenarios, 4 ranks sharing a GPU, checkCalls off": scenarios,
     "conformance, 1 rank": ["passed", ALL - 22, 0, 22],
@@ -87,12 +89,13 @@ test("on one GPU, it tests 1 to 4 ranks, times them beside PyTorch, and counts w
     "gradients, several GPUs": ["skipped", 0, 0, 1],
     "timing, several GPUs": ["skipped", 0, 0, 3],
   });
+  expect(stdout).toContain("as the host has no NVRTC: calls between CUDA C kernels");
   expect(stdout).toContain("as the backend refuses their calls: messages are matched by tag");
   expect(stdout).toContain("as they do not apply to this backend or size: min and max keep a NaN");
   expectTotalsToAddUp(stdout);
   expect(stdout).toMatch(/Beside PyTorch .* with gloo/);
-  // Two layouts, two calls and three sizes, each with three times and a ratio.
-  expect(stdout.match(/^\| +\w+ \| +\d+ (\| +[\d.]+ ){4}\|$/gm)).toHaveLength(12);
+  // Two layouts, three calls and three sizes, each with three times and a ratio.
+  expect(stdout.match(/^\| +\w+ \| +\d+ (\| +[\d.]+ ){4}\|$/gm)).toHaveLength(18);
 }, 400_000);
 
 test("on several GPUs it uses them all, and without PyTorch it skips PyTorch", () => {
@@ -106,6 +109,12 @@ test("on several GPUs it uses them all, and without PyTorch it skips PyTorch", (
     "timing, 2 ranks on 2 GPUs": ["passed", 2, 0, 1],
   });
   expect(stdout).toMatch(/skipped, as --python cannot run it \(.*ENOENT[^]*\| allGather .* – \|/);
+});
+
+test("with NVRTC, it runs the kernel in CUDA C too", () => {
+  const nvrtc = join(outsidePrefix("cuda"), "lib", "libnvrtc.so.12");
+  const { stdout } = run(["--steps=scenarios, 1 rank"], { RANKWISE_NVRTC_LIBRARY: nvrtc });
+  expect(stepsOf(stdout), stdout).toEqual({ "scenarios, 1 rank": ["passed", 3, 0, 0] });
 });
 
 test("wrong results and crashes are reported, the later cases run, and it exits with 1", () => {

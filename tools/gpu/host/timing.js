@@ -16,11 +16,14 @@ import { defined } from "../../narrow.js";
 
 export const CONTENDERS = ["checkCalls off", "checkCalls on", "PyTorch"];
 
-const OPS = /** @type {const} */ (["allReduce", "allGather"]);
+const OPS = /** @type {const} */ (["allReduce", "allGather", "enqueue"]);
 const ROUNDS = 5;
 const FLOAT32_BYTES = 4;
+/** With more in flight, a full stream would block the enqueue. */
+const MAX_ENQUEUED = 100;
 
-const LEGEND = `float32, blocking until the result is in place.
+const LEGEND = `float32, blocking until the result is in place. "enqueue" is the time for
+an allReduce on a stream to return, with nothing awaited.
 Each is the slowest rank's time, as the median of ${ROUNDS} rounds.`;
 
 /**
@@ -32,7 +35,11 @@ export function planUpTo(maxBytes, maxCalls) {
   for (let count = 16; count * FLOAT32_BYTES <= maxBytes; count *= 16) counts.push(count);
   return OPS.flatMap((op) =>
     counts.map((count) => {
-      const calls = Math.min(Math.ceil(2 ** 26 / count), maxCalls);
+      const calls = Math.min(
+        Math.ceil(2 ** 26 / count),
+        maxCalls,
+        op === "enqueue" ? MAX_ENQUEUED : Infinity,
+      );
       return { op, count, calls, rounds: ROUNDS };
     }),
   );

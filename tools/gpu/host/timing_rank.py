@@ -35,23 +35,27 @@ def all_gather(count: int) -> tuple[Call, torch.Tensor, int]:
     return lambda: gather(output, x), output, 1
 
 
-def seconds_per_call(call: Call, calls: int) -> float:
+def seconds_per_call(call: Call, calls: int, blocking: bool) -> float:
     dist.all_reduce(torch.zeros(1, device=device))
     finish()
     start = time.perf_counter()
     for _ in range(calls):
         call()
-        finish()
-    return (time.perf_counter() - start) / calls
+        if blocking:
+            finish()
+    seconds = time.perf_counter() - start
+    finish()
+    return seconds / calls
 
 
 def measure(op: str, count: int, calls: int, rounds: int) -> list[float]:
-    call, output, expected = {"allReduce": all_reduce, "allGather": all_gather}[op](count)
+    prepare = {"allReduce": all_reduce, "allGather": all_gather, "enqueue": all_reduce}[op]
+    call, output, expected = prepare(count)
     call()
     if not bool((output == expected).all()):
         raise RuntimeError(f"{op} of {count} elements gave a wrong result")
-    seconds_per_call(call, calls)
-    return [seconds_per_call(call, calls) for _ in range(rounds)]
+    _warm_up, *seconds = (seconds_per_call(call, calls, op != "enqueue") for _ in range(1 + rounds))
+    return seconds
 
 
 dist.init_process_group(backend, init_method=os.environ["TIMING_INIT_METHOD"],
