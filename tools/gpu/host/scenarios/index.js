@@ -19,9 +19,10 @@ export const FOR_SEVERAL_RANKS = {
   "waiting receives beside other calls": calls.waitingReceives,
   "split() and mesh()": calls.splitAndMesh,
   "calls between PTX kernels on a stream": streams.betweenPtxKernels,
-  "an abort under a kernel": faults.abortUnderAKernel,
   "a timeout of a first call": faults.timeoutOfAFirstCall,
   "a timeout under a kernel, then shrink()": faults.timeoutUnderAKernel,
+  // Between the timeouts, because three failures in a row would end the step.
+  "an abort under a kernel": faults.abortUnderAKernel,
   "a timeout of 1,100 host arrays": faults.timeoutOfAFullStream,
   "a kill under a kernel, then shrink()": faults.killUnderAKernel,
 };
