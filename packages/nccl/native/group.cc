@@ -119,12 +119,12 @@ Comm& Group::pairComm(int peer) {
   return pairComms_.try_emplace(peer, device_, *this, setup).first->second;
 }
 
-Rendezvous::GroupComm Group::groupCommState() {
+Rendezvous::GroupComm::State Group::groupCommState() {
   using State = Rendezvous::GroupComm;
-  if (hasLeaver_) return {State::kGone, begun_};
-  if (groupComm_ && groupComm_->isComing()) return {State::kComing, begun_};
-  if (!groupComm_ || !groupComm_->isReady()) return {State::kAbsent, begun_};
-  return {begun_ == finished_ ? State::kFree : State::kBusy, begun_};
+  if (hasLeaver_) return State::kGone;
+  if (groupComm_ && groupComm_->isComing()) return State::kComing;
+  if (!groupComm_ || !groupComm_->isReady()) return State::kAbsent;
+  return begun_ == finished_ ? State::kFree : State::kBusy;
 }
 
 void Group::sendBytes(int member, Topic topic, std::string_view bytes) {

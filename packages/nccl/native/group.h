@@ -36,7 +36,8 @@ class Group final : public Owner, public std::enable_shared_from_this<Group> {
   // These two start to set it up, at the first call.
   Comm& groupComm();
   Comm& pairComm(int peer);
-  Rendezvous::GroupComm groupCommState();
+  Rendezvous::GroupComm::State groupCommState();
+  uint64_t collectivesBegun() const { return begun_; }
   void finishPart(Job& job);
   void sendBytes(int member, Topic topic, std::string_view bytes);
   template <typename Message>

@@ -44,7 +44,7 @@ void Rendezvous::receive(int rank, const Message& message) {
 }
 
 bool Rendezvous::advance(GroupComm comm, Time now) {
-  if (std::exchange(collectives_, comm.collectives) != comm.collectives) clock_ = 0;
+  if (!comm.hasTransfers) clock_ = 0;
   // For all peers first, since a vote depends on the rest of its batch.
   for (auto& [rank, peer] : peers_) {
     peer.unannouncedSends = peer.sends.postAndMatch();
@@ -102,9 +102,12 @@ std::optional<Rendezvous::Vote> Rendezvous::decide(Peer& peer, GroupComm comm, T
   }
   const bool hasMetEveryPeer = peer.anyMatched(
       [](const Batch& batch) { return batch.isWithEveryPeer && batch.unmatched == 0; });
+  // Not below what is scheduled either, or it could overtake an earlier transfer with this peer.
+  const uint64_t timestamp =
+      std::max(clock_ + 1, scheduled_.empty() ? 0 : scheduled_.rbegin()->first);
   return Vote{
-      route,     hasMetEveryPeer, peer.sends.matched, peer.receives.matched, comm.collectives,
-      clock_ + 1};
+      route,    hasMetEveryPeer, peer.sends.matched, peer.receives.matched, comm.collectives,
+      timestamp};
 }
 
 // Both ends come to the same result, from the same two votes.

@@ -6,13 +6,13 @@
 // order. The two ends settle that in a round of one vote each, as in Skeen's atomic multicast:
 //
 // - A vote for the group's communicator holds the number of collectives that the rank has begun,
-//   all of them finished, and a timestamp above any that it has launched since.
+//   all of them finished, and a timestamp above that of any transfer that it has in flight.
 // - If both have the same number, the transfers get the greater timestamp. A rank launches by
 // rising
 //   timestamp, equal ones in one kernel, and launches nothing while a vote of its own is open.
 //
-// So the transfers with the lowest timestamp are first in line on all their ranks, and end. Equal
-// clocks, as after a collective, make each rank's batch one kernel.
+// So the transfers with the lowest timestamp are first in line on all their ranks, and end. With
+// none in flight all timestamps are equal, which makes each rank's batch one kernel.
 //
 // While a collective is in the way, the two try again later. It may be waiting for this very
 // transfer, so in the end they take a communicator of their own, where their rounds are the order.
@@ -73,6 +73,8 @@ class Rendezvous {
     State state;
     // How many collectives have begun on it.
     uint64_t collectives;
+    // Whether any that were launched on it are unfinished.
+    bool hasTransfers;
   };
 
   class Listener {
@@ -137,7 +139,7 @@ class Rendezvous {
   // For the group's communicator, by timestamp.
   std::map<uint64_t, std::vector<Transfer>> scheduled_;
   int openVotes_ = 0;
-  uint64_t collectives_ = 0;
+  // The highest timestamp that may be unfinished.
   uint64_t clock_ = 0;
 };
 

@@ -67,7 +67,8 @@ void Transfers::launchFirstStep(const std::shared_ptr<Job>& job, std::vector<Job
 
 bool Transfers::advance() {
   for (auto& [rank, peer] : eager_) advanceEager(rank, peer);
-  return rendezvous_.advance(group_.groupCommState(), Clock::now());
+  return rendezvous_.advance({group_.groupCommState(), group_.collectivesBegun(), onGroupComm_ > 0},
+                             Clock::now());
 }
 
 void Transfers::advanceEager(int rank, EagerPeer& peer) {

@@ -2,7 +2,8 @@
 // at random. A kernel ends only while every kernel that it is linked to is first on its
 // communicator.
 //
-// `rendezvous KIND COUNT` prints how many programs hung, and the kernels and pairs that they took.
+// `rendezvous KIND COUNT` prints how many programs hung or mixed up their data, and the kernels and
+// pairs that they took.
 #include "../native/rendezvous.h"
 
 #include <algorithm>
@@ -11,6 +12,7 @@
 #include <random>
 #include <set>
 #include <string>
+#include <utility>
 
 using namespace rankwise;
 
@@ -41,6 +43,7 @@ using Program = std::deque<Instruction>;
 using Kernel = std::vector<Rendezvous::Transfer>;
 
 Call& callOf(const Rendezvous::Transfer& transfer) { return static_cast<Call&>(*transfer.batch); }
+End endOf(const Rendezvous::Transfer& transfer) { return callOf(transfer).ends[transfer.index]; }
 bool isCollective(const Kernel& kernel) { return callOf(kernel[0]).ends.empty(); }
 
 std::mt19937 generator;
@@ -52,6 +55,11 @@ struct Rank final : Rendezvous::Listener {
   }
   void openGroupComm() override {}
   void launch(std::optional<int> pair, Kernel kernel) override {
+    for (const auto& transfer : kernel) {
+      const auto [peer, isSend, id] = endOf(transfer);
+      // NCCL matches in order, so one that overtakes would get another's data.
+      if (std::exchange(lastIds[{pair.has_value(), peer, isSend}], id) > id) isOutOfOrder = true;
+    }
     comms[pair.value_or(kGroupComm)].push_back(std::move(kernel));
     launches++;
     if (pair) pairs.insert(*pair);
@@ -84,6 +92,8 @@ struct Rank final : Rendezvous::Listener {
   uint64_t begun = 0, finished = 0;
   int launches = 0;
   std::set<int> pairs;
+  std::map<std::tuple<bool, int, bool>, int> lastIds;
+  bool isOutOfOrder = false;
   // Whether `advance` is due, by its own word or after a change.
   bool isAttended = false;
 };
@@ -138,7 +148,9 @@ class World {
         if (rank.isAttended) {
           const auto state = rank.begun == rank.finished ? Rendezvous::GroupComm::kFree
                                                          : Rendezvous::GroupComm::kBusy;
-          rank.isAttended = rank.rendezvous.advance({state, rank.begun}, now_);
+          rank.isAttended = rank.rendezvous.advance(
+              {state, rank.begun, !std::ranges::all_of(rank.comms[kGroupComm], isCollective)},
+              now_);
         }
         return false;
       case 4:
@@ -162,8 +174,17 @@ class World {
       if (std::ranges::count(linked, rank) == 0) linked.push_back(rank);
     };
     // Every other collective is a broadcast, which can end on its root before the others have it.
-    const bool endsAlone = areCollectives && ranks[own].finished % 2 == 0;
-    if (endsAlone && own != 0 && ranks[0].finished <= ranks[own].finished) return false;
+    const bool isBroadcast = areCollectives && ranks[own].finished % 2 == 0;
+    if (isBroadcast && own != 0 && ranks[0].finished <= ranks[own].finished) return false;
+    // So can some sends, which fit in NCCL's buffers.
+    const auto fits = [](const auto& transfer) {
+      return endOf(transfer).isSend && endOf(transfer).id % 2;
+    };
+    const bool isBuffered = !areCollectives && std::ranges::all_of(queueOf(own)[0], fits);
+    if (isBuffered) {
+      for (const auto& transfer : queueOf(own)[0]) buffered_.insert(endOf(transfer).id);
+    }
+    const bool endsAlone = isBroadcast || isBuffered;
     for (size_t next = 0; next < linked.size() && !endsAlone; next++) {
       const auto& queue = queueOf(linked[next]);
       if (queue.empty() || isCollective(queue[0]) != areCollectives) return false;
@@ -174,8 +195,9 @@ class World {
         continue;
       }
       for (const auto& transfer : queue[0]) {
-        link(callOf(transfer).ends[transfer.index].peer);
-        ids.insert(callOf(transfer).ends[transfer.index].id);
+        if (buffered_.contains(endOf(transfer).id)) continue;
+        link(endOf(transfer).peer);
+        ids.insert(endOf(transfer).id);
       }
     }
     if (std::ranges::any_of(ids, [&](int id) { return ids.count(id) != 2; })) return false;
@@ -188,6 +210,7 @@ class World {
   }
 
   Rendezvous::Time now_{};
+  std::set<int> buffered_;
 };
 
 // Each rank starts all its calls of a step, and then awaits them. So no program hangs by itself.
@@ -251,16 +274,17 @@ std::vector<Program> randomPrograms(const std::string& kind) {
 
 int main(int, char** arguments) {
   const std::string kind = arguments[1];
-  int hung = 0, pairs = 0, mostKernels = 0;
+  int hung = 0, outOfOrder = 0, pairs = 0, mostKernels = 0;
   for (int seed = std::atoi(arguments[2]); seed > 0; seed--) {
     generator.seed(seed);
     World world(randomPrograms(kind));
     hung += !world.run(kind == "overlapped" && seed % 2);
     for (Rank& rank : world.ranks) {
+      outOfOrder += rank.isOutOfOrder;
       pairs += rank.pairs.size();
       mostKernels = std::max(mostKernels, rank.launches);
     }
   }
-  std::printf(R"({"hung": %d, "pairs": %d, "mostKernelsPerStep": %g})", hung, pairs,
-              1.0 * mostKernels / kSteps);
+  std::printf(R"({"hung": %d, "outOfOrder": %d, "pairs": %d, "mostKernelsPerStep": %g})", hung,
+              outOfOrder, pairs, 1.0 * mostKernels / kSteps);
 }

@@ -24,17 +24,24 @@ function simulatorOf(source) {
 
 test("no program hangs, and one that awaits each step needs no pair's communicator", () => {
   const simulate = simulatorOf(SOURCE);
-  expect(simulate("every-peer", 300)).toEqual({ hung: 0, pairs: 0, mostKernelsPerStep: 1 });
-  expect(simulate("in-step", 500)).toMatchObject({ hung: 0, pairs: 0 });
-  const { hung, pairs } = simulate("overlapped", 1000);
-  expect(hung).toBe(0);
+  expect(simulate("every-peer", 300)).toEqual({
+    hung: 0,
+    outOfOrder: 0,
+    pairs: 0,
+    mostKernelsPerStep: 1,
+  });
+  expect(simulate("in-step", 500)).toMatchObject({ hung: 0, outOfOrder: 0, pairs: 0 });
+  const { hung, outOfOrder, pairs } = simulate("overlapped", 1000);
+  expect([hung, outOfOrder]).toEqual([0, 0]);
   expect(pairs).toBeGreaterThan(0);
 });
 
 test.each([
   ["launches under an open vote", "if (openVotes_ == 0) {", "{"],
   ["ignores the peer's collectives", "ours.collectives != theirs.collectives", "false"],
-])("it hangs if a rank %s", (_, right, wrong) => {
+  ["votes below what it has scheduled", "scheduled_.rbegin()->first", "uint64_t{0}"],
+])("it finds a rank that %s", (_, right, wrong) => {
   expect(SOURCE).toContain(right);
-  expect(simulatorOf(SOURCE.replace(right, wrong))("overlapped", 200).hung).toBeGreaterThan(0);
+  const { hung, outOfOrder } = simulatorOf(SOURCE.replace(right, wrong))("overlapped", 300);
+  expect(hung + outOfOrder).toBeGreaterThan(0);
 });
