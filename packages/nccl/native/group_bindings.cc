@@ -24,8 +24,7 @@ Napi::Value createGroup(Arguments in) {
 }
 
 Napi::Value prepare(Arguments in) {
-  const auto program = in[1].As<Napi::Float64Array>();
-  const auto job = std::make_shared<Job>(std::span(program.Data(), program.ElementLength()));
+  const auto job = std::make_shared<Job>(static_cast<const double*>(dataOf(in[1])));
   const auto regions = in[2].As<Napi::Array>();
   for (uint32_t index = 0, length = regions.Length(); index < length; ++index) {
     const Napi::Value region = regions[index];

@@ -6,24 +6,26 @@
 namespace rankwise {
 namespace {
 
+enum Step { kPart, kHostRead, kBefore, kCall, kAfter, kHostWrite };
+
 class Reader {
  public:
-  explicit Reader(std::span<const double> numbers) : numbers_(numbers) {}
+  // The first number is how many there are.
+  explicit Reader(const double* numbers)
+      : next_(numbers + 1), end_(numbers + static_cast<size_t>(*numbers)) {}
 
-  double number() {
-    if (next_ == numbers_.size()) throw std::logic_error("a job's program ends early");
-    return numbers_[next_++];
-  }
+  bool isAtEnd() const { return next_ == end_; }
 
   template <typename T>
   void read(T& field) {
-    field = static_cast<T>(static_cast<int64_t>(number()));
+    if (isAtEnd()) throw std::logic_error("a job's program ends early");
+    field = static_cast<T>(static_cast<int64_t>(*next_++));
   }
 
   void read(Place& place) { readAll(place.region, place.offset); }
 
   void read(NcclStep& step) {
-    readAll(step.function, step.source, step.target, step.count, step.type, step.op, step.rank);
+    readAll(step.source, step.target, step.count, step.function, step.type, step.op, step.rank);
   }
 
   void read(CopyStep& step) {
@@ -36,15 +38,25 @@ class Reader {
     }
   }
 
-  void read(Part& part) {
-    readAll(part.kind, part.peer, part.messageBytes, part.scratchBytes, part.pinnedBytes,
-            part.hostReads, part.before, part.calls, part.after, part.hostWrites);
-  }
-
-  template <typename T>
-  void read(std::vector<T>& list) {
-    list.resize(static_cast<size_t>(number()));
-    for (T& each : list) read(each);
+  void readStep(std::vector<Part>& parts) {
+    Step step;
+    read(step);
+    Part& part = step == kPart ? parts.emplace_back() : parts.at(parts.size() - 1);
+    switch (step) {
+      case kPart:
+        return readAll(part.kind, part.peer, part.messageBytes, part.scratchBytes,
+                       part.pinnedBytes);
+      case kHostRead:
+        return read(part.hostReads.emplace_back());
+      case kBefore:
+        return read(part.before.emplace_back());
+      case kCall:
+        return read(part.calls.emplace_back());
+      case kAfter:
+        return read(part.after.emplace_back());
+      case kHostWrite:
+        return read(part.hostWrites.emplace_back());
+    }
   }
 
   template <typename... T>
@@ -53,17 +65,18 @@ class Reader {
   }
 
  private:
-  std::span<const double> numbers_;
-  size_t next_ = 0;
+  const double* next_;
+  const double* const end_;
 };
 
 }  // namespace
 
-Job::Job(std::span<const double> program) {
+Job::Job(const double* program) {
   Reader reader(program);
   uint64_t factorHigh;
-  reader.readAll(factor, factorHigh, parts);
+  reader.readAll(factor, factorHigh);
   factor |= factorHigh << 32;
+  while (!reader.isAtEnd()) reader.readStep(parts);
 }
 
 void Job::addRegion(std::shared_ptr<Memory> memory) {

@@ -66,7 +66,7 @@ struct Job : Batch {
   // Stands for the op that `factor` makes.
   static constexpr ncclRedOp_t kPremulSum{-1};
 
-  explicit Job(std::span<const double> program);
+  explicit Job(const double* program);
 
   // Adds the next region. Work so far on a device memory's own stream comes before the job's.
   void addRegion(std::shared_ptr<Memory> memory);

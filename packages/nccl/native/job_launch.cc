@@ -63,7 +63,7 @@ bool JobLaunch::mayBlock() const {
 }
 
 void JobLaunch::begin() {
-  if (comm_) comm_->noteConnected(parts_);
+  if (comm_ && isSlow) comm_->noteConnected(parts_);
 }
 
 void JobLaunch::enqueue(CUstream handle) {

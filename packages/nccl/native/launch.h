@@ -69,6 +69,8 @@ struct Launch {
   uint64_t sequence = 0;
   std::optional<Allocator::Busy> busy;
   std::optional<Event> end;
+  // It may block, or fill its stream.
+  bool isSlow = false;
   bool hasFailed = false;
   // With no owner to tell, the error passes on to later launches, and is emptied once it is thrown.
   std::shared_ptr<std::string> error;

@@ -35,8 +35,6 @@ bool areQueued(std::vector<std::shared_ptr<Launch>>& launches) {
                              [](const auto& each) { return each->state >= State::kRunning; });
 }
 
-bool mayBlock(const Launch& launch) { return launch.entries > kMostEntries || launch.mayBlock(); }
-
 auto firstCollective(Queue& queue) {
   auto& waiting = queue.waiting;
   if (waiting.empty() || !waiting.back()->isCollective) return waiting.end();
@@ -183,7 +181,8 @@ bool Scheduler::canLaunch(Queue& queue) {
   Launch& next = *queue.waiting.front();
   if (next.state != State::kWaiting || (next.owner && next.owner->isStopped)) return false;
   if (next.isHeld() || !areQueued(next.after)) return false;
-  if (mayBlock(next)) {
+  next.isSlow = next.entries > kMostEntries || next.mayBlock();
+  if (next.isSlow) {
     // While it blocks, its communicator cannot vouch for earlier launches. With no thread of its
     // own, it needs an idle stream, on which it cannot block for long.
     const auto isRunning = [](const auto& each) { return each->state == State::kRunning; };
@@ -210,7 +209,7 @@ bool Scheduler::isNextInOrder(const Launch& collective) {
 bool Scheduler::tryLaunch(const std::shared_ptr<Queue>& queue, Lock& lock) {
   if (!canLaunch(*queue)) return false;
   Launch& next = *queue->waiting.front();
-  const bool isDelegated = queue->delegate && mayBlock(next);
+  const bool isDelegated = queue->delegate && next.isSlow;
   next.state = State::kLaunching;
   if (next.owner) next.owner->inFlight++;
   next.begin();

@@ -59,7 +59,7 @@ export class NcclCommunicator implements Communicator {
   /** Makes the communicator for collectives now, and not at the first of them. */
   async setUp(timeoutMs: number): Promise<void> {
     const program = new Program();
-    program.addPart("collective");
+    program.beginPart("collective");
     await this.controlPlane.setUp(this.#prepare(program), timeoutMs)?.done;
   }
 
@@ -121,6 +121,6 @@ export class NcclCommunicator implements Communicator {
   }
 
   #prepare(program: Program, stream?: StreamHandle): number {
-    return native().prepare(this.#dataPlane, program.encode(), program.regions, stream);
+    return native().prepare(this.#dataPlane, program.numbers, program.regions, stream);
   }
 }

@@ -1,7 +1,7 @@
 // The one form in which backends see every tensor argument.
 import { invalidArgument } from "../errors.js";
 import { show } from "../show.js";
-import { dtypeOfArray, lengthOf, type DType, type TypedArray } from "./dtype.js";
+import { DTYPE_BYTES, dtypeOfArray, lengthOf, type DType, type TypedArray } from "./dtype.js";
 import { extent, simplify, type Layout } from "./layout.js";
 import { Tensor, isDeviceTensor, type Storage } from "./tensor.js";
 
@@ -40,7 +40,14 @@ function viewOfTensor(tensor: Tensor, name: string): View {
 
 function viewOfOther(value: unknown, name: string): View {
   if (value instanceof Tensor) return viewOfTensor(value, name);
-  if (isDeviceTensor(value)) return viewOfTensor(new Tensor(value, {}), name);
+  if (isDeviceTensor(value)) {
+    const { device, dtype, length: count } = value;
+    // A Tensor says what is wrong with it, but costs more to make than all the rest of a small call.
+    const isSound =
+      count >= 0 && Number.isSafeInteger(count) && Number.isSafeInteger(count * DTYPE_BYTES[dtype]);
+    if (!isSound) return viewOfTensor(new Tensor(value, {}), name);
+    return { data: value, device, dtype, count, offset: 0, layout: undefined };
+  }
   throw invalidArgument(
     `${name} must be a TypedArray, a tensor() or a device tensor, but is ${show(value)}`,
   );

@@ -48,7 +48,7 @@ class Engine final : LinkListener {
 
   // The caller's side, in engine_caller.cc.
   enum class Stop { kDone, kSliceOver, kStalled };
-  Stop drive(auto is_done, Duration idle_limit, Duration slice);
+  Stop drive(auto is_done, Duration idle_limit, Duration slice, bool may_spin = true);
   Stop drive_and_collect(auto is_done, Duration idle_limit, Duration slice);
   Duration callers_spin() const { return shares_core_ ? Duration::zero() : spin_; }
   /// A caller whose last async call is still pending is starting several, and should not wait at

@@ -5,10 +5,10 @@
 
 namespace rankwise {
 
-Engine::Stop Engine::drive(auto is_done, Duration idle_limit, Duration slice) {
+Engine::Stop Engine::drive(auto is_done, Duration idle_limit, Duration slice, bool may_spin) {
   constexpr unsigned kThoroughEvery = 8, kMovesPerReading = 8;
   caller_is_driving_.store(true, std::memory_order_relaxed);
-  SpinWait idle(yielder_, callers_spin(), idle_limit);
+  SpinWait idle(yielder_, may_spin ? callers_spin() : Duration::zero(), idle_limit);
   Stop stop = Stop::kDone;
   try {
     for (Time until = kNever; !is_done(); lock_.offer()) {
@@ -152,9 +152,10 @@ void Engine::release(Operation& operation) {
     if (has_reports_.load(std::memory_order_relaxed)) sweep(false);
     return operation.ended;
   };
+  // It yields from the start, since a data plane has threads of its own that may need this core.
   if (operation.call().blocking) {
     operation.stalled =
-        drive(has_ended, tuning::kCallerIdle, tuning::kBlockingSlice) == Stop::kStalled;
+        drive(has_ended, tuning::kCallerIdle, tuning::kBlockingSlice, false) == Stop::kStalled;
   }
   lend_thread(true);
 }

@@ -31,6 +31,9 @@ export const FUNCTIONS = {
   recv: 6,
 } as const;
 
+/** `Step` of native/job.cc. */
+export const STEPS = { part: 0, hostRead: 1, before: 2, call: 3, after: 4, hostWrite: 5 } as const;
+
 /** `Part::Kind`. */
 export const PARTS = {
   collective: 0,

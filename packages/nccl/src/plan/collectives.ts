@@ -2,7 +2,7 @@
 import { DTYPE_BYTES } from "@rankwise/core/backend";
 import type { Collective, CollectiveMethod, View } from "@rankwise/core/backend";
 import { NOWHERE, Program, shifted } from "./program.js";
-import type { Calls, Part, Place } from "./program.js";
+import type { Place } from "./program.js";
 import { Stager } from "./stager.js";
 import { asBytes, factorBits, forReduction } from "./wire.js";
 import type { Wire } from "./wire.js";
@@ -15,9 +15,8 @@ export interface Position {
 }
 
 interface Planner extends Position {
-  readonly part: Part;
+  readonly program: Program;
   readonly stage: Stager;
-  readonly calls: Calls;
   readonly wire: Wire;
 }
 
@@ -42,20 +41,18 @@ function coincide(a: View, b: View): boolean {
   return a.device !== "cpu" && start(a) === start(b);
 }
 
-const reduces = (method: CollectiveMethod): boolean => /reduce/i.test(method);
-
 /** The counts that `allToAllSingle` cuts a tensor into. */
 const splitsOf = (view: View, splits: readonly number[] | undefined, size: number) =>
   splits ?? Array.from({ length: size }, () => view.count / size);
 
 /** ncclAlltoAll, ncclGather and ncclScatter need even counts, which no rank can vouch for alone. */
 function exchange(planner: Planner, sends: ByRank<Block>, receives: ByRank<Block>): void {
-  const { rank, size, stage, calls, wire } = planner;
+  const { rank, size, program, stage, wire } = planner;
   for (let peer = 0; peer < size; peer++) {
     const [send, receive] = [sends[peer], receives[peer]];
     if (peer !== rank) {
-      if (send) calls.call("send", send.place, NOWHERE, send.count, wire, peer);
-      if (receive) calls.call("recv", NOWHERE, receive.place, receive.count, wire, peer);
+      if (send) program.call("send", send.place, NOWHERE, send.count, wire, peer);
+      if (receive) program.call("recv", NOWHERE, receive.place, receive.count, wire, peer);
     } else if (send && receive) {
       stage.forward(send.place, receive.place, send.count);
     }
@@ -76,31 +73,31 @@ function exchangeLists(planner: Planner, inputs: ByRank<View>, outputs: ByRank<V
 
 const onlyAt = (root: number, view: View): ByRank<View> => Object.assign([], { [root]: view });
 
-const allReduce: Plan = ({ inputs }, { stage, calls, wire }) => {
+const allReduce: Plan = ({ inputs }, { program, stage, wire }) => {
   for (const view of inputs) {
     const place = stage.update(view);
-    calls.call("allReduce", place, place, view.count, wire);
+    program.call("allReduce", place, place, view.count, wire);
   }
 };
 
-const allGather: Plan = ({ inputs, outputs }, { rank, stage, calls, wire }) => {
+const allGather: Plan = ({ inputs, outputs }, { rank, program, stage, wire }) => {
   const source = stage.read(inputs);
   if (areEven(outputs)) {
-    return calls.call("allGather", source, stage.write(outputs), inputs[0]!.count, wire);
+    return program.call("allGather", source, stage.write(outputs), inputs[0]!.count, wire);
   }
   outputs.forEach((view, root) => {
     const target = stage.write([view]);
-    calls.call("broadcast", root === rank ? source : target, target, view.count, wire, root);
+    program.call("broadcast", root === rank ? source : target, target, view.count, wire, root);
   });
 };
 
-const reduceScatter: Plan = ({ inputs, outputs }, { rank, stage, calls, wire }) => {
+const reduceScatter: Plan = ({ inputs, outputs }, { rank, program, stage, wire }) => {
   const target = stage.write(outputs);
   if (areEven(inputs)) {
-    return calls.call("reduceScatter", stage.read(inputs), target, outputs[0]!.count, wire);
+    return program.call("reduceScatter", stage.read(inputs), target, outputs[0]!.count, wire);
   }
   inputs.forEach((view, root) => {
-    calls.call(
+    program.call(
       "reduce",
       stage.read([view]),
       root === rank ? target : NOWHERE,
@@ -119,14 +116,14 @@ const PLANS: Record<CollectiveMethod, Plan> = {
   reduceScatter,
   reduceScatterSingle: reduceScatter,
 
-  reduce({ inputs, root }, { rank, stage, calls, wire }) {
+  reduce({ inputs, root }, { rank, program, stage, wire }) {
     const place = rank === root ? stage.update(inputs[0]!) : stage.read(inputs);
-    calls.call("reduce", place, rank === root ? place : NOWHERE, inputs[0]!.count, wire, root);
+    program.call("reduce", place, rank === root ? place : NOWHERE, inputs[0]!.count, wire, root);
   },
 
-  broadcast({ inputs, outputs, root }, { rank, stage, calls, wire }) {
+  broadcast({ inputs, outputs, root }, { rank, program, stage, wire }) {
     const place = rank === root ? stage.read(inputs) : stage.write(outputs);
-    calls.call("broadcast", place, place, (inputs[0] ?? outputs[0]!).count, wire, root);
+    program.call("broadcast", place, place, (inputs[0] ?? outputs[0]!).count, wire, root);
   },
 
   gather: ({ inputs, outputs, root }, planner) =>
@@ -155,19 +152,20 @@ const PLANS: Record<CollectiveMethod, Plan> = {
   },
 
   // Whatever the byte holds, no rank gets the sum before all have given theirs.
-  barrier(_, { part, calls, wire }) {
-    const place = part.reserve("scratch", 1);
-    calls.call("allReduce", place, place, 1, wire);
+  barrier(_, { program, wire }) {
+    const place = program.reserve("scratch", 1);
+    program.call("allReduce", place, place, 1, wire);
   },
 };
 
+const REDUCING = new Set(Object.keys(PLANS).filter((method) => /reduce/i.test(method)));
+
 export function planCollective(operation: Collective, { rank, size, device }: Position): Program {
   const { method, dtype, op } = operation;
-  const wire = reduces(method) ? forReduction(operation, size) : asBytes(dtype);
-  const program = new Program();
-  const part = program.addPart("collective");
-  const stage = new Stager(program, part, wire, device);
-  if (op === "premulSum") program.factorBits = factorBits(operation);
-  PLANS[method](operation, { rank, size, device, part, stage, calls: part.calls, wire });
+  const wire = REDUCING.has(method) ? forReduction(operation, size) : asBytes(dtype);
+  const program = new Program(op === "premulSum" ? factorBits(operation) : undefined);
+  program.beginPart("collective");
+  const stage = new Stager(program, wire, device);
+  PLANS[method](operation, { rank, size, device, program, stage, wire });
   return program;
 }

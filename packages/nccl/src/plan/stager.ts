@@ -5,7 +5,7 @@ import type { View } from "@rankwise/core/backend";
 import { CudaTensor, locate } from "../cuda-tensor.js";
 import { invalidArgument } from "../errors.js";
 import { shifted } from "./program.js";
-import type { Elements, Part, Place, Program } from "./program.js";
+import type { Elements, Place, Program } from "./program.js";
 import { HALVES } from "./wire.js";
 import type { Wire } from "./wire.js";
 
@@ -13,13 +13,11 @@ const isSigned = ({ dtype }: View): boolean => dtype.startsWith("int");
 
 export class Stager {
   readonly #program: Program;
-  readonly #part: Part;
   readonly #wire: Wire;
   readonly #device: number;
 
-  constructor(program: Program, part: Part, wire: Wire, device: number) {
+  constructor(program: Program, wire: Wire, device: number) {
     this.#program = program;
-    this.#part = part;
     this.#wire = wire;
     this.#device = device;
   }
@@ -42,7 +40,7 @@ export class Stager {
   /** Moves elements between places that `read` and `write` gave, with no NCCL call. */
   forward(from: Place, to: Place, count: number): void {
     const { width } = this.#wire;
-    this.#part.before.copy({ place: from, width }, { place: to, width }, count);
+    this.#program.copy("before", { place: from, width }, { place: to, width }, count);
   }
 
   /** Copies the view into the part's message. */
@@ -50,10 +48,10 @@ export class Stager {
     let from = this.#elementsOf(view);
     if (view.device !== "cpu") {
       const pinned = this.#pin(view);
-      this.#part.before.copy(from, pinned, view.count);
+      this.#program.copy("before", from, pinned, view.count);
       from = pinned;
     }
-    this.#part.hostWrites.copy(from, this.#message(view), view.count);
+    this.#program.copy("hostWrite", from, this.#message(view), view.count);
   }
 
   /** Copies the part's message into the view. */
@@ -61,15 +59,15 @@ export class Stager {
     let to = this.#elementsOf(view);
     if (view.device !== "cpu") {
       const pinned = this.#pin(view);
-      this.#part.after.copy(pinned, to, view.count);
+      this.#program.copy("after", pinned, to, view.count);
       to = pinned;
     }
-    this.#part.hostReads.copy(this.#message(view), to, view.count);
+    this.#program.copy("hostRead", this.#message(view), to, view.count);
   }
 
   #message({ count, dtype }: View): Elements {
     const width = DTYPE_BYTES[dtype];
-    return { place: this.#part.message(count * width), width };
+    return { place: this.#program.message(count * width), width };
   }
 
   #snapshot(views: readonly View[]): Place {
@@ -107,12 +105,12 @@ export class Stager {
 
   #reserve(views: readonly View[]): Place {
     const count = views.reduce((total, view) => total + view.count, 0);
-    return this.#part.reserve("scratch", count * this.#wire.width);
+    return this.#program.reserve("scratch", count * this.#wire.width);
   }
 
   #pin({ count, dtype }: View): Elements {
     const width = DTYPE_BYTES[dtype];
-    return { place: this.#part.reserve("pinned", count * width), width };
+    return { place: this.#program.reserve("pinned", count * width), width };
   }
 
   #eachAt(views: readonly View[], start: Place, visit: (view: View, at: Place) => void): void {
@@ -127,16 +125,18 @@ export class Stager {
     let from = this.#elementsOf(view);
     if (view.device === "cpu") {
       const pinned = this.#pin(view);
-      this.#part.hostReads.copy(from, pinned, view.count);
+      this.#program.copy("hostRead", from, pinned, view.count);
       from = pinned;
     }
-    const { before } = this.#part;
     const { width } = this.#wire;
     if (width !== HALVES) {
-      return before.copy(from, { place, width }, view.count, { signed: isSigned(view) });
+      return this.#program.copy("before", from, { place, width }, view.count, {
+        signed: isSigned(view),
+      });
     }
     for (const half of [0, 1]) {
-      before.copy(
+      this.#program.copy(
+        "before",
         { ...from, place: shifted(from.place, 4 * half), width: 4, pitch: 8 },
         { place: shifted(place, 8 * half), width: 8, pitch: HALVES },
         view.count,
@@ -151,11 +151,11 @@ export class Stager {
       let to = this.#elementsOf(view);
       if (view.device === "cpu") {
         const pinned = this.#pin(view);
-        this.#part.hostWrites.copy(pinned, to, view.count);
+        this.#program.copy("hostWrite", pinned, to, view.count);
         to = pinned;
       }
       const conversion = { signed: isSigned(view), divisor, toBool };
-      this.#part.after.copy({ place, width }, to, view.count, conversion);
+      this.#program.copy("after", { place, width }, to, view.count, conversion);
     });
     return start;
   }

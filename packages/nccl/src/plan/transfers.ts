@@ -4,7 +4,6 @@ import type { PointToPoint, Transfer, View } from "@rankwise/core/backend";
 import { unsupported } from "../errors.js";
 import type { Position } from "./collectives.js";
 import { Program } from "./program.js";
-import type { Part } from "./program.js";
 import type { Loopback } from "./loopback.js";
 import { Stager } from "./stager.js";
 import { asBytes } from "./wire.js";
@@ -27,26 +26,26 @@ export function planTransfers(
   const { transfers } = operation;
   transfers.forEach(checkSupported);
   const program = new Program();
-  const stager = (part: Part, { dtype }: View) => new Stager(program, part, asBytes(dtype), device);
+  const stager = ({ dtype }: View) => new Stager(program, asBytes(dtype), device);
 
   for (const { direction, peer, view } of transfers) {
     if (peer === rank) continue;
     const isSend = direction === "send";
     if (view.count * DTYPE_BYTES[view.dtype] <= EAGER_BYTES) {
-      const stage = stager(program.addPart(isSend ? "eagerSend" : "eagerRecv", peer), view);
-      stage[isSend ? "pack" : "unpack"](view);
+      program.beginPart(isSend ? "eagerSend" : "eagerRecv", peer);
+      stager(view)[isSend ? "pack" : "unpack"](view);
     } else {
-      const part = program.addPart(direction, peer);
-      const place = stager(part, view)[isSend ? "read" : "write"]([view]);
-      part.calls.call(direction, place, place, view.count, asBytes(view.dtype), peer);
+      program.beginPart(direction, peer);
+      const place = stager(view)[isSend ? "read" : "write"]([view]);
+      program.call(direction, place, place, view.count, asBytes(view.dtype), peer);
     }
   }
   // Last, since nothing may refuse the call once the loopback has paired its messages.
   const own = transfers.filter(({ peer }) => peer === rank);
   if (own.length > 0) {
-    const part = program.addPart("loopback");
+    program.beginPart("loopback");
     loopback.route(own, operation, (from, to) => {
-      const stage = stager(part, from);
+      const stage = stager(from);
       stage.forward(stage.read([from]), stage.write([to]), from.count);
     });
   }

@@ -18,7 +18,7 @@ export interface Wire {
   /** Results become 0 or 1. */
   readonly toBool: boolean;
   /** It is a `premulSum` in a group of one. */
-  readonly scalesAlone?: boolean;
+  readonly scalesAlone: boolean;
 }
 
 /** The width of a 64-bit integer whose halves are summed apart, so that neither sum wraps. */
@@ -27,12 +27,28 @@ export const HALVES = 16;
 /** For elements that are only moved. */
 export function asBytes(dtype: DType): Wire {
   const width = DTYPE_BYTES[dtype];
-  return { width, type: NCCL_TYPES.uint8, multiple: width, op: 0, divisor: 1, toBool: false };
+  return {
+    width,
+    type: NCCL_TYPES.uint8,
+    multiple: width,
+    op: 0,
+    divisor: 1,
+    toBool: false,
+    scalesAlone: false,
+  };
 }
 
 function as(type: keyof typeof NCCL_TYPES, op: number): Wire {
   const width = DTYPE_BYTES[type];
-  return { width, type: NCCL_TYPES[type], multiple: 1, op, divisor: 1, toBool: false };
+  return {
+    width,
+    type: NCCL_TYPES[type],
+    multiple: 1,
+    op,
+    divisor: 1,
+    toBool: false,
+    scalesAlone: false,
+  };
 }
 
 function integerMean(dtype: DType, size: number): Wire {
@@ -51,7 +67,7 @@ export function forReduction({ dtype, op }: Collective, size: number): Wire {
   }
   // NCCL's own divides a sum that may have wrapped.
   if (op === "avg" && dtype.includes("int")) return integerMean(dtype, size);
-  // The mean of one rank is its sum. NCCL's would multiply by 1, with the fault that `Calls` avoids.
+  // The mean of one rank is its sum. NCCL's would multiply by 1, with the fault that `Program.call` avoids.
   if (op === "avg" && size === 1) return as(dtype as FloatDType, NCCL_OPS.sum);
   const code = op === "premulSum" ? PREMUL_SUM : NCCL_OPS[op === "product" ? "prod" : op];
   const wire = as(dtype === "int16" || dtype === "uint16" ? "int32" : dtype, code);
