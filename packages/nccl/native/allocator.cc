@@ -28,7 +28,7 @@ Allocator::Busy::~Busy() {
   --allocator_.busy_;
 }
 
-std::shared_ptr<Memory> Allocator::allocate(Kind kind, size_t bytes) {
+std::shared_ptr<Memory> Allocator::allocate(Kind kind, size_t bytes, bool mayWait) {
   const size_t needed = std::max(kGranule, (bytes + kGranule - 1) / kGranule * kGranule);
   const auto share = [&](size_t size, CUdeviceptr address) -> std::shared_ptr<Memory> {
     return {new Memory{device_, address}, [this, kind, size](Memory* memory) {
@@ -48,6 +48,7 @@ std::shared_ptr<Memory> Allocator::allocate(Kind kind, size_t bytes) {
     if (const auto fit = takeCached(kind, needed, std::numeric_limits<size_t>::max())) {
       return share(fit.key(), fit.mapped().address);
     }
+    if (!mayWait) return nullptr;
     // Even under a running kernel: waiting for it is better than failing.
     std::unique_lock lock(mutex_);
     const auto blocks = std::exchange(cached_, {});

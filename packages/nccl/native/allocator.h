@@ -49,8 +49,8 @@ class Allocator {
   explicit Allocator(Device& device) : device_(device) {}
 
   // The device must be current. No work may be pending on the memory when its last owner lets go,
-  // which never blocks.
-  std::shared_ptr<Memory> allocate(Kind kind, size_t bytes);
+  // which never blocks. Null if it would have to free some first, and may not wait for that.
+  std::shared_ptr<Memory> allocate(Kind kind, size_t bytes, bool mayWait = true);
 
   // Frees the tensors' blocks that are over the cache's limit, unless it is busy.
   void trim() noexcept;

@@ -30,10 +30,12 @@ class Bootstrap {
   void receive(const Message& message) {
     {
       const std::lock_guard lock(mutex_);
-      if (message.isDecision) decision_ = message;
-      answers_++;
-      allHaveOrigin_ &= message.hasOrigin != 0;
-      isDecided_ |= message.isDecision != 0;
+      if (message.isDecision) {
+        decision_ = message;
+      } else {
+        answers_++;
+        allHaveOrigin_ &= message.hasOrigin != 0;
+      }
     }
     bell_.ring();
   }
@@ -46,7 +48,7 @@ class Bootstrap {
 
   bool isDecided() {
     const std::lock_guard lock(mutex_);
-    return isDecided_;
+    return decision_.has_value();
   }
 
   // The bell must ring when `stop` is set.
@@ -65,20 +67,26 @@ class Bootstrap {
       return *decision_;
     }
     for (int other = 1; other < size; ++other) send(other, {});
-    await([&] { return isDecided_ = answers_ == size - 1 && !isCalledOff_; });
-    Message decision{.isDecision = true, .hasOrigin = hasOrigin && allHaveOrigin_};
+    await([&] { return tryToDecide(size, hasOrigin); });
+    Message decision = *decision_;
     if (!decision.hasOrigin) CHECKED(nccl, ncclGetUniqueId, &decision.id);
     for (int other = 1; other < size; ++other) send(other, decision);
     return decision;
   }
 
  private:
+  // With the mutex held, so that nothing is decided after `callOff`.
+  bool tryToDecide(int size, bool hasOrigin) {
+    if (answers_ < size - 1 || isCalledOff_) return false;
+    decision_ = {.isDecision = true, .hasOrigin = hasOrigin && allHaveOrigin_};
+    return true;
+  }
+
   Doorbell& bell_;
   std::mutex mutex_;
   int answers_ = 0;
   bool allHaveOrigin_ = true;
   bool isCalledOff_ = false;
-  bool isDecided_ = false;
   std::optional<Message> decision_;
 };
 

@@ -64,12 +64,6 @@ void Comm::noteConnected(std::span<const JobPart> parts) {
   forEachConnection(parts, [&](uint64_t connection) { connected_.insert(connection); });
 }
 
-void Comm::split(int color, int key, Promise child) {
-  orphan_ = std::make_shared<NcclComm>(device_);
-  orphan_->split(*nccl_, color, key);
-  child.set_value(std::move(orphan_));
-}
-
 void Comm::run() {
   Scheduler& scheduler = device_.scheduler();
   try {

@@ -52,9 +52,6 @@ class Comm {
   bool mayConnect(std::span<const JobPart> parts) const;
   void noteConnected(std::span<const JobPart> parts);
 
-  // For a launch on its own thread.
-  void split(int color, int key, Promise child);
-
   // Starts to end its kernels and calls. If they can be revoked instead, `successor` gets it.
   void abort(std::optional<Promise> successor);
 
@@ -78,8 +75,6 @@ class Comm {
   Bootstrap bootstrap_{bell_};
   // The scheduler's lock guards it.
   std::function<void()> delegated_;
-  // What a failed split left, which must outlive its parent.
-  std::shared_ptr<NcclComm> orphan_;
   // Frees the origin, which waits for all kernels.
   std::thread originCleanup_;
   std::thread aborter_;

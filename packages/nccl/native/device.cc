@@ -107,9 +107,7 @@ void Device::emptyCaches() noexcept {
 template <typename Enqueue>
 void Device::transfer(Memory& memory, Enqueue enqueue) {
   const Scope scope(*this);
-  if (const auto kernel = scheduler_->awaitQueued(memory.lastKernel); kernel && kernel->end) {
-    kernel->end->holdBack(transfers_);
-  }
+  scheduler_->holdBack(transfers_, memory.lastKernel);
   if (memory.stream) Event(*this, *memory.stream).holdBack(transfers_);
   enqueue(transfers_);
   CHECKED(cuda, cuStreamSynchronize, transfers_);

@@ -54,7 +54,7 @@ class Group::Split : public Launch {
   bool mayBlock() const override { return true; }
   void begin() override { group_.begun_++; }
   void enqueue(CUstream) override {
-    comm_.split(color_, key_, *std::exchange(child, std::nullopt));
+    std::exchange(child, std::nullopt)->set_value(comm_.nccl().split(color_, key_));
   }
 
   void retire(bool) override {

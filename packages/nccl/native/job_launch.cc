@@ -45,6 +45,7 @@ JobLaunch::JobLaunch(Owner& owner, std::shared_ptr<Stream> stream, Comm* comm,
     scratchBytes_ += part->scratchBytes;
     pinnedBytes_ += part->pinnedBytes;
     entries += part->before.size() + part->after.size();
+    needsStaging |= part->scratchBytes + part->pinnedBytes + part->messageBytes > 0;
     calls += part->calls.size();
   }
   // NCCL adds a wait and an event of its own.
@@ -68,7 +69,6 @@ void JobLaunch::begin() {
 
 void JobLaunch::enqueue(CUstream handle) {
   Device& device = stream->device;
-  stage(device);
   for (const JobPart& each : parts_) {
     for (const CopyStep& step : each.part->hostReads) each.resolve(step).runOnHost();
     for (const CopyStep& step : each.part->before) each.resolve(step).enqueue(device, handle);
@@ -79,15 +79,22 @@ void JobLaunch::enqueue(CUstream handle) {
   }
 }
 
-void JobLaunch::stage(Device& device) {
-  if (scratchBytes_ > 0) scratch_ = device.allocator().allocate(Allocator::kScratch, scratchBytes_);
-  if (pinnedBytes_ > 0) pinned_ = device.allocator().allocate(Allocator::kPinned, pinnedBytes_);
+bool JobLaunch::stage(bool mayWait) {
+  const auto allocate = [&](auto& memory, Allocator::Kind kind, size_t bytes) {
+    if (bytes > 0 && !memory) memory = stream->device.allocator().allocate(kind, bytes, mayWait);
+    return bytes == 0 || memory;
+  };
+  if (!allocate(scratch_, Allocator::kScratch, scratchBytes_) ||
+      !allocate(pinned_, Allocator::kPinned, pinnedBytes_)) {
+    return false;
+  }
   CUdeviceptr scratch = scratch_ ? scratch_->address : 0, pinned = pinned_ ? pinned_->address : 0;
   for (const auto& [job, part] : parts_) {
     part->scratch = std::exchange(scratch, scratch + part->scratchBytes);
     part->pinned = std::exchange(pinned, pinned + part->pinnedBytes);
     part->message.resize(part->messageBytes);
   }
+  return true;
 }
 
 void JobLaunch::callNccl(CUstream handle) {

@@ -16,6 +16,7 @@ class JobLaunch : public Launch {
   bool isHeld() const override { return comm_ && !comm_->isReady(); }
   bool mayBlock() const override;
   void begin() override;
+  bool stage(bool mayWait) override;
   void enqueue(CUstream stream) override;
   bool poll(bool isReached) override;
   void retire(bool hasSucceeded) override;
@@ -28,7 +29,6 @@ class JobLaunch : public Launch {
   std::vector<JobPart> parts_;
 
  private:
-  void stage(Device& device);
   void callNccl(CUstream stream);
 
   size_t scratchBytes_ = 0, pinnedBytes_ = 0;

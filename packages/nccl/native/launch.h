@@ -43,7 +43,9 @@ struct Launch {
   // Lets go of what the work used. After a cancellation or an error, `hasSucceeded` is false.
   virtual void retire(bool /*hasSucceeded*/) {}
 
-  // These two are called without the lock, and may throw.
+  // These three are called without the lock, and may throw.
+  // Takes the memory that it needs. False if it would have to wait for some, and may not.
+  virtual bool stage(bool /*mayWait*/) { return true; }
   virtual void enqueue(CUstream) {}
   // Told whether the stream is past the work, it gives whether the launch is over.
   virtual bool poll(bool isReached) { return isReached; }
@@ -61,6 +63,7 @@ struct Launch {
   std::vector<Event> prerequisites;
   // About how many entries it takes in its stream.
   size_t entries = 2;
+  bool needsStaging = false;
   // Collectives are launched in the order called, across all of a device's communicators.
   bool isCollective = false;
 
@@ -88,6 +91,9 @@ struct Queue {
   bool isPolled = false;
   // Since when, with no progress, it has held up another communicator's collective.
   std::optional<Clock::time_point> stalledSince;
+  // Ranks that call two groups in different orders would deadlock if no collective could overtake.
+  Clock::duration longestHoldUp = std::chrono::milliseconds(500);
+  bool isOvertaken = false;
 };
 
 class Stream {
@@ -117,6 +123,8 @@ class Stream {
   const bool isForeign;
   const std::shared_ptr<Queue> queue = std::make_shared<Queue>();
   std::shared_ptr<Launch> last;
+  // Of the launches that are on it.
+  size_t entries = 0;
 
  private:
   std::mutex mutex_;

@@ -20,7 +20,10 @@ ncclConfig_t configuration() {
 
 }  // namespace
 
-NcclComm::Use::Use(NcclComm& comm, bool evenIfRevoked) : comm_(comm), lock_(comm.inside_) {
+// An abort stays inside while it frees, which waits for other groups' kernels.
+NcclComm::Use::Use(NcclComm& comm, bool evenIfRevoked)
+    : comm_(comm), lock_(comm.inside_, std::try_to_lock) {
+  while (!lock_ && !comm_.isAborted_) lock_.try_lock_for(std::chrono::milliseconds(1));
   if (comm_.isAborted_ || (comm_.isRevoked_ && !evenIfRevoked)) throw Stopped{};
 }
 
@@ -65,7 +68,7 @@ void NcclComm::init(int rank, int size, const ncclUniqueId& id, std::optional<in
 
 // It is the parent that is in progress, and NCCL writes the handle at the end, even of a failure.
 template <typename Derive>
-void NcclComm::derive(Use parent, Derive call) {
+void NcclComm::derive(Use& parent, Derive call) {
   Use own(*this);
   ncclConfig_t config = configuration();
   call(parent, config);
@@ -73,14 +76,18 @@ void NcclComm::derive(Use parent, Derive call) {
   if (handle()) own.complete();
 }
 
-void NcclComm::split(NcclComm& parent, int color, int key) {
-  derive(Use(parent), [&](ncclComm_t from, ncclConfig_t& config) {
-    CHECKED_ON_COMM(ncclCommSplit, from, color, key, &handle_, &config);
+std::shared_ptr<NcclComm> NcclComm::split(int color, int key) {
+  Use use(*this);
+  child_ = std::make_shared<NcclComm>(device_);
+  child_->derive(use, [&](ncclComm_t from, ncclConfig_t& config) {
+    CHECKED_ON_COMM(ncclCommSplit, from, color, key, &child_->handle_, &config);
   });
+  return std::move(child_);
 }
 
 void NcclComm::shrink(NcclComm& parent, std::vector<int> lostRanks) {
-  derive(Use(parent, true), [&](ncclComm_t from, ncclConfig_t& config) {
+  Use use(parent, true);
+  derive(use, [&](ncclComm_t from, ncclConfig_t& config) {
     CHECKED_ON_COMM(ncclCommShrink, from, lostRanks.data(), lostRanks.size(), &handle_, &config,
                     NCCL_SHRINK_DEFAULT);
   });
@@ -111,7 +118,8 @@ bool NcclComm::revoke() noexcept {
   try {
     const Device::Scope scope(device_);
     const std::unique_lock lock(inside_, kStuckAfter);
-    if (!nccl.ncclCommRevoke || !nccl.ncclCommShrink || !lock || isInProgress()) return false;
+    if (!nccl.ncclCommRevoke || !nccl.ncclCommShrink || !lock || child_ || isInProgress())
+      return false;
     isRevoked_ = true;
     CHECKED_ON_COMM(ncclCommRevoke, handle(), NCCL_REVOKE_DEFAULT);
     for (const Backoff backoff; isInProgress();) backoff.pause();

@@ -33,12 +33,12 @@ class NcclComm {
   // It can block as `abort` does, so the last owner must be a thread that nothing waits for.
   ~NcclComm() { abort(); }
 
-  // The ways to make it. If one fails, `parent` must be aborted before this is.
+  // The ways to make it. If a shrink fails, `parent` must be aborted before this is.
   void init(int rank, int size, const ncclUniqueId& id, std::optional<int> mostBlocks);
-  void split(NcclComm& parent, int color, int key);
   void shrink(NcclComm& parent, std::vector<int> lostRanks);
   void adopt(NcclComm& other);
 
+  std::shared_ptr<NcclComm> split(int color, int key);
   bool isAt(int rank, int size);
   // Throws its asynchronous error. False if it cannot tell now, since another thread is inside.
   bool check();
@@ -52,7 +52,7 @@ class NcclComm {
   void setHandle(ncclComm_t handle) { __atomic_store_n(&handle_, handle, __ATOMIC_RELEASE); }
   bool isInProgress();
   template <typename Derive>
-  void derive(Use parent, Derive call);
+  void derive(Use& parent, Derive call);
 
   Device& device_;
   // No std::atomic, since NCCL writes it.
@@ -61,6 +61,8 @@ class NcclComm {
   std::mutex aborting_;
   std::atomic<bool> isAborted_ = false;
   bool isRevoked_ = false;
+  // Of a split that has not succeeded. NCCL writes to it when this one is aborted or revoked.
+  std::shared_ptr<NcclComm> child_;
 };
 
 }  // namespace rankwise

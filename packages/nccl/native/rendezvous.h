@@ -7,9 +7,8 @@
 //
 // - A vote for the group's communicator holds the number of collectives that the rank has begun,
 //   all of them finished, and a timestamp above that of any transfer that it has in flight.
-// - If both have the same number, the transfers get the greater timestamp. A rank launches by
-// rising
-//   timestamp, equal ones in one kernel, and launches nothing while a vote of its own is open.
+// - If both have the same number, the transfers get the greater timestamp. A rank launches them by
+//   rising timestamp, equal ones in one kernel, and nothing while a vote of its own is open.
 //
 // So the transfers with the lowest timestamp are first in line on all their ranks, and end. With
 // none in flight all timestamps are equal, which makes each rank's batch one kernel.

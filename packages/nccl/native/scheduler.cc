@@ -8,37 +8,56 @@ namespace rankwise {
 namespace {
 
 using State = Launch::State;
+using Launches = std::vector<std::shared_ptr<Launch>>;
 
 // CUDA blocks a thread that launches into a full stream, which holds about 1,024 entries.
 constexpr size_t kMostEntries = 256;
-// Ranks that call two groups in different orders would deadlock if no collective could overtake.
-constexpr auto kLongestHoldUp = std::chrono::milliseconds(500);
+constexpr auto kShortestHoldUp = std::chrono::milliseconds(4);
 
 bool hasError(const Launch& launch) { return launch.error && !launch.error->empty(); }
 
-// Forgets what is done, and gives whether the rest is queued. A cancelled launch stands for those
-// that it would have followed.
-bool areQueued(std::vector<std::shared_ptr<Launch>>& launches) {
-  for (size_t index = 0; index < launches.size();) {
-    const std::shared_ptr<Launch> launch = launches[index];
-    if (launch->state == State::kCancelled ||
-        (launch->state == State::kDone && !hasError(*launch))) {
-      launches.erase(launches.begin() + index);
-      for (const auto& earlier : launch->after) {
-        if (std::ranges::count(launches, earlier) == 0) launches.push_back(earlier);
-      }
-    } else {
-      index++;
+// Leaves only what there is still to wait for, and of each stream only the latest. A cancelled
+// launch stands for those that it would have followed.
+void simplify(Launches& launches) {
+  const auto isOver = [](const auto& launch) { return launch->state >= State::kDone; };
+  if (std::ranges::none_of(launches, isOver)) return;
+  for (Launches left = std::exchange(launches, {}); !left.empty();) {
+    const std::shared_ptr<Launch> launch = std::move(left.back());
+    left.pop_back();
+    if (launch->state == State::kCancelled)
+      std::ranges::copy(launch->after, std::back_inserter(left));
+    if (isOver(launch) && !hasError(*launch)) continue;
+    const auto other = std::ranges::find(launches, launch->stream, &Launch::stream);
+    if (other == launches.end()) {
+      launches.push_back(launch);
+    } else if ((*other)->sequence < launch->sequence) {
+      *other = launch;
     }
   }
+}
+
+bool areQueued(const Launches& launches) {
   return std::ranges::all_of(launches,
                              [](const auto& each) { return each->state >= State::kRunning; });
+}
+
+void throwError(Launch& launch) {
+  if (hasError(launch)) throw std::runtime_error(std::exchange(*launch.error, {}));
 }
 
 auto firstCollective(Queue& queue) {
   auto& waiting = queue.waiting;
   if (waiting.empty() || !waiting.back()->isCollective) return waiting.end();
   return std::ranges::find_if(waiting, [](const auto& each) { return each->isCollective; });
+}
+
+void noteProgress(Queue& queue) {
+  queue.stalledSince.reset();
+  queue.isOvertaken = false;
+}
+
+bool isAbandoned(const Launch& launch) {
+  return launch.hasFailed || (launch.owner && launch.owner->isStopped);
 }
 
 void fail(Launch& launch, std::shared_ptr<std::string> error) {
@@ -78,7 +97,7 @@ void Scheduler::add(const std::shared_ptr<Queue>& queue, std::shared_ptr<Launch>
 }
 
 void Scheduler::attend(Owner& owner) {
-  if (std::ranges::count(attended_, &owner) == 0) attended_.push_back(&owner);
+  if (!owner.isStopped && std::ranges::count(attended_, &owner) == 0) attended_.push_back(&owner);
 }
 
 void Scheduler::cancel(Owner& owner) {
@@ -94,7 +113,7 @@ void Scheduler::cancel(Owner& owner) {
   // Oldest first, so that no long chain of cancelled launches is left.
   std::ranges::sort(cancelled, {}, [](const auto& launch) { return launch->sequence; });
   for (const auto& launch : cancelled) {
-    areQueued(launch->after);
+    simplify(launch->after);
     retire(*launch, State::kCancelled);
   }
   queued_.notify_all();
@@ -121,20 +140,29 @@ void Scheduler::handOff() {
 bool Scheduler::awaitQueued(const std::shared_ptr<Launch>& last, Clock::duration limit) {
   Lock lock(mutex_);
   if (!last) return true;
-  std::vector launches{last};
-  if (!queued_.wait_for(lock, limit, [&] { return areQueued(launches); })) return false;
-  for (const auto& launch : launches) {
-    if (hasError(*launch)) throw std::runtime_error(std::exchange(*launch->error, {}));
-  }
+  Launches launches{last};
+  const auto isQueued = [&] {
+    simplify(launches);
+    return areQueued(launches);
+  };
+  if (!queued_.wait_for(lock, limit, isQueued)) return false;
+  for (const auto& launch : launches) throwError(*launch);
   return true;
 }
 
-std::shared_ptr<Launch> Scheduler::awaitQueued(const std::shared_ptr<Launch>& last) {
+void Scheduler::holdBack(CUstream stream, const std::shared_ptr<Launch>& lastKernel) {
   Lock lock(mutex_);
-  const std::shared_ptr<Launch> launch = last;
+  const std::shared_ptr<Launch> kernel = lastKernel;
+  if (!kernel) return;
+  queued_.wait(lock, [&] { return kernel->state >= State::kRunning; });
+  throwError(*kernel);
   lock.unlock();
-  while (!awaitQueued(launch, std::chrono::hours(1))) continue;
-  return launch;
+  if (kernel->end) kernel->end->holdBack(stream);
+}
+
+void Scheduler::throwIfRefused(Launch& kernel) {
+  const Lock lock(mutex_);
+  throwError(kernel);
 }
 
 void Scheduler::serve() {
@@ -180,7 +208,11 @@ bool Scheduler::canLaunch(Queue& queue) {
   if (isLaunching_ || queue.waiting.empty()) return false;
   Launch& next = *queue.waiting.front();
   if (next.state != State::kWaiting || (next.owner && next.owner->isStopped)) return false;
+  simplify(next.after);
   if (next.isHeld() || !areQueued(next.after)) return false;
+  // The queue is limited too, since NCCL orders a communicator's kernels in a stream of its own.
+  const size_t entries = std::min(next.entries, kMostEntries);
+  if (std::max(queue.entries, next.stream->entries) + entries > kMostEntries) return false;
   next.isSlow = next.entries > kMostEntries || next.mayBlock();
   if (next.isSlow) {
     // While it blocks, its communicator cannot vouch for earlier launches. With no thread of its
@@ -188,8 +220,6 @@ bool Scheduler::canLaunch(Queue& queue) {
     const auto isRunning = [](const auto& each) { return each->state == State::kRunning; };
     if (!queue.running.empty()) return false;
     if (!queue.delegate && std::ranges::any_of(next.after, isRunning)) return false;
-  } else if (queue.entries + next.entries > kMostEntries) {
-    return false;
   }
   return !next.isCollective || isNextInOrder(next);
 }
@@ -201,7 +231,12 @@ bool Scheduler::isNextInOrder(const Launch& collective) {
     if (other == queue->waiting.end() || (*other)->sequence >= collective.sequence) continue;
     const auto now = Clock::now();
     queue->stalledSince = queue->stalledSince.value_or(now);
-    isNext &= now - *queue->stalledSince >= kLongestHoldUp || (*other)->owner->isStopped;
+    if (!queue->isOvertaken && now - *queue->stalledSince >= queue->longestHoldUp) {
+      queue->isOvertaken = true;
+      // A program that needs this once is likely to need it at every step.
+      queue->longestHoldUp = std::max<Clock::duration>(queue->longestHoldUp / 2, kShortestHoldUp);
+    }
+    isNext &= queue->isOvertaken || (*other)->owner->isStopped;
   }
   return isNext;
 }
@@ -209,11 +244,11 @@ bool Scheduler::isNextInOrder(const Launch& collective) {
 bool Scheduler::tryLaunch(const std::shared_ptr<Queue>& queue, Lock& lock) {
   if (!canLaunch(*queue)) return false;
   Launch& next = *queue->waiting.front();
-  const bool isDelegated = queue->delegate && next.isSlow;
   next.state = State::kLaunching;
   if (next.owner) next.owner->inFlight++;
   next.begin();
-  if (isDelegated) {
+  isLaunching_ = true;
+  if (queue->delegate && (next.isSlow || !tryStage(next, lock))) {
     queue->delegate([this, queue] {
       Lock theirs(mutex_);
       launchFirst(*queue, theirs);
@@ -221,11 +256,24 @@ bool Scheduler::tryLaunch(const std::shared_ptr<Queue>& queue, Lock& lock) {
       wake();
     });
   } else {
-    isLaunching_ = true;
     launchFirst(*queue, lock);
-    isLaunching_ = false;
   }
+  isLaunching_ = false;
   return true;
+}
+
+// False if the launch has to wait for memory. Any other error comes again when it is enqueued.
+bool Scheduler::tryStage(Launch& launch, Lock& lock) {
+  if (!launch.needsStaging) return true;
+  lock.unlock();
+  bool isStaged = true;
+  errorOf([&] {
+    const Device::Scope scope(device_);
+    isStaged = launch.stage(false);
+  });
+  lock.lock();
+  // The communicator of a group that has stopped meanwhile may have no thread any more.
+  return isStaged || launch.owner->isStopped;
 }
 
 void Scheduler::launchFirst(Queue& queue, Lock& lock) {
@@ -238,7 +286,7 @@ void Scheduler::launchFirst(Queue& queue, Lock& lock) {
   std::erase_if(awaited, [&](const auto& earlier) {
     return earlier->state == State::kDone || earlier->stream == launch->stream || !earlier->end;
   });
-  const bool isSkipped = launch->hasFailed;
+  const bool isSkipped = isAbandoned(*launch);
   lock.unlock();
 
   std::shared_ptr<std::string> error;
@@ -249,7 +297,9 @@ void Scheduler::launchFirst(Queue& queue, Lock& lock) {
     error = errorOf([&] {
       for (const auto& earlier : awaited) earlier->end->holdBack(stream);
       for (const Event& event : std::exchange(launch->prerequisites, {})) event.holdBack(stream);
-      if (!isSkipped) launch->enqueue(stream);
+      if (isSkipped) return;
+      if (launch->needsStaging) launch->stage(true);
+      launch->enqueue(stream);
     });
     // Also after an error, since some of the work may be on the stream.
     launch->end.emplace(device_, stream);
@@ -261,14 +311,15 @@ void Scheduler::launchFirst(Queue& queue, Lock& lock) {
   queue.waiting.pop_front();
   queue.running.push_back(launch);
   queue.entries += launch->entries;
-  queue.stalledSince.reset();
+  launch->stream->entries += launch->entries;
+  noteProgress(queue);
   queued_.notify_all();
 }
 
 bool Scheduler::tryRetire(Queue& queue, Lock& lock) {
   if (queue.running.empty() || queue.isPolled) return false;
   const std::shared_ptr<Launch> launch = queue.running.front();
-  const bool isAbandoned = launch->hasFailed || (launch->owner && launch->owner->isStopped);
+  const bool wantsResult = !isAbandoned(*launch);
   queue.isPolled = true;
   lock.unlock();
 
@@ -276,18 +327,20 @@ bool Scheduler::tryRetire(Queue& queue, Lock& lock) {
   bool isOver = true;
   const auto error = errorOf([&] {
     const Device::Scope scope(device_);
-    isOver = !launch->end || launch->end->isReached();
-    if (!isAbandoned) isOver = launch->poll(isOver);
+    isOver = launch->end ? launch->end->isReached()
+                         : cuda.cuStreamQuery(launch->stream->handle()) != CUDA_ERROR_NOT_READY;
+    if (wantsResult) isOver = launch->poll(isOver);
   });
 
   lock.lock();
   queue.isPolled = false;
   if (error) fail(*launch, error);
   if (!isOver) return false;
-  launch->hasFailed |= isAbandoned;
+  launch->hasFailed |= !wantsResult;
   queue.running.pop_front();
   queue.entries -= launch->entries;
-  queue.stalledSince.reset();
+  launch->stream->entries -= launch->entries;
+  noteProgress(queue);
   retire(*launch, State::kDone);
   if (launch->owner) launch->owner->inFlight--;
   return true;

@@ -34,11 +34,12 @@ class Scheduler {
   void retireEnded();
   void wake() { bell_.ring(); }
 
-  // Waits until the launch that `last` holds, if any, is on its stream, and gives it. It throws a
-  // kernel's error, once.
-  std::shared_ptr<Launch> awaitQueued(const std::shared_ptr<Launch>& last);
-  // Gives false if the time is up first.
+  // These three throw the error of a kernel that the driver has refused, once.
+  // Waits until the launch that `last` holds, if any, is on its stream. False if the time is up.
   bool awaitQueued(const std::shared_ptr<Launch>& last, Clock::duration limit);
+  // Waits likewise, and then has `stream` wait for it.
+  void holdBack(CUstream stream, const std::shared_ptr<Launch>& lastKernel);
+  void throwIfRefused(Launch& kernel);
 
   // For the kernels that are given no stream.
   const std::shared_ptr<Stream> defaultStream;
@@ -51,6 +52,7 @@ class Scheduler {
   bool canLaunch(Queue& queue);
   bool isNextInOrder(const Launch& collective);
   bool tryLaunch(const std::shared_ptr<Queue>& queue, Lock& lock);
+  bool tryStage(Launch& launch, Lock& lock);
   void launchFirst(Queue& queue, Lock& lock);
   bool tryRetire(Queue& queue, Lock& lock);
   bool isIdle() const { return active_.empty() && attended_.empty(); }

@@ -12,6 +12,11 @@ struct Kernel {
   CUfunction function;
 };
 
+struct Running {
+  Device& device;
+  std::shared_ptr<Launch> launch;
+};
+
 class KernelLaunch : public Launch {
  public:
   KernelLaunch(std::shared_ptr<Stream> stream, CUfunction function, Napi::Uint32Array shape,
@@ -108,8 +113,23 @@ void launchKernel(Arguments in) {
     scheduler.add(stream->queue, launch);
   }
   scheduler.handOff();
-  // A launch that has to wait leaves its error to whatever waits for it.
-  stream->isForeign ? void(scheduler.awaitQueued(launch)) : void(scheduler.awaitQueued(launch, {}));
+  scheduler.throwIfRefused(*launch);
+}
+
+Napi::Value lastKernelOf(Arguments in) {
+  const Memory& memory = *memoryOf(in[0]);
+  Scheduler::Lock lock = memory.device.scheduler().lock();
+  const Running running{memory.device, memory.lastKernel};
+  lock.unlock();
+  return external(in.Env(), running);
+}
+
+Napi::Value hasEnded(Arguments in) {
+  const auto& [device, launch] = *in[0].As<Napi::External<Running>>().Data();
+  Scheduler::Lock lock = device.scheduler().lock();
+  const bool isDone = launch->state == Launch::State::kDone;
+  lock.unlock();
+  return Napi::Boolean::New(in.Env(), isDone);
 }
 
 }  // namespace
@@ -129,6 +149,8 @@ void exportStreams(Napi::Object exports) {
   EXPORT(computeCapability);
   EXPORT(loadKernel);
   EXPORT(launchKernel);
+  EXPORT(lastKernelOf);
+  EXPORT(hasEnded);
 }
 
 }  // namespace rankwise

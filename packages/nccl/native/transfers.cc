@@ -10,9 +10,7 @@
 namespace rankwise {
 
 Transfers::Transfers(Group& group)
-    : group_(group),
-      copies_(std::make_shared<Stream>(group.device())),
-      laterCopies_(std::make_shared<Stream>(group.device())) {}
+    : group_(group), copies_(std::make_shared<Stream>(group.device())) {}
 
 void Transfers::start(const std::shared_ptr<Job>& job) {
   std::vector<JobPart> firstStep;
@@ -60,9 +58,15 @@ void Transfers::launchFirstStep(const std::shared_ptr<Job>& job, std::vector<Job
                          return earlier->state != Launch::State::kDone || earlier->hasFailed;
                        });
     if (isEmpty && !waits) return launch->retire(true);
-    launch->stream = waits ? laterCopies_ : copies_;
+    launch->stream = waits ? streamToWaitOn(job->parts[0]) : copies_;
   }
   group_.scheduler().add(launch->stream->queue, launch);
+}
+
+std::shared_ptr<Stream> Transfers::streamToWaitOn(const Part& part) {
+  auto& stream = laterCopies_[{part.peer, part.kind}];
+  if (!stream) stream = std::make_shared<Stream>(group_.device());
+  return stream;
 }
 
 bool Transfers::advance() {

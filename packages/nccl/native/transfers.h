@@ -48,6 +48,7 @@ class Transfers final : Rendezvous::Listener {
   };
 
   void launchFirstStep(const std::shared_ptr<Job>& job, std::vector<JobPart> parts);
+  std::shared_ptr<Stream> streamToWaitOn(const Part& part);
   void advanceEager(int rank, EagerPeer& peer);
   void launchParts(Comm* comm, std::vector<JobPart> parts);
 
@@ -58,8 +59,10 @@ class Transfers final : Rendezvous::Listener {
   Group& group_;
   Rendezvous rendezvous_{*this};
   std::map<int, EagerPeer> eager_;
-  // For copies. Those that wait for other work have their own, so that they hold up no delivery.
-  const std::shared_ptr<Stream> copies_, laterCopies_;
+  // For copies that wait for nothing.
+  const std::shared_ptr<Stream> copies_;
+  // For those that wait for a kernel, by peer and kind, since only such transfers keep an order.
+  std::map<std::pair<int, Part::Kind>, std::shared_ptr<Stream>> laterCopies_;
   std::shared_ptr<Launch> lastLoopback_;
   int onGroupComm_ = 0;
 };

@@ -1,11 +1,12 @@
 // `CudaKernel`: a function that runs on a GPU, from CUDA C or PTX.
 import type { TypedArray } from "@rankwise/core";
-import { CudaStream, streamHandleOf } from "./cuda-stream.js";
+import { CudaStream, awaitQueuedIfShared, streamHandleOf } from "./cuda-stream.js";
 import { CudaTensor, locate } from "./cuda-tensor.js";
 import { invalidArgument } from "./errors.js";
 import { describe, packArguments } from "./kernel/arguments.js";
 import { deviceToCompileFor, deviceToLaunchOn, loadOn } from "./kernel/devices.js";
 import { compileCuda } from "./kernel/nvrtc.js";
+import { holdOwner } from "./kernel/owners.js";
 import { isPtx, parametersOf } from "./kernel/ptx.js";
 import type { Parameter } from "./kernel/ptx.js";
 import { shapeOf } from "./kernel/shape.js";
@@ -87,12 +88,15 @@ export class CudaKernel {
     const shape = shapeOf(grid, block, sharedBytes);
     const parameters = packArguments(this.name, this.#parameters, args);
     const tensors = args.filter((argument) => argument instanceof CudaTensor);
-    const memories = tensors.map((tensor) => locate(tensor).memory.handle);
+    const allocations = tensors.map((tensor) => locate(tensor).memory);
+    const memories = allocations.map((allocation) => allocation.handle);
     const streamHandle = stream && streamHandleOf(stream);
     const handle = this.#handleOn(deviceToLaunchOn(stream, tensors));
-    withDriver(() =>
-      native().launchKernel(handle, streamHandle, shape, parameters, this.#offsets, memories),
-    );
+    withDriver(() => {
+      native().launchKernel(handle, streamHandle, shape, parameters, this.#offsets, memories);
+      allocations.forEach(holdOwner);
+      if (stream) awaitQueuedIfShared(stream);
+    });
   }
 
   #handleOn(device: number): KernelHandle {

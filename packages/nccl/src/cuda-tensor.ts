@@ -42,12 +42,12 @@ export interface WrapOptions<D extends DType> {
    * call then waits for what is on that stream when the call is made.
    */
   stream?: bigint | undefined;
-  /** Kept from garbage collection for as long as the tensor or a call on it lives. */
+  /** Kept from garbage collection for as long as the tensor, or a call or kernel on it, lives. */
   owner?: unknown;
 }
 
 /** What a tensor and its slices share. */
-interface Allocation extends Memory {
+export interface Allocation extends Memory {
   readonly owner?: unknown;
   disposed?: true;
 }
@@ -91,7 +91,7 @@ const allocate = (bytes: number, zeroed: boolean, options: DeviceOptions): Memor
   onDevice(options, (index) => native().allocate(index, bytes, zeroed));
 
 /** Where a tensor's elements are, for this package's own use. It refuses a disposed tensor. */
-export let locate: (tensor: CudaTensor) => { memory: Memory; byteOffset: number };
+export let locate: (tensor: CudaTensor) => { memory: Allocation; byteOffset: number };
 
 /** Contiguous elements in a GPU's memory, which calls take like a TypedArray. */
 export class CudaTensor<D extends DType = DType> implements DeviceTensor<D>, Disposable {

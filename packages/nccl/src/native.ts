@@ -61,6 +61,10 @@ interface Addon {
     memories: readonly MemoryHandle[],
   ): void;
 
+  /** The latest kernel that the memory was given to, for `hasEnded`. */
+  lastKernelOf(memory: MemoryHandle): object;
+  hasEnded(kernel: object): boolean;
+
   /** With a `heartbeatTimeoutMs` of 0, the control plane keeps its own. */
   createGroup(
     device: number,

@@ -115,6 +115,11 @@ test("a kernel that a peer's abort ends is no result, even on a rank that was fr
   expect((await waiter.outcome).value).toEqual(failed("ABORTED", [0], /aborted the group/));
 });
 
+test("a call that has to wait for memory does not block its caller", async () => {
+  const options = { size: 2, name: "stagingWaitsForMemory", env: { DOUBLE_GPU_MIB: "8" } };
+  expect(await run("losses", options)).toEqual([[4], [4]]);
+});
+
 test("a blocking call says once whom it waits for, before its timeout", async () => {
   const job = await start("losses", { size: 2, name: "neverCalls" });
   const [{ stderr }] = await job.outcomes();
@@ -139,6 +144,17 @@ describe("a lost rank", () => {
     job.ranks[0].kill();
     const [, ...others] = await job.outcomes();
     for (const outcome of others) expect(outcome).toMatchObject(survived(/rank 0 .* was killed/));
+  });
+
+  test("during a split leaves no communicator behind", async () => {
+    const job = await start("losses", { size: 3, name: "lostDuringSplit" });
+    onTestFinished(() => job.stop());
+    const survivors = job.ranks.slice(0, 2);
+    await Promise.all(survivors.map((rank) => rank.heard("splitting")));
+    job.ranks[2].kill();
+    for (const { outcome } of survivors) {
+      expect(await outcome).toMatchObject({ exitCode: 0, value: ["ERR_DIST_PEER_LOST", 0] });
+    }
   });
 
   test("in close() is still needed for what it sent", async () => {

@@ -18,13 +18,27 @@ test.each([
   ["collectives keep their order on different streams", "orderAcrossStreams", [4]],
   ["a call with no stream waits for its tensors' last kernel", "callsFollowAKernel", [[4], [4]]],
   ["a call is on another library's stream when it returns", "foreignStream", [[1, 2], [9]]],
-  ["or on the legacy stream", "legacyStream", [[1, 2], [9]]],
+  ["many groups cannot fill one stream, and so block their caller", "manyGroupsOnOneStream", [1]],
+  [
+    "a call whose end CUDA cannot mark rejects only after its work",
+    "eventIsNotRecorded",
+    ["ERR_DIST_BACKEND", true],
+  ],
+  ["a call is on the legacy stream when it returns", "legacyStream", [[1, 2], [9]]],
 ])("%s", async (_, name, expected) => {
   expect(await resultsOf(name)).toEqual([expected, expected]);
 });
 
 test("a receive on one stream holds up no send on another", async () => {
   expect(await resultsOf("receiveAndSendOnTwoStreams")).toEqual([[111], [110]]);
+});
+
+test("a send that waits for a kernel holds up no other's copy", async () => {
+  expect((await resultsOf("sendsWaitApart"))[0]).toEqual([15]);
+});
+
+test("a wrapped tensor's owner is collected only after its kernel", async () => {
+  expect((await resultsOf("ownerOutlivesItsKernel"))[0]).toBe(false);
 });
 
 test("a stream goes on after a call on it has failed", async () => {

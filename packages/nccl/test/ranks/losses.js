@@ -1,6 +1,6 @@
 // Ranks whose process is killed, frozen or busy.
 import { initProcessGroup } from "@rankwise/core";
-import { nccl } from "@rankwise/nccl";
+import { CudaTensor, nccl } from "@rankwise/nccl";
 import { controls } from "rankwise-test-utils/nccl-doubles";
 import { blockEventLoop, filled, outcome, until, valuesOf } from "./helpers.js";
 
@@ -22,6 +22,37 @@ export async function reduceAndShrink({ args: options, tell }) {
   });
   await world.close();
   return { failure, shrinking, sum: valuesOf(y), shrinks: controls().counter("ncclCommShrink") };
+}
+
+/** Rank 2 is killed while the others wait for it in ncclCommSplit. */
+export async function lostDuringSplit({ rank, tell, heard }) {
+  const world = await initProcessGroup({ backend: nccl() });
+  if (rank === 2) return heard("never");
+  const splitting = outcome(() => world.split({ color: 0 }));
+  await until(() => controls().counter("ncclCommSplit") > 0);
+  await tell("splitting");
+  const { code } = await splitting;
+  await world.close();
+  return [code, controls().counter("communicators")];
+}
+
+/** Rank 0's staging must wait for memory, and so for a kernel that waits for its next call. */
+export async function stagingWaitsForMemory({ rank }) {
+  const world = await initProcessGroup({ backend: nccl() });
+  const group = await world.newGroup([0, 1]);
+  const [x, narrow] = [filled(1, 1), CudaTensor.zeros("int16", 2 ** 18)];
+  // The same call of NCCL's, with no staging.
+  await group.allReduce(CudaTensor.zeros("int32", 2 ** 18));
+  await world.allReduce(x);
+  const blocks = [];
+  while ((await outcome(() => blocks.push(CudaTensor.zeros("uint8", 2 ** 18)))) === "ok") continue;
+  for (const block of blocks) block.dispose();
+  if (rank === 1) await world.recvObject(0);
+  const calls = [world.allReduce(x), group.allReduce(narrow)];
+  if (rank === 0) await world.sendObject("called", 1);
+  await Promise.all(calls);
+  await world.close();
+  return valuesOf(x);
 }
 
 /** Rank 0 aborts, when told to, while rank 1's kernel waits for it. */

@@ -1,5 +1,6 @@
 // Calls and kernels that two ranks order on streams.
 import { readFileSync } from "node:fs";
+import { setTimeout } from "node:timers/promises";
 import { CudaKernel, CudaStream, CudaTensor } from "@rankwise/nccl";
 import { controls } from "rankwise-test-utils/nccl-doubles";
 import { filled, outcome, valuesOf } from "./helpers.js";
@@ -145,6 +146,76 @@ export async function deferredKernelFails(group, world) {
   const download = await outcome(() => y.download());
   add(y, 2, stream);
   return [download, valuesOf(y)];
+}
+
+// Rank 1 replies only to the second send, and the first, to rank 0 itself, waits for that reply.
+export async function sendsWaitApart(group) {
+  const [small, large] = [filled(4, 1), filled(LARGE, 1)];
+  if (group.rank === 1) {
+    await group.recv(large, 0);
+    return group.send(large.slice(0, 4), 0);
+  }
+  const [slow, stream] = [doubles.foreignStream(0), new CudaStream()];
+  const calls = [group.recv(small, 1, { stream })];
+  add(small, 10, stream);
+  calls.push(group.send(small, 0));
+  doubles.fillSlowly(slow, Number(large.address), 16, 0);
+  add(large, 5, CudaStream.wrap({ handle: BigInt(slow) }));
+  await Promise.all([...calls, group.send(large, 1)]);
+  const copy = filled(4, 0);
+  await group.recv(copy, 0);
+  return head(copy);
+}
+
+export async function ownerOutlivesItsKernel(group, world) {
+  const [x, stream] = [filled(4, 0), new CudaStream()];
+  if (group.rank === 1) return world.recvObject(0).then(() => group.send(x, 0));
+  const receiving = group.recv(x, 1, { stream });
+  const reference = new WeakRef(filled(4, 0));
+  const wrap = (owner) =>
+    CudaTensor.wrap({ address: owner.address, dtype: "float32", length: 4, owner });
+  add(wrap(reference.deref()), 1, stream);
+  const isCollected = async () => {
+    await setTimeout(60);
+    globalThis.gc();
+    return !reference.deref();
+  };
+  const early = (await isCollected()) || (await isCollected());
+  await world.sendObject("collected", 1);
+  await receiving;
+  while (!(await isCollected())) continue;
+  return early;
+}
+
+export async function manyGroupsOnOneStream(_, world) {
+  const [x, stream, groups] = [filled(1, 1), new CudaStream(), []];
+  while (groups.length < 20) groups.push(await world.newGroup([0, 1]));
+  for (const group of groups) await group.allReduce(x, { op: "max" });
+  await inTurn(world, () =>
+    Promise.all(
+      Array.from({ length: 1200 }, (_, i) => groups[i % 20].allReduce(x, { op: "max", stream })),
+    ),
+  );
+  await Promise.all(groups.map((group) => group.close()));
+  return valuesOf(x);
+}
+
+export async function eventIsNotRecorded(group) {
+  const alone = await group.newGroup([group.rank]);
+  const [x, y, spare, slow] = [
+    filled(4, 1),
+    filled(4, 0),
+    filled(4, 0),
+    doubles.foreignStream(group.rank),
+  ];
+  await alone.allGatherSingle(spare, x);
+  const stream = CudaStream.wrap({ handle: BigInt(slow) });
+  for (let i = 0; i < 6; i++) doubles.fillSlowly(slow, Number(spare.address), 16, 0);
+  doubles.inject("cuEventRecord", 2);
+  const { code } = await outcome(() => alone.allGatherSingle(y, x, { stream }));
+  const atRejection = valuesOf(y);
+  stream.synchronize();
+  return [code, `${atRejection}` === `${valuesOf(y)}`];
 }
 
 export async function refusals(group) {
