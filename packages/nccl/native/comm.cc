@@ -67,7 +67,7 @@ void Comm::noteConnected(std::span<const JobPart> parts) {
 void Comm::run() {
   Scheduler& scheduler = device_.scheduler();
   try {
-    device_.makeCurrent();
+    const Device::Scope scope(device_);
     setUp();
   } catch (const std::exception& error) {
     const Scheduler::Lock lock = scheduler.lock();

@@ -4,6 +4,7 @@
 #include <map>
 #include <mutex>
 #include <stdexcept>
+#include <utility>
 
 #include "scheduler.h"
 
@@ -13,6 +14,8 @@ namespace {
 constexpr char kCopyPtx[] =
 #include "copy_ptx.inc"
     ;
+
+thread_local const Device* currentDevice = nullptr;
 
 template <typename Value>
 Value attributeOf(CUdeviceptr address, CUpointer_attribute attribute) {
@@ -47,6 +50,16 @@ void Memory::addPrerequisite(std::vector<Event>& events) const {
   if (!stream) return;
   const Device::Scope scope(device);
   events.emplace_back(device, *stream);
+}
+
+Device::Scope::Scope(const Device& device) : outer_(currentDevice) {
+  if (outer_ != &device) CHECKED(cuda, cuCtxPushCurrent_v2, device.context_);
+  currentDevice = &device;
+}
+
+Device::Scope::~Scope() {
+  CUcontext popped;
+  if (std::exchange(currentDevice, outer_) != outer_) cuda.cuCtxPopCurrent_v2(&popped);
 }
 
 Device& Device::get(int ordinal) {

@@ -56,22 +56,19 @@ class Event {
 
 class Device {
  public:
-  // Makes the device current on a thread that is not ours, for as long as it exists.
+  // Makes the device current for as long as it exists. One within another costs nothing.
   class Scope {
    public:
-    explicit Scope(const Device& device) { CHECKED(cuda, cuCtxPushCurrent_v2, device.context_); }
+    explicit Scope(const Device& device);
     Scope(const Scope&) = delete;
-    ~Scope() {
-      CUcontext popped;
-      cuda.cuCtxPopCurrent_v2(&popped);
-    }
+    ~Scope();
+
+   private:
+    const Device* const outer_;
   };
 
   // Devices last as long as the process.
   static Device& get(int ordinal);
-
-  // For threads of our own.
-  void makeCurrent() const { CHECKED(cuda, cuCtxSetCurrent, context_); }
 
   int ordinal() const { return ordinal_; }
   // 90 for version 9.0.

@@ -11,6 +11,8 @@ namespace {
 constexpr size_t kMostInlineHostBytes = 1 << 20;
 // NCCL runs at least this many calls of a group in one kernel.
 constexpr size_t kCallsPerKernel = 16;
+// While a kernel runs, its communicator is asked for an error only this often.
+constexpr unsigned kPollsPerCheck = 16;
 
 void call(const JobPart& part, const NcclStep& step, ncclRedOp_t op, int rank, ncclComm_t comm,
           CUstream stream) {
@@ -124,6 +126,7 @@ void JobLaunch::callNccl(CUstream handle) {
 }
 
 bool JobLaunch::poll(bool isReached) {
+  if (!isReached && ++polls_ % kPollsPerCheck != 0) return false;
   // Asked after the stream, so that a kernel that ended because of an error never passes for a
   // result.
   if ((comm_ && !comm_->nccl().check()) || !isReached) return false;

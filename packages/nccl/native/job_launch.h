@@ -31,6 +31,7 @@ class JobLaunch : public Launch {
  private:
   void callNccl(CUstream stream);
 
+  unsigned polls_ = 0;
   size_t scratchBytes_ = 0, pinnedBytes_ = 0;
   std::shared_ptr<Memory> scratch_, pinned_;
 };

@@ -12,7 +12,12 @@ using Launches = std::vector<std::shared_ptr<Launch>>;
 
 // CUDA blocks a thread that launches into a full stream, which holds about 1,024 entries.
 constexpr size_t kMostEntries = 256;
+// While a caller polls, the device's thread looks in only this often, in case that one is blocked.
+constexpr auto kNap = std::chrono::milliseconds(5);
 constexpr auto kShortestHoldUp = std::chrono::milliseconds(4);
+
+// From a caller's first `poll` to its `handOff`.
+thread_local std::optional<Device::Scope> callersScope;
 
 bool hasError(const Launch& launch) { return launch.error && !launch.error->empty(); }
 
@@ -120,7 +125,10 @@ void Scheduler::cancel(Owner& owner) {
 }
 
 void Scheduler::poll() {
+  // An error comes again in the launch that needs the device.
+  if (!callersScope) errorOf([&] { callersScope.emplace(device_); });
   Lock lock(mutex_);
+  isCallerPolling_ = true;
   advance(lock, kLaunch | kRetire);
 }
 
@@ -131,10 +139,12 @@ void Scheduler::retireEnded() {
 
 void Scheduler::handOff() {
   Lock lock(mutex_);
+  isCallerPolling_ = false;
   advance(lock, kLaunch);
-  if (isIdle()) return;
+  const bool isOver = isIdle();
   lock.unlock();
-  wake();
+  callersScope.reset();
+  if (!isOver) wake();
 }
 
 bool Scheduler::awaitQueued(const std::shared_ptr<Launch>& last, Clock::duration limit) {
@@ -171,10 +181,13 @@ void Scheduler::serve() {
     if (std::exchange(heard, bell_.rings()) != heard) backoff = {};
     Lock lock(mutex_);
     const bool hasMoved = advance(lock, kLaunch | kRetire), isOver = isIdle();
+    const bool isSpare = isCallerPolling_;
     lock.unlock();
     if (isOver) {
       device_.allocator().trim();
       bell_.await([&] { return bell_.rings() != heard; });
+    } else if (isSpare) {
+      bell_.sleep(kNap, heard);
     } else if (hasMoved) {
       backoff = {};
     } else {

@@ -26,7 +26,7 @@ class Scheduler {
   // Drops the waiting launches of an owner that has stopped, and forgets it.
   void cancel(Owner& owner);
 
-  // The calling thread launches what it can, and retires what has ended.
+  // The calling thread launches what it can, and retires what has ended. It must `handOff` later.
   void poll();
   // The calling thread launches what it can, and leaves the rest to the device's thread.
   void handOff();
@@ -65,6 +65,7 @@ class Scheduler {
   std::vector<Owner*> attended_;
   uint64_t sequence_ = 0;
   bool isLaunching_ = false;
+  bool isCallerPolling_ = false;
 };
 
 }  // namespace rankwise

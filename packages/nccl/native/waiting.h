@@ -57,10 +57,13 @@ class Doorbell {
 
   // Like `Backoff::pause`, but ends early if the bell has rung since `rings()` gave `heard`.
   void pause(const Backoff& backoff, uint64_t heard) {
-    const auto sleep = backoff.nextSleep();
-    if (sleep.count() == 0) return std::this_thread::yield();
+    const auto time = backoff.nextSleep();
+    time.count() == 0 ? std::this_thread::yield() : sleep(time, heard);
+  }
+
+  void sleep(Clock::duration time, uint64_t heard) {
     std::unique_lock lock(mutex_);
-    rung_.wait_for(lock, sleep, [&] { return rings_ != heard; });
+    rung_.wait_for(lock, time, [&] { return rings_ != heard; });
   }
 
   template <typename Condition>

@@ -29,6 +29,7 @@ export interface WorldSettings {
 export class NcclCommunicator implements Communicator {
   readonly details: Readonly<Record<string, string>>;
   readonly controlPlane: ControlPlane;
+  readonly callClock: Float64Array | undefined;
   readonly #settings: WorldSettings;
   readonly #worldRanks: readonly number[];
   readonly #position: Position;
@@ -46,6 +47,7 @@ export class NcclCommunicator implements Communicator {
     const size = worldRanks.length;
     this.details = { version, device: `${device}`, checkCalls: `${checkCalls}` };
     this.controlPlane = controlPlane;
+    this.callClock = controlPlane.callClock;
     this.#settings = settings;
     this.#worldRanks = worldRanks;
     this.#position = { rank, size, device };

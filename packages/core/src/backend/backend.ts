@@ -119,6 +119,8 @@ export interface Communicator {
 export interface ControlPlane extends Required<
   Pick<Communicator, "skip" | "fail" | "close" | "survivors">
 > {
+  /** As a communicator's, for those that hand it their operations. */
+  readonly callClock?: Float64Array | undefined;
   /**
    * Gives the group its one data plane: a Node-API external that points to a `rankwise_data_plane`
    * of gloo-tcp's `rankwise.h`.

@@ -147,8 +147,10 @@ void Engine::release(Operation& operation) {
     plane->progress(is_last);
     lock_.lock();
   };
-  const auto has_ended = [&] {
-    if (!operation.ended) lend_thread(false);
+  const auto has_ended = [&, round = rounds_ - 1]() mutable {
+    if (operation.ended || round == rounds_) return operation.ended;
+    lend_thread(false);
+    round = rounds_;
     if (has_reports_.load(std::memory_order_relaxed)) sweep(false);
     return operation.ended;
   };

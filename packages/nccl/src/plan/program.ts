@@ -82,7 +82,8 @@ export class Program {
   /** Room on the device, or in pinned host memory, for as long as the part runs. */
   reserve(kind: "scratch" | "pinned", bytes: number): Place {
     const at = this.#part + PART[kind];
-    const offset = this.numbers[at]!;
+    // Truncating gives V8 a small integer. One place with a float in it would slow the making of all.
+    const offset = Math.trunc(this.numbers[at]!);
     this.numbers[at] = offset + Math.ceil(bytes / ALIGNMENT) * ALIGNMENT;
     return { region: REGIONS[kind], offset };
   }
