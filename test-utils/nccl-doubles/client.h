@@ -56,7 +56,7 @@ inline void selectDevice(int device) {
   CUcontext context;
   OK(cuInit(0));
   OK(cuDevicePrimaryCtxRetain(&context, device));
-  OK(cuCtxSetCurrent(context));
+  OK(cuCtxPushCurrent_v2(context));
 }
 
 inline CUstream newStream() {

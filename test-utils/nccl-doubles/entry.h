@@ -23,6 +23,8 @@ extern "C" {
 #define X(name, ...) std::type_identity_t<__VA_ARGS__> name;
 RANKWISE_CUDA_FUNCTIONS(X)
 #undef X
+// Only NCCL calls it.
+CUresult cuCtxSetCurrent(CUcontext context);
 }
 
 }  // namespace doubles

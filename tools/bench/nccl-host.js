@@ -52,7 +52,8 @@ async function callTable(version, emptyKernels) {
   const times = await race(
     CALLS.map(({ contender }) => contender),
     env,
-    { rounds, calls },
+    // These are over so soon that V8 would still be compiling.
+    { rounds, calls: emptyKernels ? 10 * calls : calls },
   );
   const rows = CALLS.map((call, index) => ({ ...call, ...defined(times[index]) }));
   /** @type {(clock: "cpu" | "wall") => number} */
@@ -95,7 +96,7 @@ async function exchangeTable(version) {
 
 console.log(`Nothing here is a GPU result: it is NCCL's host code over a double of the CUDA driver.
 A real driver's calls cost more than the double's, for the bare program and for Rankwise alike.
-Medians of ${rounds} rounds of ${calls} calls, on ${describeMachine()}`);
+Medians of ${rounds} rounds of ${calls} calls (ten times as many with empty kernels), with each rank bound to a core, on ${describeMachine()}`);
 for (const version of values.version) {
   console.log(`\n## NCCL ${version}`);
   for (const emptyKernels of [false, true])

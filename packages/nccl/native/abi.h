@@ -12,7 +12,6 @@
   X(cuDeviceGet, CUresult(CUdevice*, int)) \
   X(cuDeviceGetAttribute, CUresult(int*, CUdevice_attribute, CUdevice)) \
   X(cuDevicePrimaryCtxRetain, CUresult(CUcontext*, CUdevice)) \
-  X(cuCtxSetCurrent, CUresult(CUcontext)) \
   X(cuCtxPushCurrent_v2, CUresult(CUcontext)) \
   X(cuCtxPopCurrent_v2, CUresult(CUcontext*)) \
   X(cuMemAlloc_v2, CUresult(CUdeviceptr*, size_t)) \

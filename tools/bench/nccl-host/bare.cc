@@ -1,7 +1,7 @@
 // The least that a small call can cost: a blocking ncclAllReduce of 4 bytes on two ranks, and a
 // wait. Each rank prints its time per call as a line of JSON.
 //
-//   bare synchronize|stream|event CALLS
+//   bare synchronize|stream|event CALLS CORE_OF_RANK_0 CORE_OF_RANK_1
 #include <sched.h>
 #include <time.h>
 
@@ -18,6 +18,7 @@ constexpr ncclRedOp_t kSum{0};
 
 std::string_view waitBy;
 int calls;
+char** cores;
 
 double micros(clockid_t clock) {
   timespec now;
@@ -38,6 +39,9 @@ void await(CUstream stream, CUevent event) {
 }
 
 void timeCalls(Rank& self) {
+  cpu_set_t core{};
+  CPU_SET(std::atoi(cores[self.rank]), &core);
+  OK(sched_setaffinity(0, sizeof core, &core));
   const ncclComm_t comm = self.connect();
   const CUstream stream = newStream();
   void* value = deviceMemory(sizeof(float));
@@ -63,5 +67,6 @@ void timeCalls(Rank& self) {
 int main(int, char** arguments) {
   waitBy = arguments[1];
   calls = std::atoi(arguments[2]);
+  cores = arguments + 3;
   return Rank::forkAll(2, timeCalls) ? 0 : 1;
 }

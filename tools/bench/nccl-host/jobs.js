@@ -4,6 +4,7 @@ import { promisify } from "node:util";
 import { runRanks } from "@rankwise/core/testing";
 import { buildProgram } from "rankwise-test-utils/nccl-doubles";
 import { defined } from "../../narrow.js";
+import { bindableCores } from "../machine.js";
 import { median } from "../statistics.js";
 
 /** @import { exchanges } from "./rank.js" */
@@ -12,19 +13,21 @@ import { median } from "../statistics.js";
 /** @typedef {(env: Env, calls: number) => Promise<Micros[]>} Contender Gives each rank's times. */
 
 const RANK = new URL("rank.js", import.meta.url);
+// Left to the system, the pretend GPUs' threads land on either core, which changes a time by half.
+const CORES = [0, 1].map((rank) => `${bindableCores().at(rank % bindableCores().length)}`);
 
 /** @type {(waitBy: "synchronize" | "stream" | "event") => Contender} */
 export const bare = (waitBy) => async (env, calls) => {
   const program = await buildProgram(new URL("bare.cc", import.meta.url));
   const options = { env: { ...process.env, ...env } };
-  const { stdout } = await promisify(execFile)(program, [waitBy, `${calls}`], options);
+  const { stdout } = await promisify(execFile)(program, [waitBy, `${calls}`, ...CORES], options);
   // With NCCL_DEBUG set, NCCL writes there too.
   return (stdout.match(/^\{.*\}$/gm) ?? []).map((line) => /** @type {Micros} */ (JSON.parse(line)));
 };
 
 /** @type {(checkCalls: boolean) => Contender} */
 export const rankwise = (checkCalls) => (env, calls) =>
-  runRanks(RANK, { size: 2, name: "timeCalls", args: { checkCalls, calls }, env });
+  runRanks(RANK, { size: 2, name: "timeCalls", args: { checkCalls, calls, cores: CORES }, env });
 
 /** @type {(samples: Micros[]) => Micros} */
 const medianOf = (samples) => ({

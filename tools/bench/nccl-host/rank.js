@@ -1,12 +1,20 @@
 // Rankwise's ranks in the benchmark of NCCL's host code.
+import { execFileSync } from "node:child_process";
 import { initProcessGroup } from "@rankwise/core";
 import { CudaTensor, nccl } from "@rankwise/nccl";
 import { measureExchanges } from "rankwise-test-utils/nccl-host/exchanges";
 
 /** @import { Micros } from "./jobs.js" */
 
-/** @type {(context: { args: { checkCalls: boolean, calls: number } }) => Promise<Micros>} */
-export async function timeCalls({ args: { checkCalls, calls } }) {
+/** @type {(context: { rank: number, args: { checkCalls: boolean, calls: number, cores: string[] } }) => Promise<Micros>} */
+export async function timeCalls({ rank, args: { checkCalls, calls, cores } }) {
+  execFileSync("taskset", [
+    "--all-tasks",
+    "--cpu-list",
+    "--pid",
+    `${cores[rank]}`,
+    `${process.pid}`,
+  ]);
   const world = await initProcessGroup({ backend: nccl({ checkCalls }) });
   const value = CudaTensor.zeros("float32", 1);
   const run = () => {
