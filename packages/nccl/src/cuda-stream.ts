@@ -47,6 +47,9 @@ export class CudaStream implements DeviceStream, Disposable {
     if (typeof options !== "object" || options === null) {
       throw invalidArgument(`CudaStream takes an options object, but got ${inspect(options)}`);
     }
+    for (const name in options) {
+      if (name !== "device") throw invalidArgument(`CudaStream has no option "${name}"`);
+    }
     const handle = wrapped.get(options);
     this.#isShared = handle !== undefined;
     [this.deviceIndex, this.#handle] = onDevice(options, (index) => [
@@ -58,14 +61,13 @@ export class CudaStream implements DeviceStream, Disposable {
 
   /** Another library's stream, which stays that library's to destroy. */
   static wrap(options: WrapStreamOptions): CudaStream {
-    const { handle, device } = options ?? {};
+    const { handle, ...own } = options ?? {};
     checkPointer("handle", handle);
     if (handle === PER_THREAD_STREAM) {
       throw invalidArgument(
         "the per-thread stream cannot be wrapped, since other threads launch too",
       );
     }
-    const own = { device };
     wrapped.set(own, handle);
     return new CudaStream(own);
   }

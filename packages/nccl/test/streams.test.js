@@ -60,6 +60,7 @@ test("a refused stream names its cause, and leaves the group usable", async () =
     perThread: refused(/per-thread stream cannot be wrapped/),
     foreignGpu: refused(/is no stream of GPU 0/),
     notAPointer: refused(/handle must be a pointer as a bigint/),
+    handleOption: refused(/has no option "handle"/),
     synchronize: refused(/has been disposed of/),
     afterwards: [2],
   });

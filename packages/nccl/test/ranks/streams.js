@@ -215,7 +215,7 @@ export async function eventIsNotRecorded(group) {
   const { code } = await outcome(() => alone.allGatherSingle(y, x, { stream }));
   const atRejection = valuesOf(y);
   stream.synchronize();
-  return [code, `${atRejection}` === `${valuesOf(y)}`];
+  return [code, atRejection.join() === valuesOf(y).join()];
 }
 
 export async function refusals(group) {
@@ -229,6 +229,7 @@ export async function refusals(group) {
     perThread: () => CudaStream.wrap({ handle: 2n }),
     foreignGpu: () => CudaStream.wrap({ handle: BigInt(doubles.foreignStream(3)) }),
     notAPointer: () => CudaStream.wrap({ handle: 0 }),
+    handleOption: () => new CudaStream({ handle: 0n }),
     synchronize: () => disposed.synchronize(),
   };
   const outcomes = {};
