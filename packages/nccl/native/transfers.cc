@@ -8,6 +8,15 @@
 #include "group.h"
 
 namespace rankwise {
+namespace {
+
+// So many eager bytes may be on their way to a peer, or wait there. That bounds its memory, and how
+// long a heartbeat can be stuck behind them.
+constexpr uint64_t kEagerWindow = 512 << 10;
+
+uint64_t costOf(const std::string& message) { return message.size() + 64; }
+
+}  // namespace
 
 Transfers::Transfers(Group& group)
     : group_(group), copies_(std::make_shared<Stream>(group.device())) {}
@@ -23,7 +32,6 @@ void Transfers::start(const std::shared_ptr<Job>& job) {
       largePeers.insert(part.peer);
     } else if (part.kind == Part::kEagerRecv) {
       eager_[part.peer].receives.push_back(each);
-      eager_[part.peer].unannouncedReceives++;
     } else {
       if (part.kind == Part::kEagerSend) eager_[part.peer].sends.push_back(each);
       firstStep.push_back(each);
@@ -76,11 +84,10 @@ bool Transfers::advance() {
 }
 
 void Transfers::advanceEager(int rank, EagerPeer& peer) {
-  auto& [credit, unannouncedReceives, sends, receives, messages] = peer;
-  if (const uint64_t count = std::exchange(unannouncedReceives, 0)) {
-    group_.send(rank, Group::Topic::kCredit, count);
-  }
-  for (; credit > 0 && !sends.empty() && sends.front().job->isReady; credit--, sends.pop_front()) {
+  auto& [inFlight, delivered, sends, receives, messages] = peer;
+  for (; inFlight < kEagerWindow && !sends.empty() && sends.front().job->isReady;
+       sends.pop_front()) {
+    inFlight += costOf(sends.front().part->message);
     group_.sendBytes(rank, Group::Topic::kEager, sends.front().part->message);
   }
   std::vector<JobPart> deliveries;
@@ -88,9 +95,12 @@ void Transfers::advanceEager(int rank, EagerPeer& peer) {
   for (; !messages.empty() && !receives.empty() && receives.front().job->isReady &&
          messages.front().size() == receives.front().part->messageBytes;
        messages.pop_front(), receives.pop_front()) {
+    delivered += costOf(messages.front());
     receives.front().part->message = std::move(messages.front());
     deliveries.push_back(std::move(receives.front()));
   }
+  if (delivered >= kEagerWindow / 4)
+    group_.send(rank, Group::Topic::kCredit, std::exchange(delivered, 0));
   if (!deliveries.empty()) launchParts(nullptr, std::move(deliveries));
 }
 

@@ -33,16 +33,17 @@ class Transfers final : Rendezvous::Listener {
   void onEagerMessage(int peer, std::string bytes) {
     eager_[peer].messages.push_back(std::move(bytes));
   }
-  void onCredit(int peer, uint64_t receives) { eager_[peer].credit += receives; }
+  void onCredit(int peer, uint64_t bytes) { eager_[peer].inFlight -= bytes; }
 
   bool holdsGroupComm() const { return rendezvous_.holdsGroupComm(); }
   bool usesGroupComm() const { return holdsGroupComm() || onGroupComm_ > 0; }
 
  private:
   struct EagerPeer {
-    // This many messages may go ahead of their receives, which bounds the receiver's memory.
-    uint64_t credit = 8;
-    uint64_t unannouncedReceives = 0;
+    // Bytes that have been sent, and that the peer has not said it has delivered.
+    uint64_t inFlight = 0;
+    // Bytes that have been delivered here, and that the peer has not been told of.
+    uint64_t delivered = 0;
     std::deque<JobPart> sends, receives;
     std::deque<std::string> messages;
   };

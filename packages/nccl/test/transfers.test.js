@@ -66,7 +66,7 @@ test("a waiting receive holds up no collective and no send", async () => {
   expect(await resultsOf("waitingReceiveHoldsUpNothing")).toEqual(Array(3).fill([3]));
 });
 
-test("two ranks may each send more small messages than a stream holds", async () => {
+test("two ranks may each send more small messages than the window holds", async () => {
   expect(await resultsOf("manyEagerSends")).toEqual([600, 600, 0]);
 });
 

@@ -54,7 +54,12 @@ void ControlStream::serve_outbound() {
 void ControlStream::fill() {
   incoming_.erase(incoming_.begin(), incoming_.begin() + std::exchange(taken_, 0));
   std::array<std::byte, 16 * tuning::KiB> block;
-  append(incoming_, ConstBytes(block).first(inbound_.read(block)));
+  // A data plane's messages can be long, but must not keep the other peers waiting.
+  for (int left = 16; left > 0; left--) {
+    const size_t count = inbound_.read(block);
+    append(incoming_, ConstBytes(block).first(count));
+    if (count < block.size()) break;
+  }
 }
 
 std::optional<ConstBytes> ControlStream::take(Time now) {

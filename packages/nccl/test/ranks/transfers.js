@@ -159,7 +159,7 @@ export async function waitingReceiveHoldsUpNothing(group) {
 
 export async function manyEagerSends(group) {
   if (group.rank === 2) return 0;
-  const x = Int32Array.of(0);
+  const x = new Int32Array(1000);
   for (; x[0] < 600; x[0]++) group.sendSync(x, 1 - group.rank);
   let inOrder = 0;
   for (let i = 0; i < 600; i++) {
