@@ -51,6 +51,7 @@ Comm::~Comm() {
   aborter_.join();
   thread_.join();
   if (originCleanup_.joinable()) originCleanup_.join();
+  setup_.origin.discard();
 }
 
 bool Comm::mayConnect(std::span<const JobPart> parts) const {
@@ -86,12 +87,11 @@ void Comm::run() {
 }
 
 void Comm::setUp() {
-  const auto& [future, lostRanks] = setup_.origin;
-  while (future.valid() &&
-         future.wait_for(std::chrono::milliseconds(5)) != std::future_status::ready) {
+  while (!setup_.origin.isKnownWithin(std::chrono::milliseconds(5))) {
     if (isAborted_) throw Stopped{};
   }
-  const std::shared_ptr<NcclComm> origin = originIfKnown();
+  const std::shared_ptr<NcclComm> origin = setup_.origin.get();
+  const std::vector<int>& lostRanks = setup_.origin.lostRanks;
   const bool fits = origin && (!lostRanks.empty() || origin->isAt(setup_.rank, setup_.size));
   const auto decision = bootstrap_.agree(setup_.rank, setup_.size, fits, setup_.send, isAborted_);
   if (!decision.hasOrigin) {
@@ -106,16 +106,6 @@ void Comm::setUp() {
   isReady_ = true;
 }
 
-std::shared_ptr<NcclComm> Comm::originIfKnown() const try {
-  const auto& future = setup_.origin.comm;
-  const bool isKnown =
-      future.valid() && future.wait_for(Clock::duration()) == std::future_status::ready;
-  return isKnown ? future.get() : nullptr;
-} catch (const std::future_error&) {
-  // A promise that was dropped.
-  return nullptr;
-}
-
 void Comm::abort(std::optional<Promise> successor) {
   isAborted_ = true;
   bell_.ring();
@@ -126,7 +116,7 @@ void Comm::end(std::optional<Promise> successor) {
   if (successor && isReady_ && nccl_->revoke()) return successor->set_value(nccl_);
   successor.reset();
   // A shrink waits in the origin, which NCCL also wants aborted first.
-  if (const auto origin = originIfKnown(); origin && !isReady_) origin->abort();
+  if (!isReady_ && setup_.origin.isKnownWithin({})) setup_.origin.discard();
   nccl_->abort();
 }
 

@@ -2,22 +2,14 @@
 // that can wait for other ranks: the set-up, and launches that may connect. Another aborts it.
 #pragma once
 
-#include <future>
 #include <unordered_set>
 
 #include "bootstrap.h"
 #include "job.h"
-#include "nccl_comm.h"
+#include "origin.h"
 #include "scheduler.h"
 
 namespace rankwise {
-
-// A communicator that a new group can have without a new id. It is null if there is none after all.
-struct Origin {
-  std::shared_future<std::shared_ptr<NcclComm>> comm;
-  // With any, `comm` is a failed group's, to be shrunk. Otherwise it was split off for this group.
-  std::vector<int> lostRanks;
-};
 
 class Comm {
  public:
@@ -61,7 +53,6 @@ class Comm {
  private:
   void run();
   void setUp();
-  std::shared_ptr<NcclComm> originIfKnown() const;
   void end(std::optional<Promise> successor);
 
   Device& device_;

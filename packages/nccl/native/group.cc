@@ -214,10 +214,11 @@ void Group::close() {
     aborter_.join();
     {
       Scheduler::Lock lock = scheduler().lock();
-      const auto kept = std::tuple(std::move(revoked_), std::move(origin_), std::move(splits_),
-                                   std::move(prepared_));
+      const Origin origin = std::move(origin_);
+      const auto kept = std::tuple(std::move(revoked_), std::move(splits_), std::move(prepared_));
       // Freeing these can wait for other groups' kernels.
       lock.unlock();
+      origin.discard();
     }
     device_.emptyCaches();
     control_->closed(control_);

@@ -45,6 +45,21 @@ export const ofAnUnusedGroup = splitting(() => ({ color: 0 }), { isParentUsed: f
 
 export const neverUsed = making((g) => g.split({ color: 0 }).then(() => []));
 
+// The split waits its turn behind a first call, and then under a kernel that waits for the parent.
+export async function closedBeforeItIsMade(group, world) {
+  const [x, y, unused] = [filled(1, 1), filled(1, 1), await world.newGroup(world.ranks)];
+  await group.allReduce(x);
+  await world.allReduce(y);
+  const isLate = world.rank === 3;
+  const calls = isLate ? [] : [unused.allReduce(filled(1, 0)), world.allReduce(y)];
+  const closing = (await group.split({ color: 0 })).close();
+  await group.allReduce(x);
+  if (isLate) calls.push(unused.allReduce(filled(1, 0)), world.allReduce(y));
+  await Promise.all([...calls, closing]);
+  await unused.close();
+  return x.download()[0];
+}
+
 // Rank 0 makes its sub-group only after a later collective, and the others before it.
 export const awaitedLater = making(async (g) => {
   const child = g.split({ color: 0 });
