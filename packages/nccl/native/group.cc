@@ -215,7 +215,8 @@ void Group::close() {
     {
       Scheduler::Lock lock = scheduler().lock();
       const Origin origin = std::move(origin_);
-      const auto kept = std::tuple(std::move(revoked_), std::move(splits_), std::move(prepared_));
+      const auto kept = std::tuple(std::move(revoked_), std::move(splits_), std::move(cleanups_),
+                                   std::move(prepared_));
       // Freeing these can wait for other groups' kernels.
       lock.unlock();
       origin.discard();

@@ -91,6 +91,7 @@ class Group final : public Owner, public std::enable_shared_from_this<Group> {
 
   Origin origin_;
   std::map<uint32_t, Origin> splits_;
+  std::shared_ptr<Cleanups> cleanups_ = std::make_shared<Cleanups>();
   uint32_t lastSplit_ = 0;
   int unfinishedSplits_ = 0;
   // For the survivors of a failure.

@@ -87,7 +87,8 @@ uint32_t Group::split(int color, int key) {
   if (isStopped || !hasCalledCollective_ || (shares && std::atoi(shares) != 0)) return 0;
   const auto launch = std::make_shared<Split>(*this, color, key);
   lastSplit_++;
-  if (color != NCCL_SPLIT_NOCOLOR) splits_[lastSplit_].comm = launch->child->get_future();
+  if (color != NCCL_SPLIT_NOCOLOR)
+    splits_[lastSplit_] = {.comm = launch->child->get_future(), .parentsCleanups = cleanups_};
   unfinishedSplits_++;
   scheduler().add(groupComm().queue, launch);
   scheduler().wake();

@@ -2,7 +2,7 @@
 #include <utility>
 
 #include "bindings.h"
-#include "device.h"
+#include "scheduler.h"
 
 namespace rankwise {
 namespace {
@@ -11,6 +11,8 @@ struct Handle {
   std::shared_ptr<Memory> memory;
   // What the garbage collector has been told that the handle weighs.
   int64_t weight;
+  // Kernels keep the memory after the handle has let go of it.
+  const std::weak_ptr<Memory> observed = memory;
 
   void letGo(Napi::Env env) {
     if (!memory) return;
@@ -56,6 +58,15 @@ Napi::Value wrap(Arguments in) {
 
 void dispose(Arguments in) { handleOf(in[0]).letGo(in.Env()); }
 
+Napi::Value hasPendingKernel(Arguments in) {
+  const auto memory = handleOf(in[0]).observed.lock();
+  if (!memory) return Napi::Boolean::New(in.Env(), false);
+  Scheduler::Lock lock = memory->device.scheduler().lock();
+  const bool isPending = memory->lastKernel && memory->lastKernel->state != Launch::State::kDone;
+  lock.unlock();
+  return Napi::Boolean::New(in.Env(), isPending);
+}
+
 void upload(Arguments in) {
   Memory& memory = *memoryOf(in[0]);
   memory.device.upload(memory, integer(in[1]), dataOf(in[2]), integer(in[3]));
@@ -78,6 +89,7 @@ void exportMemory(Napi::Object exports) {
   EXPORT(allocate);
   EXPORT(wrap);
   EXPORT(dispose);
+  EXPORT(hasPendingKernel);
   EXPORT(upload);
   EXPORT(download);
 }

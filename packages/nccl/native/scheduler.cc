@@ -21,8 +21,8 @@ thread_local std::optional<Device::Scope> callersScope;
 
 bool hasError(const Launch& launch) { return launch.error && !launch.error->empty(); }
 
-// Leaves only what there is still to wait for, and of each stream only the latest. A cancelled
-// launch stands for those that it would have followed.
+// Leaves only errors and what there is still to wait for. A stream's latest launch stands for its
+// earlier ones, and a cancelled launch for those that it would have followed.
 void simplify(Launches& launches) {
   const auto isOver = [](const auto& launch) { return launch->state >= State::kDone; };
   if (std::ranges::none_of(launches, isOver)) return;
@@ -32,7 +32,9 @@ void simplify(Launches& launches) {
     if (launch->state == State::kCancelled)
       std::ranges::copy(launch->after, std::back_inserter(left));
     if (isOver(launch) && !hasError(*launch)) continue;
-    const auto other = std::ranges::find(launches, launch->stream, &Launch::stream);
+    const auto other = std::ranges::find_if(launches, [&](const auto& each) {
+      return each->stream == launch->stream && each->error == launch->error;
+    });
     if (other == launches.end()) {
       launches.push_back(launch);
     } else if ((*other)->sequence < launch->sequence) {

@@ -12,11 +12,6 @@ struct Kernel {
   CUfunction function;
 };
 
-struct Running {
-  Device& device;
-  std::shared_ptr<Launch> launch;
-};
-
 class KernelLaunch : public Launch {
  public:
   KernelLaunch(std::shared_ptr<Stream> stream, CUfunction function, Napi::Uint32Array shape,
@@ -116,22 +111,6 @@ void launchKernel(Arguments in) {
   scheduler.throwIfRefused(*launch);
 }
 
-Napi::Value lastKernelOf(Arguments in) {
-  const Memory& memory = *memoryOf(in[0]);
-  Scheduler::Lock lock = memory.device.scheduler().lock();
-  const Running running{memory.device, memory.lastKernel};
-  lock.unlock();
-  return external(in.Env(), running);
-}
-
-Napi::Value hasEnded(Arguments in) {
-  const auto& [device, launch] = *in[0].As<Napi::External<Running>>().Data();
-  Scheduler::Lock lock = device.scheduler().lock();
-  const bool isDone = launch->state == Launch::State::kDone;
-  lock.unlock();
-  return Napi::Boolean::New(in.Env(), isDone);
-}
-
 }  // namespace
 
 std::shared_ptr<Stream> streamOf(const Napi::Value& handle) {
@@ -149,8 +128,6 @@ void exportStreams(Napi::Object exports) {
   EXPORT(computeCapability);
   EXPORT(loadKernel);
   EXPORT(launchKernel);
-  EXPORT(lastKernelOf);
-  EXPORT(hasEnded);
 }
 
 }  // namespace rankwise

@@ -67,6 +67,7 @@ void Transfers::launchFirstStep(const std::shared_ptr<Job>& job, std::vector<Job
                        });
     if (isEmpty && !waits) return launch->retire(true);
     launch->stream = waits ? streamToWaitOn(job->parts[0]) : copies_;
+    launch->stream->append(launch);
   }
   group_.scheduler().add(launch->stream->queue, launch);
 }
@@ -107,6 +108,7 @@ void Transfers::advanceEager(int rank, EagerPeer& peer) {
 void Transfers::launchParts(Comm* comm, std::vector<JobPart> parts) {
   const auto stream = comm ? comm->stream : copies_;
   const auto launch = std::make_shared<JobLaunch>(group_, stream, comm, parts);
+  stream->append(launch);
   for (const auto& [job, part] : parts) {
     if (!job->join) continue;
     job->join->follow(launch);

@@ -33,6 +33,8 @@ interface Addon {
   /** Throws a RangeError if those bytes are not plain device memory. */
   wrap(address: bigint, bytes: number, stream: bigint | undefined): Memory;
   dispose(handle: MemoryHandle): void;
+  /** Whether a kernel that was given the memory has yet to end. It may be asked after `dispose`. */
+  hasPendingKernel(handle: MemoryHandle): boolean;
   upload(handle: MemoryHandle, offset: number, source: ArrayBufferView, bytes: number): void;
   download(handle: MemoryHandle, offset: number, target: ArrayBufferView, bytes: number): void;
 
@@ -60,10 +62,6 @@ interface Addon {
     offsets: Uint32Array,
     memories: readonly MemoryHandle[],
   ): void;
-
-  /** The latest kernel that the memory was given to, for `hasEnded`. */
-  lastKernelOf(memory: MemoryHandle): object;
-  hasEnded(kernel: object): boolean;
 
   /** With a `heartbeatTimeoutMs` of 0, the control plane keeps its own. */
   createGroup(

@@ -24,6 +24,7 @@ test.each([
   ["ofAnUnusedGroup", () => ({ members: [ALL], splits: 0, inits: 1 })],
   ["neverUsed", () => ({ members: [], splits: 1, inits: 0 })],
   ["closedBeforeItIsMade", () => 16],
+  ["closedWhileItsSplitIsStuck", () => "ERR_DIST_TIMEOUT"],
   ["awaitedLater", () => ({ members: [ALL], splits: 1, inits: 0 })],
 ])("%s", async (name, expected) => {
   expect(await resultsOf(name)).toEqual(ALL.map(expected));

@@ -41,6 +41,11 @@ test("a wrapped tensor's owner is collected only after its kernel", async () => 
   expect((await resultsOf("ownerOutlivesItsKernel"))[0]).toBe(false);
 });
 
+test("a loop that never yields reuses the events of its kernels on wrapped memory", async () => {
+  // At most as many as one stream's launches that have yet to be retired.
+  expect((await resultsOf("kernelsOnWrappedMemoryInALoop"))[0]).toBeLessThanOrEqual(256);
+});
+
 test("a stream goes on after a call on it has failed", async () => {
   expect((await resultsOf("afterAFailedCall"))[0]).toEqual(["ERR_DIST_ABORTED", [1]]);
 });
@@ -48,6 +53,11 @@ test("a stream goes on after a call on it has failed", async () => {
 test("a kernel that is refused after its launch() has returned fails what waits for it, once", async () => {
   const [result] = await resultsOf("deferredKernelFails");
   expect(result).toEqual([failed("BACKEND", /cuLaunchKernel failed with CUDA error 701/), [2]]);
+});
+
+test("a call that waits for two refused kernels fails, even after one's error was thrown", async () => {
+  const [result] = await resultsOf("twoDeferredKernelsFail");
+  expect(result).toEqual([failed("BACKEND", /error 702/), failed("BACKEND", /error 701/)]);
 });
 
 test("a refused stream names its cause, and leaves the group usable", async () => {

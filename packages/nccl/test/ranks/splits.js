@@ -1,6 +1,6 @@
 // How the sub-groups of four ranks get their communicators.
 import { controls } from "rankwise-test-utils/nccl-doubles";
-import { filled, growth, until } from "./helpers.js";
+import { filled, growth, outcome, until } from "./helpers.js";
 
 const doubles = controls();
 
@@ -58,6 +58,18 @@ export async function closedBeforeItIsMade(group, world) {
   await Promise.all([...calls, closing]);
   await unused.close();
   return x.download()[0];
+}
+
+// Rank 3 never enters ncclCommSplit, so the others stay there until the parent is aborted.
+export async function closedWhileItsSplitIsStuck(group) {
+  await group.allReduce(filled(1, 0));
+  if (group.rank === 3) process.env.NCCL_COMM_SPLIT_SHARE_RESOURCES = "1";
+  const [unused, used] = [await group.split({ color: 0 }), await group.split({ color: 0 })];
+  delete process.env.NCCL_COMM_SPLIT_SHARE_RESOURCES;
+  await unused.close();
+  const { code } = await outcome(() => used.allReduce(filled(1, 0), { timeoutMs: 200 }));
+  await used.close();
+  return code;
 }
 
 // Rank 0 makes its sub-group only after a later collective, and the others before it.

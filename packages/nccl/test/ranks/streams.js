@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 import { setTimeout } from "node:timers/promises";
 import { CudaKernel, CudaStream, CudaTensor } from "@rankwise/nccl";
 import { controls } from "rankwise-test-utils/nccl-doubles";
-import { filled, outcome, valuesOf } from "./helpers.js";
+import { filled, growth, outcome, until, valuesOf } from "./helpers.js";
 
 const doubles = controls();
 const LARGE = 100_000;
@@ -148,6 +148,33 @@ export async function deferredKernelFails(group, world) {
   return [download, valuesOf(y)];
 }
 
+// Each of three streams waits for a message, which rank 1 sends when rank 0 asks for it.
+export async function twoDeferredKernelsFail(group, world) {
+  const alone = await group.newGroup([group.rank]);
+  const [x, y] = [filled(4, 0), filled(4, 0)];
+  const streams = [0, 1, 2].map(() => new CudaStream());
+  if (group.rank === 1) {
+    for (const _ of streams) await world.recvObject(0).then(() => group.send(x, 0));
+    return;
+  }
+  const receives = streams.map((stream) => group.recv(filled(4, 0), 1, { stream }));
+  add(x, 1, streams[0]);
+  add(y, 1, streams[1]);
+  const gathering = outcome(() => alone.allGatherSingle(y, x, { stream: streams[2] }));
+  for (const [index, error] of [701, 702].entries()) {
+    const launches = doubles.counter("cuLaunchKernel");
+    doubles.inject("cuLaunchKernel", error);
+    await world.sendObject("next", 1);
+    await receives[index];
+    await until(() => doubles.counter("cuLaunchKernel") > launches);
+  }
+  await setTimeout(20);
+  const download = await outcome(() => y.download());
+  await world.sendObject("next", 1);
+  await receives[2];
+  return [download, await gathering];
+}
+
 // Rank 1 replies only to the second send, and the first, to rank 0 itself, waits for that reply.
 export async function sendsWaitApart(group) {
   const [small, large] = [filled(4, 1), filled(LARGE, 1)];
@@ -185,6 +212,18 @@ export async function ownerOutlivesItsKernel(group, world) {
   await receiving;
   while (!(await isCollected())) continue;
   return early;
+}
+
+export async function kernelsOnWrappedMemoryInALoop() {
+  const owner = filled(4, 0);
+  const x = CudaTensor.wrap({ address: owner.address, dtype: "float32", length: 4, owner });
+  const { events } = await growth(doubles, ["events"], () => {
+    for (let i = 0; i < 1000; i++) {
+      add(x, 1);
+      x.download();
+    }
+  });
+  return events;
 }
 
 export async function manyGroupsOnOneStream(_, world) {
