@@ -31,7 +31,7 @@ test.each([
   ["test", "packages/autograd/test/checks.js", "autograd tools"],
   ["test", "packages/core/test/open.js", "core tools"],
   ["test", "packages/launcher/bin/rankwise.js", "autograd examples launcher tools"],
-  ["test", "packages/nccl/native/abi.h", "autograd examples nccl tools"],
+  ["test", "packages/nccl/native/abi.h", "autograd examples nccl test-utils tools"],
   ["test", "packages/store/CMakeLists.txt", ALL.replace(" test-utils", "")],
   ["test", "docs/api.md", "examples tools"],
   ["test", "README.md", "tools"],
