@@ -1,11 +1,11 @@
 // Opens the two libraries and words their errors.
 #include "api.h"
 
-#include <dlfcn.h>
-
 #include <cstdlib>
 #include <mutex>
 #include <stdexcept>
+
+#include "dynamic_library.h"
 
 namespace rankwise {
 namespace {
@@ -14,24 +14,6 @@ namespace {
 constexpr int kOldestNccl = 21900;
 
 std::mutex loading;
-
-// Never closed: neither library can be unloaded safely.
-void* openLibrary(const char* path) {
-  void* library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
-  if (!library) throw std::runtime_error(dlerror());
-  return library;
-}
-
-template <typename Function>
-void lookUp(void* library, const char* name, Function*& function) {
-  function = reinterpret_cast<Function*>(dlsym(library, name));
-}
-
-template <typename Function>
-void resolve(void* library, const char* name, Function*& function) {
-  lookUp(library, name, function);
-  if (!function) throw std::runtime_error(std::string("it has no function ") + name);
-}
 
 std::string versionText(int code) {
   const int scale = code < 10000 ? 1000 : 10000;

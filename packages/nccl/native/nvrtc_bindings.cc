@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "bindings.h"
+#include "dynamic_library.h"
 #include "nvrtc_abi.h"
 
 namespace rankwise {
@@ -41,12 +42,9 @@ void loadNvrtc(const std::string& path) {
   static std::mutex mutex;
   const std::lock_guard lock(mutex);
   if (nvrtc.nvrtcVersion) return;
-  void* library = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
-  if (!library) throw std::runtime_error(dlerror());
+  void* library = openLibrary(path.c_str());
   NvrtcApi api;
-#define X(name, ...)                                                      \
-  api.name = reinterpret_cast<decltype(api.name)>(dlsym(library, #name)); \
-  if (!api.name) throw std::runtime_error("it has no function " #name);
+#define X(name, ...) resolve(library, #name, api.name);
   RANKWISE_NVRTC_FUNCTIONS(X)
 #undef X
   nvrtc = api;
