@@ -19,7 +19,7 @@ const program = new Command("rankwise")
 addRunFlags(program.command("run"))
   .description("start a job's workers on this node, and supervise them")
   .argument("<script>", "a JavaScript, TypeScript or Python script, or any program")
-  .argument("[args...]", "passed to every worker")
+  .argument("[args...]", "passed to the script's workers")
   .passThroughOptions()
   .action(async (script: string, args: string[], flags: RunFlags) => {
     const config = jobConfig(script, args, flags);

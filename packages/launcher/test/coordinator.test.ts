@@ -14,10 +14,11 @@ function job(minNodes, maxNodes, maxRestarts = 0, onFailure = "stop") {
     onFailure,
     rendezvous: { ...ONE_HOST, minNodes, maxNodes },
   };
-  const coordinator = new Coordinator(config, () => Promise.resolve(1));
+  const coordinator = new Coordinator(config, async (needsToken) => ({ port: 1, needsToken }));
   return function join(host) {
     const orders = [];
-    const member = { node: { host, nprocs: 1 }, send: (order) => orders.push(order) };
+    const programs = [{ nprocs: 1, isNode: host !== "python" }];
+    const member = { node: { host, programs }, send: (order) => orders.push(order) };
     const report = (message) => coordinator.receive(member, message);
     coordinator.join(member);
     return {
@@ -158,3 +159,17 @@ test("a node that arrives before a newcomer is known to have joined is added onc
   a.joinGroup("3");
   expect([c.orders(), successor.orders()]).toEqual([[], ["add"]]);
 });
+
+test.each([
+  ["a", [[], ["add"]]],
+  ["python", [["add"], ["add"]]],
+])(
+  "a node that is not all Node is added only to workers with an open store (%s)",
+  async (first, orders) => {
+    const join = job(1, 3, 0, "replace");
+    const running = join(first);
+    await pass(5_000);
+    running.joinGroup("0");
+    expect([join("python"), join("b")].map((node) => node.orders())).toEqual(orders);
+  },
+);

@@ -17,8 +17,7 @@ test.each(["-", "_"])("every flag is understood when spelled with %s", (separato
     "--max-restarts 2 --role r --log-dir d --local-ranks-filter 0,2 --shutdown-timeout 0.5 " +
     "--on-failure continue --inspect-rank 5 --inspect-port 9";
   expect(parse(flags.replaceAll(/(?<=\w)-/g, separator))).toMatchObject({
-    nprocs: 4,
-    role: "r",
+    programs: [{ nprocs: 4, role: "r" }],
     runId: "x",
     localAddr: "b",
     maxRestarts: 2,
@@ -51,7 +50,7 @@ test.each([
 test("PET_ variables stand in for flags", () => {
   vi.stubEnv("PET_NPROC_PER_NODE", "3").stubEnv("PET_MAX_RESTARTS", "5");
   onTestFinished(() => void vi.unstubAllEnvs());
-  expect(parse("--max_restarts 1")).toMatchObject({ nprocs: 3, maxRestarts: 1 });
+  expect(parse("--max_restarts 1")).toMatchObject({ programs: [{ nprocs: 3 }], maxRestarts: 1 });
 });
 
 test.each([

@@ -1,11 +1,19 @@
 // The flags of `rankwise run`: torchrun's in both its spellings, our own, and the ones we refuse.
 import { Option, type Command } from "commander";
-import { DEFAULT_SHUTDOWN_TIMEOUT_MS, type JobConfig } from "../job/config.js";
+import { DEFAULT_ROLE, DEFAULT_SHUTDOWN_TIMEOUT_MS, type JobConfig } from "../job/config.js";
 import * as values from "./values.js";
 
-export interface RunFlags {
-  nnodes?: ReturnType<typeof values.nodeRange>;
+/** The flags that each program of a job has for itself. */
+export interface ProgramFlags {
   nprocPerNode: number;
+  role: string;
+  python: boolean;
+  node: boolean;
+}
+
+export interface RunFlags extends ProgramFlags {
+  multiProgram?: boolean;
+  nnodes?: ReturnType<typeof values.nodeRange>;
   nodeRank?: number;
   masterAddr?: string;
   masterPort?: number;
@@ -18,14 +26,11 @@ export interface RunFlags {
   maxRestarts: number;
   onFailure: JobConfig["onFailure"];
   shutdownTimeout: number;
-  role: string;
   logDir?: string;
   redirects?: ReturnType<typeof values.streams>;
   tee?: ReturnType<typeof values.streams>;
   localRanksFilter?: number[];
   trace?: string;
-  python: boolean;
-  node: boolean;
   inspectRank?: number;
   inspectPort: number;
 }
@@ -65,14 +70,22 @@ function valued(flags: string, description: string, parse: (text: string) => unk
   return flag.env(`PET_${flag.name().replaceAll("-", "_").toUpperCase()}`).argParser(parse);
 }
 
+const programFlags = (): Option[] => [
+  valued("--nproc-per-node <n>", "workers here: N, auto, cpu or gpu", values.workerCount).default(
+    1,
+  ),
+  valued("--role <name>", "the workers' ROLE_NAME").default(DEFAULT_ROLE),
+  new Flag("--no-node", "run the script as a program, whatever its extension"),
+  new Flag("--no-python", "the same, as torchrun spells it"),
+];
+
 const runFlags = (): Record<string, Option[]> => ({
   "Workers:": [
-    valued("--nproc-per-node <n>", "workers here: N, auto, cpu or gpu", values.workerCount).default(
-      1,
+    ...programFlags(),
+    new Flag(
+      "--multi-program",
+      'a lone ":" starts another program, which takes the four flags above',
     ),
-    valued("--role <name>", "the workers' ROLE_NAME").default("default"),
-    new Flag("--no-node", "run the script as a program, whatever its extension"),
-    new Flag("--no-python", "the same, as torchrun spells it"),
     new Flag("--inspect-rank <rank>", "pause this rank until a debugger attaches").argParser(
       values.count,
     ),
@@ -124,11 +137,28 @@ export function addRunFlags(command: Command): Command {
   for (const [heading, flags] of Object.entries(runFlags())) {
     for (const flag of flags) command.addOption(flag.helpGroup(heading));
   }
-  for (const [name, advice] of Object.entries(REFUSED)) {
-    const flag = new Flag(`${name} [value]`).hideHelp();
-    command.addOption(flag).on(`option:${flag.name()}`, () => {
-      command.error(`error: torchrun's ${flag.long} is not supported: ${advice}`);
-    });
+  return refuseTorchrunFlags(command);
+}
+
+/** The flags that may follow a `:`. The `PET_` variables are the first program's, so none is read. */
+export function addProgramFlags(command: Command, jobRole: string): Command {
+  const own = programFlags();
+  for (const flag of own) command.addOption(Object.assign(flag, { envVar: undefined }));
+  for (const { flags, long } of Object.values(runFlags()).flat()) {
+    if (own.some((flag) => flag.long === long)) continue;
+    const message = `${long} is a flag of the whole job: put it before the first script`;
+    refuse(command, flags.replace(/ <.*/, ""), () => message);
   }
+  return refuseTorchrunFlags(command).setOptionValue("role", jobRole);
+}
+
+function refuseTorchrunFlags(command: Command): Command {
+  for (const [name, advice] of Object.entries(REFUSED))
+    refuse(command, name, (flag) => `torchrun's ${flag.long} is not supported: ${advice}`);
   return command;
+}
+
+function refuse(command: Command, name: string, why: (flag: Flag) => string): void {
+  const flag = new Flag(`${name} [value]`).hideHelp();
+  command.addOption(flag).on(`option:${flag.name()}`, () => command.error(`error: ${why(flag)}`));
 }

@@ -1,28 +1,22 @@
 // Makes one job out of the flags of `rankwise run`, and refuses the flags that contradict each other.
 import { LaunchError } from "../errors.js";
-import { commandFor, programCommand } from "../job/command.js";
-import { isElastic, ONE_HOST, oneHostJob } from "../job/config.js";
+import { byLocalRank, isElastic, ONE_HOST, oneHostJob } from "../job/config.js";
 import type { JobConfig, RendezvousConfig } from "../job/config.js";
 import type { RunFlags } from "./flags.js";
+import { parsePrograms, type ScriptProgram } from "./programs.js";
 
 const DEFAULT_PORTS = { static: 29_500, c10d: 29_400 };
 
 export function jobConfig(script: string, args: readonly string[], flags: RunFlags): JobConfig {
   const rendezvous = rendezvousConfig(flags);
-  const command = (flags.node && flags.python ? commandFor : programCommand)(script, args);
-  const defaults = oneHostJob(command, flags.nprocPerNode);
+  const programs = parsePrograms([script, ...args], flags);
+  const defaults = oneHostJob(programs);
   const isOneNode = rendezvous.maxNodes === 1;
 
-  const { inspectRank, inspectPort, nprocPerNode } = flags;
-  if (inspectRank !== undefined && !command.isNode) {
-    throw new LaunchError(`--inspect-rank needs a Node script, and ${script} is not one`);
-  }
-  if (inspectRank !== undefined && isOneNode && inspectRank >= nprocPerNode) {
-    throw new LaunchError(`--inspect-rank ${inspectRank} is not among the ${nprocPerNode} ranks`);
-  }
+  const { inspectRank, inspectPort } = flags;
+  if (inspectRank !== undefined) checkInspectRank(inspectRank, programs, rendezvous);
   return {
     ...defaults,
-    role: flags.role,
     runId: flags.rdzvId ?? (isOneNode ? defaults.runId : "none"),
     maxRestarts: flags.maxRestarts,
     onFailure: flags.onFailure,
@@ -37,6 +31,24 @@ export function jobConfig(script: string, args: readonly string[], flags: RunFla
     },
     rendezvous,
   };
+}
+
+function checkInspectRank(
+  rank: number,
+  programs: ScriptProgram[],
+  rendezvous: RendezvousConfig,
+): void {
+  const workers = byLocalRank(programs);
+  // The coordinator's ranks start at 0. Another node learns its own when the workers start.
+  const known = rendezvous.isHost ? workers[rank] : undefined;
+  const candidates = known ? [known] : programs;
+  if (!candidates.some(({ command }) => command.isNode)) {
+    const scripts = candidates.map(({ script }) => script).join(" or ");
+    throw new LaunchError(`--inspect-rank needs a Node script, and ${scripts} is not one`);
+  }
+  if (rendezvous.maxNodes === 1 && !known) {
+    throw new LaunchError(`--inspect-rank ${rank} is not among the ${workers.length} ranks`);
+  }
 }
 
 function rendezvousConfig(flags: RunFlags): RendezvousConfig {

@@ -3,8 +3,9 @@ import type { Store } from "@rankwise/store";
 import { silenceLimitMs, type RendezvousConfig } from "../job/config.js";
 import { nodeFailure } from "../job/failure.js";
 import type { Coordinator } from "./coordinator.js";
-import { COORDINATOR, push, consume, type ToCoordinator, type ToNode } from "./queues.js";
+import { COORDINATOR, push, consume, queueKey, type ToCoordinator, type ToNode } from "./queues.js";
 import type { NodeHandle, NodeInfo } from "./protocol.js";
+import { refuseOlderLaunchers } from "./versions.js";
 
 interface RemoteNode extends NodeHandle {
   missedHeartbeats: number;
@@ -25,7 +26,10 @@ export class CoordinatorServer {
     this.#coordinator = coordinator;
     this.#own = own;
     this.#heartbeat = setInterval(() => this.#beat(config), config.heartbeatMs);
-    void consume(store, COORDINATOR, (message) => this.#receive(message as ToCoordinator));
+    void consume(store, queueKey(COORDINATOR), (message) =>
+      this.#receive(message as ToCoordinator),
+    );
+    refuseOlderLaunchers(store, own.host);
   }
 
   /** Waits until every node has received its final instruction or has fallen silent. */

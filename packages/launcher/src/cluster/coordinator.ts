@@ -4,7 +4,7 @@ import { messageOf } from "../errors.js";
 import { isElastic, type JobConfig } from "../job/config.js";
 import { describeFailure, nodeFailure, rootCause } from "../job/failure.js";
 import type { Failure } from "../job/failure.js";
-import { localRanksOf } from "./protocol.js";
+import { canPresentToken, localRanksOf, type WorkerStore } from "./protocol.js";
 import type { FinalInstruction, Generation, NodeHandle, Report, WorkerReport } from "./protocol.js";
 import { Supervisor } from "./supervisor.js";
 
@@ -24,9 +24,12 @@ interface GenerationState {
   readonly vacancies: { handle: NodeHandle; localRank: number; rank: number }[];
   /** Left out if a failure stops the generation. */
   supervisor: Supervisor | undefined;
-  storePort?: number;
+  store?: WorkerStore;
   stoppedFor?: "failure" | "growth";
 }
+
+/** Readies an empty store for a generation's workers. */
+type OpenStore = (mayNeedToken: boolean) => Promise<WorkerStore>;
 
 function unsupervise(generation: GenerationState): void {
   generation.supervisor?.close();
@@ -35,7 +38,7 @@ function unsupervise(generation: GenerationState): void {
 
 export class Coordinator {
   readonly #config: JobConfig;
-  readonly #openStore: () => Promise<number>;
+  readonly #openStore: OpenStore;
   /** In order of arrival, so the first is the coordinator's own node. */
   readonly #handles: NodeHandle[] = [];
   #joinBy: Deadline | undefined;
@@ -46,8 +49,7 @@ export class Coordinator {
   #restarts = 0;
   #finish: FinalInstruction | undefined;
 
-  /** `openStore` readies an empty store for a generation's workers and gives its port. */
-  constructor(config: JobConfig, openStore: () => Promise<number>) {
+  constructor(config: JobConfig, openStore: OpenStore) {
     this.#config = config;
     this.#openStore = openStore;
   }
@@ -128,14 +130,14 @@ export class Coordinator {
     const current: GenerationState = { handles, running, failures: [], vacancies: [], supervisor };
     for (const handle of handles) supervisor?.add(handle, localRanksOf(handle.node), false);
     this.#current = current;
-    this.#openStore().then(
-      (storePort) => {
+    this.#openStore(handles.every(({ node }) => canPresentToken(node))).then(
+      (store) => {
         if (this.#finish) return;
         if (current.stoppedFor) {
           current.running = [];
           return this.#concludeIfIdle(current);
         }
-        current.storePort = storePort;
+        current.store = store;
         for (const handle of handles) {
           handle.send({ type: "start", generation: this.#describe(current, handle) });
         }
@@ -144,12 +146,12 @@ export class Coordinator {
     );
   }
 
-  #describe({ handles, storePort }: GenerationState, handle: NodeHandle): Generation {
+  #describe({ handles, store }: GenerationState, handle: NodeHandle): Generation {
     return {
       restarts: this.#restarts,
-      nodes: handles.map(({ node: { nprocs, role } }) => ({ nprocs, role })),
+      nodes: handles.map(({ node: { programs } }) => ({ programs })),
       groupRank: handles.indexOf(handle),
-      storePort: storePort!,
+      store: store!,
     };
   }
 
@@ -210,7 +212,7 @@ export class Coordinator {
     handle.send({ type: "add", generation: this.#describe(current, handle), localRanks });
   }
 
-  /** Gives the running generation's free places to nodes that have none. Tells whether all have one. */
+  /** Gives the running generation's free places to nodes that have none. Tells whether there were enough. */
   #addNodes(): boolean {
     const current = this.#current;
     if (!current || !this.#takesNewcomers(current)) return false;
@@ -220,6 +222,11 @@ export class Coordinator {
       const lost = handles.findIndex((each) => !this.has(each));
       const place = handle.node.nodeRank ?? (lost >= 0 ? lost : handles.length);
       if (place >= rendezvous.maxNodes) return false;
+      if (current.store?.needsToken && !canPresentToken(handle.node)) {
+        const text = "the running workers' store needs the token, which only Node can present";
+        handle.send({ type: "notice", text: `${text}; standing by until all restart` });
+        continue;
+      }
       const news = `adding the workers of ${handle.node.host}`;
       if (isElastic(rendezvous)) this.#tell(news);
       else if (!this.#restart(news)) {

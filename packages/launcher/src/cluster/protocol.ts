@@ -1,24 +1,36 @@
 // What the launchers of a job say to its coordinator, and what it says to them.
+import { byLocalRank } from "../job/config.js";
 import type { Failure } from "../job/failure.js";
+
+export interface ProgramInfo {
+  readonly nprocs: number;
+  readonly role: string;
+  readonly isNode: boolean;
+}
 
 export interface NodeInfo {
   /** Stays the same for the life of a launcher, however often it reconnects. */
   readonly id: string;
   readonly host: string;
   readonly nodeRank?: number | undefined;
-  readonly nprocs: number;
-  readonly role: string;
+  readonly programs: readonly ProgramInfo[];
   /** The flags, by name, that every node must give alike. */
   readonly agreed: Readonly<Record<string, string>>;
+}
+
+/** The store at which a generation's workers meet. */
+export interface WorkerStore {
+  readonly port: number;
+  readonly needsToken: boolean;
 }
 
 /** One start of all the job's workers, as one node sees it. */
 export interface Generation {
   readonly restarts: number;
-  readonly nodes: readonly Pick<NodeInfo, "nprocs" | "role">[];
+  readonly nodes: readonly Pick<NodeInfo, "programs">[];
   /** This node's index in `nodes`. */
   readonly groupRank: number;
-  readonly storePort: number;
+  readonly store: WorkerStore;
 }
 
 /** How often a launcher checks whether its workers are frozen. */
@@ -80,9 +92,8 @@ export interface CoordinatorLink {
   close(): Promise<void>;
 }
 
-export const localRanksOf = ({ nprocs }: Pick<NodeInfo, "nprocs">): number[] => [
-  ...Array(nprocs).keys(),
-];
+export const localRanksOf = ({ programs }: NodeInfo): number[] => [...byLocalRank(programs).keys()];
 
-export const countWorkers = (nodes: Generation["nodes"]): number =>
-  nodes.reduce((sum, { nprocs }) => sum + nprocs, 0);
+/** Only Node workers can present a token to a store: PyTorch's client cannot. */
+export const canPresentToken = ({ programs }: NodeInfo): boolean =>
+  programs.every(({ isNode }) => isNode);

@@ -2,8 +2,12 @@
 import type { Store } from "@rankwise/store";
 import type { NodeInfo, Instruction, Report } from "./protocol.js";
 
+/** Rises with any change to the messages. versions.ts says what must stay the same. */
+export const PROTOCOL_VERSION = 3;
+
 /** Holds the protocol's version, so that launchers of different versions never share a queue. */
-const PREFIX = "rankwise-launcher/2/";
+export const queueKey = (queue: string, version = PROTOCOL_VERSION): string =>
+  `rankwise-launcher/${version}/${queue}`;
 
 export const COORDINATOR = "coordinator";
 
@@ -22,14 +26,14 @@ export type ToCoordinator = FromNode & { readonly from: string };
 export type ToNode = Heartbeat | Instruction;
 
 export const push = (store: Store, queue: string, message: ToCoordinator | ToNode): Promise<void> =>
-  store.queuePush(PREFIX + queue, JSON.stringify(message));
+  store.queuePush(queueKey(queue), JSON.stringify(message));
 
 /** Hands over each message in turn, until the store closes or its connection fails. */
 export async function consume(
   store: Store,
-  queue: string,
+  key: string,
   deliver: (message: unknown) => void,
 ): Promise<void> {
-  const next = () => store.queuePop(PREFIX + queue, { timeoutMs: Infinity }).catch(() => null);
+  const next = () => store.queuePop(key, { timeoutMs: Infinity }).catch(() => null);
   for (let bytes = await next(); bytes; bytes = await next()) deliver(JSON.parse(bytes.toString()));
 }

@@ -2,8 +2,9 @@
 import { randomUUID } from "node:crypto";
 import type { TcpStore } from "@rankwise/store";
 import { silenceLimitMs, type RendezvousConfig } from "../job/config.js";
-import { COORDINATOR, push, consume, type FromNode, type ToNode } from "./queues.js";
+import { COORDINATOR, push, consume, queueKey, type FromNode, type ToNode } from "./queues.js";
 import type { FinalInstruction, CoordinatorLink, NodeHandle } from "./protocol.js";
+import { probeForOlderCoordinator } from "./versions.js";
 
 export function remoteLink(
   store: TcpStore,
@@ -11,6 +12,7 @@ export function remoteLink(
   config: RendezvousConfig,
 ): CoordinatorLink {
   const from = randomUUID();
+  const answered = new AbortController();
   let missedHeartbeats = 0;
   let isOver = false;
 
@@ -37,8 +39,12 @@ export function remoteLink(
   }, config.heartbeatMs);
 
   send({ type: "join", node: self.node });
-  void consume(store, from, (received) => {
+  void probeForOlderCoordinator(store, store.host, answered.signal).then((failure) => {
+    if (failure) end({ type: "finish", failure });
+  });
+  void consume(store, queueKey(from), (received) => {
     const message = received as ToNode;
+    answered.abort();
     missedHeartbeats = 0;
     if (isOver || message.type === "heartbeat") return;
     if (message.type !== "finish" && message.type !== "dropped") return self.send(message);

@@ -5,7 +5,7 @@ import { rmSync } from "node:fs";
 import { hostname } from "node:os";
 import { join } from "node:path";
 import { joinJob } from "../cluster/join.js";
-import { localRanksOf } from "../cluster/protocol.js";
+import { canPresentToken, localRanksOf } from "../cluster/protocol.js";
 import type {
   FinalInstruction,
   CoordinatorLink,
@@ -58,7 +58,7 @@ export class Agent {
           queueMicrotask(() => this.#kill(instruction));
       },
     };
-    this.#token = storeToken(config);
+    this.#token = workerToken(config, this.#self.node);
     this.scratchDir = makeScratchDir();
     this.#filesDir = logDir ?? this.scratchDir;
     this.#reaper = new Reaper(this.scratchDir);
@@ -138,7 +138,7 @@ export class Agent {
   #start(launch: Launch, link: CoordinatorLink): void {
     const config = this.#config;
     const isNewcomer = launch.type === "add";
-    const localRanks = isNewcomer ? launch.localRanks : localRanksOf(config);
+    const localRanks = isNewcomer ? launch.localRanks : localRanksOf(this.#self.node);
     const placement = {
       ...launch.generation,
       masterAddr: link.masterAddr,
@@ -204,20 +204,23 @@ export class Agent {
 }
 
 function describeNode(config: JobConfig): NodeInfo {
-  const { nprocs, role, rendezvous } = config;
-  const { minNodes, maxNodes, nodeRank } = rendezvous;
+  const { minNodes, maxNodes, nodeRank } = config.rendezvous;
+  const programs = config.programs.map(({ command: { isNode }, nprocs, role }) => ({
+    nprocs,
+    role,
+    isNode,
+  }));
   const agreed = {
     "--rdzv-id": config.runId,
     "--rdzv-backend": nodeRank === undefined ? "c10d" : "static",
     "--nnodes": `${minNodes}:${maxNodes}`,
     "--on-failure": config.onFailure,
   };
-  return { id: randomUUID(), host: config.localAddr ?? hostname(), nodeRank, nprocs, role, agreed };
+  return { id: randomUUID(), host: config.localAddr ?? hostname(), nodeRank, programs, agreed };
 }
 
-/** Only Node workers can use a token, and only a one-node job can make one up without sharing it. */
-function storeToken({ command, rendezvous }: JobConfig): string | undefined {
-  if (!command.isNode) return undefined;
-  const madeUp = rendezvous.maxNodes === 1 ? randomBytes(32).toString("hex") : undefined;
-  return userToken() ?? madeUp;
+/** Only a one-node job can make a token up without sharing it, and does so if its store can use one. */
+function workerToken({ rendezvous }: JobConfig, node: NodeInfo): string | undefined {
+  const makesOneUp = rendezvous.maxNodes === 1 && canPresentToken(node);
+  return userToken() ?? (makesOneUp ? randomBytes(32).toString("hex") : undefined);
 }

@@ -8,6 +8,13 @@ export interface Command {
   readonly isNode: boolean;
 }
 
+/** Workers of one node that run the same command, on consecutive ranks. */
+export interface Program {
+  readonly command: Command;
+  readonly nprocs: number;
+  readonly role: string;
+}
+
 export type StreamName = "stdout" | "stderr";
 
 /** Says which output streams of which local ranks a flag applies to. */
@@ -41,9 +48,8 @@ export interface RendezvousConfig {
 }
 
 export interface JobConfig {
-  readonly command: Command;
-  readonly nprocs: number;
-  readonly role: string;
+  /** In the order of their ranks. */
+  readonly programs: readonly Program[];
   readonly runId: string;
   readonly maxRestarts: number;
   readonly onFailure: "stop" | "continue" | "replace";
@@ -72,11 +78,11 @@ export const SCRATCH_VARIABLE = "RANKWISE_SCRATCH_DIR";
 
 export const DEFAULT_SHUTDOWN_TIMEOUT_MS = 30_000;
 
-export function oneHostJob(command: Command, nprocs: number): JobConfig {
+export const DEFAULT_ROLE = "default";
+
+export function oneHostJob(programs: readonly Program[]): JobConfig {
   return {
-    command,
-    nprocs,
-    role: "default",
+    programs,
     runId: randomUUID(),
     maxRestarts: 0,
     onFailure: "stop",
@@ -86,6 +92,10 @@ export function oneHostJob(command: Command, nprocs: number): JobConfig {
     rendezvous: ONE_HOST,
   };
 }
+
+/** Each worker's program, by local rank. */
+export const byLocalRank = <P extends Pick<Program, "nprocs">>(programs: readonly P[]): P[] =>
+  programs.flatMap((program) => Array<P>(program.nprocs).fill(program));
 
 export const isElastic = ({ minNodes, maxNodes }: RendezvousConfig): boolean => minNodes < maxNodes;
 

@@ -4,7 +4,7 @@ import { fileURLToPath, pathToFileURL } from "node:url";
 import { inspect } from "node:util";
 import { Agent } from "../job/agent.js";
 import { nodeCommand } from "../job/command.js";
-import { oneHostJob } from "../job/config.js";
+import { DEFAULT_ROLE, oneHostJob } from "../job/config.js";
 import { describeFailure, type Failure } from "../job/failure.js";
 import { has, put, take } from "./exchange.js";
 
@@ -35,7 +35,8 @@ export async function spawn<Result = unknown>(
     throw invalid("nprocs", "an integer above 0", nprocs);
   if (!Array.isArray(args)) throw invalid("args", "an array", args);
 
-  const agent = new Agent(oneHostJob(nodeCommand(path, [ENTRY]), nprocs));
+  const command = nodeCommand(path, [ENTRY]);
+  const agent = new Agent(oneHostJob([{ command, nprocs, role: DEFAULT_ROLE }]));
   const dir = agent.scratchDir;
   try {
     put(dir, "call", { moduleUrl: pathToFileURL(path).href, args });

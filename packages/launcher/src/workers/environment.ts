@@ -1,50 +1,56 @@
 // The variables that tell a worker its place in the job, which are torchrun's and a few of ours.
-import { countWorkers, type Generation } from "../cluster/protocol.js";
-import { SCRATCH_VARIABLE, type JobConfig } from "../job/config.js";
+import type { Generation } from "../cluster/protocol.js";
+import { byLocalRank, SCRATCH_VARIABLE, type JobConfig } from "../job/config.js";
 
 export interface Placement extends Generation {
   readonly masterAddr: string;
   readonly scratchDir: string;
-  /** The token that guards the store, if one does. */
+  /** The job's token, which the workers get even if their store is open. */
   readonly token: string | undefined;
   /** Whether the worker is to join a group that is already running. */
   readonly isNewcomer: boolean;
 }
 
+/** Each worker's role, by rank. */
+const rolesOf = (nodes: Generation["nodes"]): string[] =>
+  nodes.flatMap(({ programs }) => byLocalRank(programs)).map(({ role }) => role);
+
 export const firstRank = ({ nodes, groupRank }: Generation): number =>
-  countWorkers(nodes.slice(0, groupRank));
+  rolesOf(nodes.slice(0, groupRank)).length;
 
 export function workerVariables(
   config: JobConfig,
   placement: Placement,
   localRank: number,
 ): NodeJS.ProcessEnv {
-  const { nodes, groupRank, token } = placement;
-  const countInRole = (some: typeof nodes) =>
-    countWorkers(some.filter(({ role }) => role === config.role));
+  const { nodes, groupRank, store } = placement;
+  const rank = firstRank(placement) + localRank;
+  const localSize = byLocalRank(config.programs).length;
+  const roles = rolesOf(nodes);
+  const countInRole = (some: string[]) => some.filter((role) => role === roles[rank]).length;
   return {
-    OMP_NUM_THREADS: config.nprocs > 1 ? "1" : undefined,
+    OMP_NUM_THREADS: localSize > 1 ? "1" : undefined,
     // Python holds back what it writes to a pipe.
     PYTHONUNBUFFERED: "1",
     ...process.env,
-    RANK: `${firstRank(placement) + localRank}`,
-    WORLD_SIZE: `${countWorkers(nodes)}`,
+    RANK: `${rank}`,
+    WORLD_SIZE: `${roles.length}`,
     LOCAL_RANK: `${localRank}`,
-    LOCAL_WORLD_SIZE: `${config.nprocs}`,
+    LOCAL_WORLD_SIZE: `${localSize}`,
     GROUP_RANK: `${groupRank}`,
     GROUP_WORLD_SIZE: `${nodes.length}`,
-    ROLE_NAME: config.role,
-    ROLE_RANK: `${countInRole(nodes.slice(0, groupRank)) + localRank}`,
-    ROLE_WORLD_SIZE: `${countInRole(nodes)}`,
+    ROLE_NAME: roles[rank],
+    ROLE_RANK: `${countInRole(roles.slice(0, rank))}`,
+    ROLE_WORLD_SIZE: `${countInRole(roles)}`,
     MASTER_ADDR: placement.masterAddr,
-    MASTER_PORT: `${placement.storePort}`,
+    MASTER_PORT: `${store.port}`,
     TORCHELASTIC_RESTART_COUNT: `${placement.restarts}`,
     TORCHELASTIC_MAX_RESTARTS: `${config.maxRestarts}`,
     TORCHELASTIC_RUN_ID: config.runId,
     TORCHELASTIC_USE_AGENT_STORE: "True",
     [SCRATCH_VARIABLE]: placement.scratchDir,
-    RANKWISE_TOKEN: token ?? process.env["RANKWISE_TOKEN"],
-    RANKWISE_STORE_AUTH: token === undefined ? undefined : "1",
+    RANKWISE_TOKEN: placement.token ?? process.env["RANKWISE_TOKEN"],
+    RANKWISE_STORE_AUTH: store.needsToken ? "1" : undefined,
     RANKWISE_LOCAL_ADDR: config.localAddr,
     RANKWISE_ELASTIC: config.onFailure === "replace" ? "1" : process.env["RANKWISE_ELASTIC"],
     RANKWISE_JOIN: placement.isNewcomer ? "1" : undefined,

@@ -2,8 +2,9 @@
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import type { KillReason, WorkerEvent } from "../cluster/protocol.js";
-import type { JobConfig } from "../job/config.js";
+import { byLocalRank, type Command, type JobConfig } from "../job/config.js";
 import type { Failure } from "../job/failure.js";
+import { say } from "../output/console.js";
 import { WorkerOutput } from "../output/worker-output.js";
 import { diagnose, readErrorFile } from "./diagnosis.js";
 import { firstRank, workerVariables, type Placement } from "./environment.js";
@@ -53,8 +54,14 @@ export class Worker {
       TORCHELASTIC_ERROR_FILE: this.#errorFile,
       RANKWISE_EVENT_FILE: this.#monitor?.eventFile,
     };
-    const args = [...nodeOptions(config, this.#rank), ...config.command.args];
-    const started = pipedSpawn({ ...config.command, args }, env, placement.scratchDir);
+    const { command } = byLocalRank(config.programs)[localRank]!;
+    // On several nodes, a rank's program may be known only now.
+    if (config.inspect?.rank === this.#rank && !command.isNode)
+      say(
+        `--inspect-rank ${this.#rank} has no effect: that rank runs ${command.program}, not Node`,
+      );
+    const args = [...nodeOptions(command, config, this.#rank), ...command.args];
+    const started = pipedSpawn({ ...command, args }, env, placement.scratchDir);
     this.#process = new ProcessTree(started, config.shutdownTimeoutMs, reaper);
     this.#output.attach(started);
     this.#monitor?.start(started.child.pid);
@@ -102,7 +109,7 @@ export class Worker {
   }
 }
 
-function nodeOptions({ command, inspect }: JobConfig, rank: number): string[] {
+function nodeOptions(command: Command, { inspect }: JobConfig, rank: number): string[] {
   if (!command.isNode) return [];
   const debugging = inspect?.rank === rank ? [`--inspect-brk=127.0.0.1:${inspect.port}`] : [];
   return [`--import=${CRASH_REPORTER.href}`, ...debugging];
