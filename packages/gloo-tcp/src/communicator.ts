@@ -1,8 +1,9 @@
 // One group on the engine: its communicator, which is also its control plane.
-import type { DistError } from "@rankwise/core";
+import { DistError } from "@rankwise/core";
 import type {
   Communicator,
   ControlPlane,
+  ObjectExchange,
   Operation,
   Pending,
   SubgroupContext,
@@ -52,10 +53,12 @@ export class GlooCommunicator implements Communicator, ControlPlane {
   }
 
   run(operation: Operation, job = 0): void {
+    if (operation.kind === "objects") this.#checkAllRunNode(operation);
     this.#engine.run(this.#group, operation, job);
   }
 
   start(operation: Operation, job = 0): Pending | undefined {
+    if (operation.kind === "objects") this.#checkAllRunNode(operation);
     return this.#engine.start(this.#group, operation, job);
   }
 
@@ -83,6 +86,19 @@ export class GlooCommunicator implements Communicator, ControlPlane {
           this.#engine.native.sendRecovery(this.#group.id, this.#worldRanks[to]!, message);
       },
     };
+  }
+
+  /** A collective involves every member, even one that this rank exchanges nothing with. */
+  #checkAllRunNode({ sequence, sends, receives }: ObjectExchange): void {
+    const ranks = this.#worldRanks;
+    const involved = sequence > 0 ? ranks : [ranks[(sends[0] ?? receives[0])!.peer]!];
+    const foreign = involved.find((rank) => this.#engine.peers[rank]!.binding);
+    if (foreign === undefined) return;
+    throw new DistError(
+      "ERR_DIST_UNSUPPORTED",
+      `objects cannot cross languages, and rank ${foreign} runs ${this.#engine.peers[foreign]!.binding}. ` +
+        "Send bytes, such as JSON text, in a uint8 tensor, or use a group of Node ranks alone",
+    );
   }
 
   get #isOpen(): boolean {

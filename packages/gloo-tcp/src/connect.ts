@@ -19,6 +19,8 @@ interface PeerAddress {
   /** A bit for each core that the rank may run on, in hexadecimal. */
   readonly cores: string;
   readonly heartbeatTimeoutMs: number;
+  /** What the rank runs, if that is not Node. */
+  readonly binding?: string;
 }
 
 /** Runs a step that asks the system for sockets or threads, of which the addon throws bare errors. */
@@ -49,9 +51,9 @@ function checkVersions(peers: readonly PeerAddress[], { members }: ConnectContex
 
 function toNativePeers(peers: readonly PeerAddress[], { members }: ConnectContext): NativePeer[] {
   const hosts = new Map(peers.map((peer, rank) => [peer.hostId, rank]));
-  return peers.map(({ address, port, hostId, sharedMemory }, rank) => {
+  return peers.map(({ address, port, hostId, sharedMemory, binding }, rank) => {
     const location = `host ${members[rank]!.host}, pid ${members[rank]!.pid}`;
-    return { address, port, host: hosts.get(hostId)!, sharedMemory, location };
+    return { address, port, host: hosts.get(hostId)!, sharedMemory, location, binding };
   });
 }
 

@@ -5,7 +5,7 @@ import { EventLoopProgress } from "./event-loop.js";
 import { fromNative, toNative } from "./failure.js";
 import { Labels } from "./labels.js";
 import { ENDED_WITH_OUTCOME, EventKind } from "./native.js";
-import type { NativeConfig, NativeEvent, NativeEngine, Outcome } from "./native.js";
+import type { NativeConfig, NativeEvent, NativeEngine, NativePeer, Outcome } from "./native.js";
 import { PendingOperation, applyOutcome } from "./pending.js";
 import type { Waiting } from "./pending.js";
 import { register, shutDown } from "./process-hooks.js";
@@ -20,6 +20,8 @@ export interface OpenGroup extends Destination, Waiting {
 export class Engine {
   readonly native: NativeEngine;
   readonly coresOnHost: number;
+  /** By world rank. */
+  readonly peers: readonly NativePeer[];
   readonly survivors = new Survivors();
   /** The addon sets it as each call begins. */
   readonly callClock = new Float64Array(1);
@@ -36,6 +38,7 @@ export class Engine {
     const takeEvents = (): void => this.#takeEvents();
     this.native = native;
     this.coresOnHost = config.coresOnHost;
+    this.peers = config.peers;
     // A frozen rank that holds a close up should be found lost, and not late.
     this.#closeTimeoutMs = Math.max(context.timeoutMs, 2 * config.heartbeatTimeoutMs);
     this.#labels = new Labels(native);

@@ -39,6 +39,8 @@ export interface NativePeer {
   readonly host: number;
   readonly sharedMemory: boolean;
   readonly location: string;
+  /** What the rank runs, if that is not Node. The engine does not read it. */
+  readonly binding: string | undefined;
 }
 
 export interface NativeConfig {

@@ -18,7 +18,7 @@ async function runPyTorch(size, calls) {
   const file = join(folder, "calls.json");
   writeFileSync(file, JSON.stringify(calls));
   await promisify(execFile)(
-    outsideProgram("torchrun", "torch"),
+    outsideProgram("torchrun", "pytorch"),
     ["--standalone", `--nproc-per-node=${size}`, path("rank.py"), file],
     { env: { ...process.env, GLOO_SOCKET_IFNAME: "lo" }, timeout: 100_000 },
   );

@@ -29,12 +29,30 @@ Failure Diagnosis::verdict() const {
   return report_.failure.code == FailureCode::kTimeout ? timeout_verdict() : report_.failure;
 }
 
+// A call that takes any label counts as the most common of those that it agrees with.
+std::map<std::string, std::vector<int>> Diagnosis::group_by_call() const {
+  std::map<std::string, std::vector<int>> ranks_by_call, flexible;
+  for (const auto& [rank, reply] : replies_) {
+    if (!reply.call) continue;
+    (reply.call->label.is_any() ? flexible : ranks_by_call)[describe(*reply.call)].push_back(rank);
+  }
+  const auto call_of = [&](const std::vector<int>& ranks) { return *replies_.at(ranks[0]).call; };
+  for (const auto& [call, ranks] : flexible) {
+    std::vector<int>* best = nullptr;
+    for (auto& [other_call, others] : ranks_by_call) {
+      if (agree(call_of(ranks), call_of(others)) && (!best || others.size() > best->size()))
+        best = &others;
+    }
+    if (!best) best = &ranks_by_call[call];
+    best->insert(best->end(), ranks.begin(), ranks.end());
+    std::ranges::sort(*best);
+  }
+  return ranks_by_call;
+}
+
 // The ranks that differ from the most common call are at fault, or all of them in a tie.
 Failure Diagnosis::mismatch_verdict() const {
-  std::map<std::string, std::vector<int>> ranks_by_call;
-  for (const auto& [rank, reply] : replies_) {
-    if (reply.call) ranks_by_call[describe(*reply.call)].push_back(rank);
-  }
+  const auto ranks_by_call = group_by_call();
   if (ranks_by_call.size() < 2) return {};
   std::vector<CallVariant> variants;
   for (const auto& [call, ranks] : ranks_by_call) variants.push_back({ranks, call});
@@ -93,7 +111,7 @@ Failure Diagnosis::timeout_verdict() const {
                        (heard == replies_.end() ? "does not answer" : heard->second.last_call);
   }
   failure.message +=
-      "\nSee what keeps it from making the call, or raise timeoutMs if it is only slow.";
+      "\nSee what keeps it from making the call, or raise the timeout if it is only slow.";
   return failure;
 }
 

@@ -27,6 +27,7 @@ class Diagnosis {
   Time next_request{};
 
  private:
+  std::map<std::string, std::vector<int>> group_by_call() const;
   Failure mismatch_verdict() const;
   Failure timeout_verdict() const;
   std::vector<int> late_for_collective() const;

@@ -244,6 +244,13 @@ rankwise_status rankwise_poll(rankwise_engine* engine, rankwise_event* event) {
   });
 }
 
+rankwise_status rankwise_wait_for_event(rankwise_engine* engine) {
+  return guarded([&] {
+    return started(engine).events().wait_for_any(tuning::kBlockingSlice) ? RANKWISE_OK
+                                                                         : RANKWISE_PENDING;
+  });
+}
+
 rankwise_status rankwise_attach(rankwise_engine* engine, uint64_t group,
                                 const rankwise_data_plane* plane) {
   return guarded([&] {

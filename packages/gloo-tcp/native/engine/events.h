@@ -19,6 +19,7 @@ class Events {
       const auto queued = queue_.insert(queue_.end(), std::move(event));
       if (Operation* const operation = queued->operation) {
         queued->user = operation->call().user;
+        queued->group = operation->call().group;
         operation->ended = true;
         operation->event = queued;
       }
@@ -51,6 +52,11 @@ class Events {
   bool wait_for_end(const Operation& operation, Duration limit) {
     std::unique_lock lock(mutex_);
     return scheduler::wait_for(changed_, lock, limit, [&] { return operation.ended; });
+  }
+
+  bool wait_for_any(Duration limit) {
+    std::unique_lock lock(mutex_);
+    return scheduler::wait_for(changed_, lock, limit, [&] { return !queue_.empty(); });
   }
 
  private:

@@ -4,6 +4,8 @@
 // Any function may be called from any thread, but `rankwise_start` and `rankwise_destroy` not
 // beside another on the same engine, and none from a callback. Set each struct's `size` to its
 // `sizeof`. Ranks are the world's, except in a call and in a data plane's messages.
+//
+// A forked child must leave its parent's engines alone. Their sockets are closed in it.
 #ifndef RANKWISE_H
 #define RANKWISE_H
 
@@ -13,6 +15,7 @@
 #ifdef __cplusplus
 extern "C" {
 #endif
+#pragma GCC visibility push(default)
 
 typedef enum rankwise_status {
   RANKWISE_SYSTEM_ERROR = -2,      ///< A system call or an allocation failed.
@@ -177,6 +180,9 @@ typedef struct rankwise_request {
   const rankwise_call* call;        ///< The engine's copy, where a strided view's `data` is stale.
 } rankwise_request;
 
+/// The text of a label that pairs with any other, and with none. No UTF-8 text equals it.
+#define RANKWISE_ANY_LABEL "\xff"
+
 /// Only the first 1024 bytes count. Calls that are already submitted keep the text that they had.
 rankwise_status rankwise_set_label(rankwise_engine* engine, uint16_t number, const char* text,
                                    size_t length);
@@ -196,7 +202,7 @@ rankwise_status rankwise_release(rankwise_engine* engine, rankwise_request* requ
 rankwise_status rankwise_progress(rankwise_engine* engine, int drive);
 
 enum rankwise_event_kind {
-  RANKWISE_EVENT_ENDED,     ///< `request`, which was pending.
+  RANKWISE_EVENT_ENDED,     ///< `request` of `group`, which was pending.
   RANKWISE_EVENT_FAILED,    ///< `group`, with `failure`.
   RANKWISE_EVENT_RECOVERY,  ///< `bytes` from `rank`, about `group`.
   RANKWISE_EVENT_LEFT,      ///< `rank` has closed `group`.
@@ -220,6 +226,9 @@ typedef struct rankwise_event {
 
 /// Takes the oldest event, or gives `RANKWISE_PENDING` if there is none.
 rankwise_status rankwise_poll(rankwise_engine* engine, rankwise_event* event);
+/// Sleeps until there is an event to poll, or gives `RANKWISE_PENDING` after a slice of time. It is
+/// for a binding that cannot be called back while the engine is locked.
+rankwise_status rankwise_wait_for_event(rankwise_engine* engine);
 
 // A data plane moves a group's data by other means, while the engine supervises the calls.
 
@@ -273,6 +282,7 @@ typedef struct rankwise_data_plane {
 rankwise_status rankwise_attach(rankwise_engine* engine, uint64_t group,
                                 const rankwise_data_plane* data_plane);
 
+#pragma GCC visibility pop
 #ifdef __cplusplus
 }
 #endif

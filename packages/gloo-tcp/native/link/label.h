@@ -5,6 +5,8 @@
 #include <string>
 #include <string_view>
 
+#include "include/rankwise.h"
+
 namespace rankwise {
 
 inline constexpr size_t kMaxLabelBytes = 1024;
@@ -22,11 +24,17 @@ class Label {
   /// Its place in a link's dictionary. 0 for no label, and never for any other.
   uint8_t slot() const { return static_cast<uint8_t>(hash_); }
 
+  bool is_any() const { return hash_ == kAnyHash; }
+
   bool operator==(const Label& other) const { return hash_ == other.hash_; }
+  bool pairs_with(const Label& other) const { return *this == other || is_any() || other.is_any(); }
 
  private:
+  static constexpr uint64_t kAnyHash = 1;
+
   /// A hash's low byte is the label's slot, and so must not be 0.
   static uint64_t hash_of(std::string_view text) {
+    if (text == RANKWISE_ANY_LABEL) return kAnyHash;
     const uint64_t hash = std::hash<std::string_view>()(text);
     return hash % kSlots == 0 ? hash + 1 : hash;
   }

@@ -65,7 +65,7 @@ std::string describe(const Signature& signature) {
   if (has(method, kRooted)) add("root " + std::to_string(envelope.root));
   if (has(method, kTagged))
     add("tag " + std::to_string(envelope.tag == kJobTag ? 0 : envelope.tag));
-  if (!label.empty()) add("label \"" + label + "\"");
+  if (!label.empty() && !signature.label.is_any()) add("label \"" + label + "\"");
   return kMethods[static_cast<size_t>(method)].name + ("(" + details + ")");
 }
 

@@ -22,7 +22,8 @@ inline bool agree(const Envelope& own, const Label& own_label, const Envelope& o
                   const Label& other_label) {
   return (own.sequence == 0 || own.method == other.method) && own.dtype == other.dtype &&
          own.op == other.op && own.count == other.count && own.digest == other.digest &&
-         own.root == other.root && own.on_device == other.on_device && own_label == other_label;
+         own.root == other.root && own.on_device == other.on_device &&
+         own_label.pairs_with(other_label);
 }
 
 inline bool agree(const Signature& own, const Signature& other) {

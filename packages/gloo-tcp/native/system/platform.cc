@@ -17,6 +17,8 @@
 #include <random>
 #include <thread>
 
+#include "system/descriptors.h"
+
 namespace rankwise::platform {
 namespace {
 
@@ -29,37 +31,41 @@ const bool kLinux = [] {
 constexpr bool kLinux = false;
 #endif
 
-Fd prepared(int fd) {
-  if (fd < 0) return {};
+int prepared(int fd) {
+  if (fd < 0) return fd;
   ::fcntl(fd, F_SETFD, FD_CLOEXEC);
   ::fcntl(fd, F_SETFL, O_NONBLOCK);
 #ifdef SO_NOSIGPIPE
   const int on = 1;
   ::setsockopt(fd, SOL_SOCKET, SO_NOSIGPIPE, &on, sizeof on);
 #endif
-  return Fd(fd);
+  return fd;
 }
 
 }  // namespace
 
 Fd stream_socket(int family) {
+  return open_unshared([family] {
 #ifdef __linux__
-  if (kLinux) return Fd(::socket(family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0));
+    if (kLinux) return ::socket(family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
 #endif
-  return prepared(::socket(family, SOCK_STREAM, 0));
+    return prepared(::socket(family, SOCK_STREAM, 0));
+  });
 }
 
 Fd accept(int listener) {
+  return open_unshared([listener] {
 #ifdef __linux__
-  if (kLinux) return Fd(::accept4(listener, nullptr, nullptr, SOCK_NONBLOCK | SOCK_CLOEXEC));
+    if (kLinux) return ::accept4(listener, nullptr, nullptr, SOCK_NONBLOCK | SOCK_CLOEXEC);
 #endif
-  return prepared(::accept(listener, nullptr, nullptr));
+    return prepared(::accept(listener, nullptr, nullptr));
+  });
 }
 
 std::pair<Fd, Fd> socket_pair() {
   int ends[2] = {-1, -1};
   ::socketpair(AF_UNIX, SOCK_STREAM, 0, ends);
-  return {prepared(ends[0]), prepared(ends[1])};
+  return {Fd(prepared(ends[0])), Fd(prepared(ends[1]))};
 }
 
 int send_flags() {

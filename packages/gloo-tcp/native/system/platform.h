@@ -13,6 +13,7 @@
 namespace rankwise::platform {
 
 /// All of these are non-blocking, closed on exec, and never raise SIGPIPE. Invalid on an error.
+/// The first two are closed on fork too.
 Fd stream_socket(int family);
 Fd accept(int listener);
 std::pair<Fd, Fd> socket_pair();

@@ -11,6 +11,7 @@
 #include <stdexcept>
 
 #include "engine/tuning.h"
+#include "system/descriptors.h"
 #include "system/platform.h"
 
 namespace rankwise {
@@ -46,7 +47,7 @@ void set_no_delay(const Fd& fd) { set_option(fd, IPPROTO_TCP, TCP_NODELAY, 1); }
 }  // namespace
 
 Fd::~Fd() {
-  if (fd_ >= 0) ::close(fd_);
+  if (fd_ >= 0) close_descriptor(fd_);
 }
 
 std::pair<Socket, Socket> Socket::pair() {

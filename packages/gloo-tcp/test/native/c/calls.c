@@ -109,6 +109,32 @@ static void label(Rank* self) {
   run(self, &record);
 }
 
+static void any_label(Rank* self) {
+  Record record = record_of(WORLD, RANKWISE_BARRIER);
+  record.call.label = 2;
+  OK(rankwise_set_label(self->engine, 2, self->rank ? "x" : RANKWISE_ANY_LABEL, 1));
+  run(self, &record);
+  if (self->rank == 1) record.call.label = 0;
+  run(self, &record);
+}
+
+// Rank 1's barrier ends while its caller only sleeps.
+static void sleep_until_event(Rank* self) {
+  Record record = record_of(WORLD, RANKWISE_BARRIER);
+  record.call.user = 7;
+  if (self->rank == 0) meet();
+  rankwise_request* const request = submit(self, &record);
+  if (self->rank == 1) {
+    rankwise_event event = {.size = sizeof event};
+    CHECK(rankwise_wait_for_event(self->engine) == RANKWISE_PENDING);
+    meet();
+    while (rankwise_wait_for_event(self->engine) == RANKWISE_PENDING) continue;
+    OK(rankwise_poll(self->engine, &event));
+    CHECK(event.kind == RANKWISE_EVENT_ENDED && event.user == 7 && event.request == request);
+  }
+  finish(self, request);
+}
+
 // One rank numbers its collectives, and the other leaves that to the engine.
 static void sequence_numbers(Rank* self) {
   open_group(self, 1);
@@ -148,5 +174,7 @@ void calls(Rank* self) {
   CHECK(statistics.shared_memory_peers == (uint32_t)!self->uses_tcp);
   CHECK(statistics.calls == 10 && statistics.labelled_calls == 1 && statistics.async_calls == 1);
   CHECK(statistics.messages_sent > 0);
+  any_label(self);
+  sleep_until_event(self);
   sequence_numbers(self);
 }

@@ -54,6 +54,7 @@ static void refuse_without_engine(rankwise_engine* engine) {
   REFUSED(rankwise_progress(engine, 0), NOT_RUNNING);
   REFUSED(rankwise_progress(engine, 1), NOT_RUNNING);
   REFUSED(rankwise_poll(engine, &event), NOT_RUNNING);
+  REFUSED(rankwise_wait_for_event(engine), NOT_RUNNING);
   REFUSED(rankwise_attach(engine, WORLD, &hooks), NOT_RUNNING);
   if (engine) REFUSED(rankwise_release(engine, &request), NOT_RUNNING);
 }
