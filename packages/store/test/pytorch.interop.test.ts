@@ -12,7 +12,7 @@ import { describeStore } from "./conformance.js";
 import { closedAfterTest, codeOf, freePort, scratchFile } from "./support.js";
 
 const script = fileURLToPath(new URL("pytorch-peer.py", import.meta.url));
-const peer = spawn(outsideProgram("python", "torch"), [script], {
+const peer = spawn(outsideProgram("python", "pytorch"), [script], {
   stdio: ["pipe", "pipe", "inherit"],
   env: { ...process.env, TORCH_CPP_LOG_LEVEL: "FATAL" },
 });

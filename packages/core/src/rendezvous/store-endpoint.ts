@@ -5,7 +5,7 @@ import { textOf } from "../show.js";
 import { avoidLoopbackAlias, configuredAddress } from "./addresses.js";
 import { codeOf, rendezvousError } from "./failure.js";
 import type { Settings } from "./settings.js";
-import { variable } from "./variables.js";
+import { switchVariable, variable } from "./variables.js";
 
 export interface StoreEndpoint {
   /** For messages: "the store at 10.0.0.1:29500". */
@@ -68,14 +68,16 @@ async function tcpEndpoint(
 ): Promise<StoreEndpoint> {
   const hostedByRankZero =
     variable("TORCHELASTIC_USE_AGENT_STORE") !== "True" || port !== Number(variable("MASTER_PORT"));
-  // torchrun's store knows no tokens; Rankwise's launcher says that its own does.
-  const takesToken = hostedByRankZero || variable("RANKWISE_STORE_AUTH") === "1";
+  // PyTorch's stores and clients know no tokens. Rankwise's launcher says if its own store does.
+  const takesToken = switchVariable("RANKWISE_STORE_AUTH") ?? hostedByRankZero;
   const token = takesToken ? variable("RANKWISE_TOKEN") : undefined;
   const mayBeRemote = hostedByRankZero && settings.localSize !== settings.size;
   const host = mayBeRemote ? await avoidLoopbackAlias(givenHost) : givenHost;
+  // A PyTorch rank 0 serves no rendezvous until every client has counted itself in.
+  const worldSize = hostedByRankZero ? settings.size : undefined;
 
   const openAsClient = async ({ remainingMs: timeoutMs }: Deadline) =>
-    owning(await TcpStore.connect({ host, port, token, timeoutMs }));
+    owning(await TcpStore.connect({ host, port, token, worldSize, timeoutMs }));
   const openAsHost = async ({ remainingMs: timeoutMs }: Deadline) => {
     const listen = (on: string) => TcpStore.listen({ host: on, port, token, timeoutMs });
     return owning(
@@ -102,7 +104,8 @@ export function storeFailure(endpoint: StoreEndpoint, rank: number | undefined, 
   if (codeOf(error) === "ERR_STORE_AUTH") {
     return failed(
       `${who} and ${endpoint.name} do not hold the same token. Set RANKWISE_TOKEN to the same ` +
-        `value on every rank, or on none. (${textOf(error)})`,
+        `value on every rank, or on none. In a job with PyTorch ranks, also set ` +
+        `RANKWISE_STORE_AUTH=0. (${textOf(error)})`,
       own,
     );
   }

@@ -53,10 +53,15 @@ export function switchOption(name: string, value: unknown, variableName: string)
   if (value !== undefined) {
     throw invalidArgument(`${name} must be true or false, not ${inspect(value)}.`);
   }
-  const text = variable(variableName) ?? "";
+  return switchVariable(variableName) ?? false;
+}
+
+export function switchVariable(name: string): boolean | undefined {
+  const text = variable(name);
+  if (text === undefined) return undefined;
   const isOn = SWITCH_VALUES.get(text.trim().toLowerCase());
   if (isOn !== undefined) return isOn;
-  throw invalidArgument(`${variableName} must be 1 or 0, not ${inspect(text)}.`);
+  throw invalidArgument(`${name} must be 1 or 0, not ${inspect(text)}.`);
 }
 
 export function integer(name: string, value: unknown, min: number, max = 2 ** 31 - 1): number {

@@ -1,6 +1,6 @@
 // A store that one process serves and the others reach over TCP, in PyTorch's protocol.
 import { toInteger, toOptions, toSignal, toText, toTimeout } from "../arguments.js";
-import { onAbort, withTimeout } from "../waiting.js";
+import { onAbort, poll, withTimeout } from "../waiting.js";
 import { explain, wrapError } from "../errors.js";
 import { Store, type StoreOptions } from "../store.js";
 import { TcpClient } from "./client.js";
@@ -76,7 +76,7 @@ export class TcpStore extends Store {
   static #open(settings: Settings, endpoint: Endpoint, quorum: number, server?: ServerThread) {
     let progress = "";
     const describe = () => `Connecting to the TcpStore at ${formatAddress(settings)}${progress}`;
-    return withTimeout({ ...settings, describe }, async (signal) => {
+    const attempt = async (signal: AbortSignal): Promise<TcpStore | false> => {
       const first = await dialUntilUp(endpoint, signal, (error) => {
         if (!signal.aborted) progress = ` (${explain(error)})`;
       });
@@ -92,11 +92,17 @@ export class TcpStore extends Store {
         return store;
       } catch (error) {
         await pool.close();
-        throw error;
+        if (server || signal.aborted) throw error;
+        // That server was closing, and its successor may be on its way.
+        progress = ` (${explain(error)})`;
+        return false;
       } finally {
         unlisten();
       }
-    });
+    };
+    return withTimeout({ ...settings, describe }, (signal) =>
+      poll(() => attempt(signal), 1000, signal),
+    );
   }
 }
 
