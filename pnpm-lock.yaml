@@ -191,6 +191,21 @@ importers:
         specifier: workspace:*
         version: link:../../test-utils
 
+  packages/pytorch:
+    devDependencies:
+      '@rankwise/core':
+        specifier: workspace:*
+        version: link:../core
+      '@rankwise/gloo-tcp':
+        specifier: workspace:*
+        version: link:../gloo-tcp
+      '@rankwise/launcher':
+        specifier: workspace:*
+        version: link:../launcher
+      rankwise-test-utils:
+        specifier: workspace:*
+        version: link:../../test-utils
+
   packages/store:
     dependencies:
       node-api-headers:

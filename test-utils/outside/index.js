@@ -3,12 +3,27 @@ import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { delimiter, join } from "node:path";
 
+const CONDA_ARCH = process.arch === "arm64" ? "aarch64" : "64";
+
 /**
  * Each is a conda-forge environment of its own, because the two MPIs cannot share one.
  * @type {Record<string, string[]>}
  */
 export const CONDA_ENVIRONMENTS = {
-  torch: ["python=3.12", "pytorch-cpu=2.13", "numpy", "safetensors"],
+  pytorch: ["python=3.13", "pytorch-cpu=2.14", "numpy", "safetensors", "pip", "mypy=2.3"],
+  ruff: ["ruff=0.16"],
+  // The last release that the wheel must refuse.
+  "pytorch-2.13": ["python=3.12", "pytorch-cpu=2.13"],
+  // Builds the wheel against glibc 2.28, whatever the host's is.
+  wheel: [
+    "python=3.13",
+    "pip",
+    "scikit-build-core",
+    "auditwheel",
+    "patchelf",
+    `gxx_linux-${CONDA_ARCH}=14`,
+    `sysroot_linux-${CONDA_ARCH}=2.28`,
+  ],
   ompi: ["openmpi"],
   mpich: ["mpich"],
   clang: ["clang-format=19"],

@@ -99,7 +99,7 @@ function mpich({ ranks, transport, isBound, args, folder }) {
  * @type {Command}
  */
 const gloo = ({ ranks, args }) => ({
-  program: outsideProgram("torchrun", "torch"),
+  program: outsideProgram("torchrun", "pytorch"),
   args: [...launchFlags(ranks), path("peers/gloo.py"), ...args],
   env: { GLOO_SOCKET_IFNAME: "lo", OMP_NUM_THREADS: "1", PYTHONWARNINGS: "ignore" },
 });

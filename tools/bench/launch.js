@@ -34,7 +34,7 @@ const rankwiseRun = [
   ...flags,
 ];
 /** @type {Command} */
-const torchrun = [outsideProgram("torchrun", "torch"), ...flags];
+const torchrun = [outsideProgram("torchrun", "pytorch"), ...flags];
 
 /** @type {(command: Command) => string} */
 function outputOf([program, ...args]) {

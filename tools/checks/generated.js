@@ -1,9 +1,8 @@
-// Writes gloo-tcp's TypeScript constants from the table that its C++ includes, or checks them.
+// Writes the bindings' constants from the table that gloo-tcp's C++ includes, or checks them.
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 
 const TABLE = "packages/gloo-tcp/native/ops.def";
-const OUTPUT = "packages/gloo-tcp/src/ops.generated.ts";
 
 /**
  * The arguments of each of the table's rows that use `macro`, as they are written.
@@ -71,14 +70,41 @@ function typeScriptOf(table) {
   ].join("\n");
 }
 
+/** @type {(table: string) => string} */
+function pythonOf(table) {
+  /** @type {(name: string, macro: string) => string} */
+  const enumOf = (name, macro) => {
+    const members = rowsOf(table, macro).map(([constant], code) => `    ${constant} = ${code}\n`);
+    return `class ${name}(IntEnum):\n${members.join("")}`;
+  };
+  /** @type {(constant: string, macro: string) => string} */
+  const tupleOf = (constant, macro) => {
+    const names = namesOf(rowsOf(table, macro)).map((name) => `    ${name},\n`);
+    return `${constant} = (\n${names.join("")})\n`;
+  };
+  return [
+    `"""Written by \`npm run generate\` from gloo-tcp's ops.def. Edit that instead."""\n\nfrom enum import IntEnum\n`,
+    enumOf("Method", "METHOD"),
+    enumOf("Op", "OP"),
+    tupleOf("DTYPES", "DTYPE") + tupleOf("FAILURE_CODES", "ERROR"),
+  ].join("\n\n");
+}
+
+const OUTPUTS = {
+  "packages/gloo-tcp/src/ops.generated.ts": typeScriptOf,
+  "packages/pytorch/src/rankwise_torch/_ops.py": pythonOf,
+};
+
 /**
- * With `write`, it brings the file up to date instead.
+ * With `write`, it brings the files up to date instead.
  * @param {import("./repository.js").Repository} repository
  * @param {{ write?: boolean }} [options]
  * @returns {string[]}
  */
 export function checkGenerated(repository, { write = false } = {}) {
-  const text = typeScriptOf(repository.read(TABLE));
-  if (write) writeFileSync(join(repository.root, OUTPUT), text);
-  return repository.read(OUTPUT) === text ? [] : [`${OUTPUT} is out of date: npm run generate`];
+  return Object.entries(OUTPUTS).flatMap(([path, textOf]) => {
+    const text = textOf(repository.read(TABLE));
+    if (write) writeFileSync(join(repository.root, path), text);
+    return repository.read(path) === text ? [] : `${path} is out of date: npm run generate`;
+  });
 }

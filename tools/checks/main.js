@@ -10,6 +10,7 @@ import {
   checkTask,
   checkWhitespace,
 } from "./programs.js";
+import { checkPythonFormat, checkPythonLint, checkPythonTypes } from "./python.js";
 import { runChecks } from "./report.js";
 import { Repository } from "./repository.js";
 
@@ -18,6 +19,9 @@ const CHECKS = {
   lint: checkTask("lint"),
   format: checkFormat,
   "cpp-format": checkCppFormat,
+  "python-types": checkPythonTypes,
+  "python-lint": checkPythonLint,
+  "python-format": checkPythonFormat,
   whitespace: checkWhitespace,
   imports: checkImports,
   boundaries: checkBoundaries,

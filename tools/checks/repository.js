@@ -9,6 +9,7 @@ import { fileURLToPath } from "node:url";
  * @typedef {object} Manifest
  * @property {string} name
  * @property {string} version
+ * @property {boolean} [private]
  * @property {string[]} [files]
  * @property {Record<string, { types: string }>} [exports]
  * @property {Record<string, string>} [scripts]
@@ -32,14 +33,15 @@ export const readManifest = (folder) =>
   JSON.parse(readFileSync(join(folder, "package.json"), "utf8"));
 
 /**
- * The published packages. It does without git, because npm may fetch the repository as an archive.
+ * The packages published to npm. It does without git, because npm may fetch the repository as an archive.
  * @type {(root: string) => Package[]}
  */
 export const packagesIn = (root) =>
   readdirSync(join(root, "packages"))
     .map((name) => ({ name, folder: `packages/${name}` }))
     .filter(({ folder }) => existsSync(join(root, folder, "package.json")))
-    .map((place) => ({ ...place, manifest: readManifest(join(root, place.folder)) }));
+    .map((place) => ({ ...place, manifest: readManifest(join(root, place.folder)) }))
+    .filter(({ manifest }) => !manifest.private);
 
 /**
  * Every import that the packages offer, such as `core/testing`, with the absolute path of its types.

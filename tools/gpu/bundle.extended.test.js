@@ -64,7 +64,7 @@ test("it is under 60 MiB", () => {
 });
 
 test("on one GPU, it tests 1 to 4 ranks, times them beside PyTorch, and counts what it skips", () => {
-  const torch = ["--python", outsideProgram("python", "torch"), "--torch-backend=gloo"];
+  const torch = ["--python", outsideProgram("python", "pytorch"), "--torch-backend=gloo"];
   const { status, stdout, stderr } = run([...torch, ...BRIEFLY], {
     RANKWISE_NVRTC_LIBRARY: "/no/nvrtc",
   });

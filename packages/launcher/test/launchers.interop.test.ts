@@ -7,7 +7,7 @@ const job = [process.execPath, fixture("sum.js")];
 
 test("a Rankwise job restarts under torchrun, whose store keeps the first attempt's keys", async () => {
   const flags = `--nproc-per-node 3 --max-restarts 1 --master-port ${await freePort()} --no-python`;
-  const command = [outsideProgram("torchrun", "torch"), ...flags.split(" "), ...job];
+  const command = [outsideProgram("torchrun", "pytorch"), ...flags.split(" "), ...job];
   const env = { FAIL_FIRST_ATTEMPT: "1", RANKWISE_TOKEN: "for the data connections" };
   const result = await new Program(command, { env }).result();
   expect(result, result.stderr).toMatchObject({ status: 0, records: sums(3, { restarts: "1" }) });
@@ -24,7 +24,10 @@ test.each([
 });
 
 test("a PyTorch Gloo job restarts under rankwise run, which shows the culprit's traceback", async () => {
-  const env = { PYTHON_EXEC: outsideProgram("python", "torch"), RANKWISE_TOKEN: "of no use to it" };
+  const env = {
+    PYTHON_EXEC: outsideProgram("python", "pytorch"),
+    RANKWISE_TOKEN: "of no use to it",
+  };
   const result = await run("--nproc_per_node 2 --max_restarts 1", fixture("sum.py"), { env });
   expect(result, result.stderr).toMatchObject({ status: 0, records: sums(2, { restarts: "1" }) });
   expect(result.report).toMatch(/restart 1 of 1: rank 1 .*\n.*Traceback[^]*ValueError: the first/);

@@ -1,4 +1,5 @@
 """Evaluates one Python expression a line against real PyTorch stores, and prints each as JSON."""
+
 import json
 import sys
 from datetime import timedelta
@@ -17,4 +18,7 @@ for line in sys.stdin:
         reply = {"value": eval(line, scope)}
     except Exception as error:
         reply = {"error": f"{type(error).__name__}: {error}"}
-    print(json.dumps(reply, default=lambda v: v.decode() if isinstance(v, bytes) else None), flush=True)
+    print(
+        json.dumps(reply, default=lambda v: v.decode() if isinstance(v, bytes) else None),
+        flush=True,
+    )

@@ -62,7 +62,11 @@ class Case:
             "allReduce": (lambda: dist.all_reduce(x), x, summed),
             "broadcast": (lambda: dist.broadcast(x, 0), x, lambda base: base),
             "allGather": (lambda: dist.all_gather_single(y, x), y, gathered),
-            "reduceScatter": (lambda: dist.reduce_scatter_single(y, x), y, lambda base: summed(base[own])),
+            "reduceScatter": (
+                lambda: dist.reduce_scatter_single(y, x),
+                y,
+                lambda base: summed(base[own]),
+            ),
             "allToAll": (lambda: dist.all_to_all_single(y, x), y, lambda base: gathered(base[own])),
             "pingPong": (ping_pong, x, lambda base: base + (rank if rank > 1 else 0)),
             "barrier": (dist.barrier, x, lambda base: base),
@@ -109,7 +113,11 @@ with socket.socket(socket.AF_UNIX) as driver:
     for line in driver.makefile():
         verb, op, count, calls = line.split()
         case = Case(op, int(count))
-        answer = case.check() if verb == "check" else case.seconds_per_call(getattr(case, verb), int(calls))
+        answer = (
+            case.check()
+            if verb == "check"
+            else case.seconds_per_call(getattr(case, verb), int(calls))
+        )
         dist.barrier()
         driver.sendall(f"{answer}\n".encode())
 dist.destroy_process_group()

@@ -92,14 +92,18 @@ class Trainer:
 
 def main(workload: Workload, setups: list[Setup]) -> None:
     rank = dist.get_rank()
-    trainers = [Trainer(workload, setup["ranks"]) if rank < setup["ranks"] else None for setup in setups]
+    trainers = [
+        Trainer(workload, setup["ranks"]) if rank < setup["ranks"] else None for setup in setups
+    ]
     for _ in range(workload["warmUpSteps"] + workload["steps"]):
         for trainer in trainers:
             dist.barrier()
             if trainer:
                 trainer.step()
     if rank == 0:
-        print(json.dumps([trainer.result(workload["warmUpSteps"]) for trainer in trainers if trainer]))
+        print(
+            json.dumps([trainer.result(workload["warmUpSteps"]) for trainer in trainers if trainer])
+        )
 
 
 task = json.loads(sys.argv[1])

@@ -51,8 +51,8 @@ export const BACKENDS = {
   },
   torch: {
     title: "PyTorch",
-    environment: "torch",
-    command: () => ["--no-node", outsideProgram("python", "torch"), path("../peers/training.py")],
+    environment: "pytorch",
+    command: () => ["--no-node", outsideProgram("python", "pytorch"), path("../peers/training.py")],
     env: () => ({ GLOO_SOCKET_IFNAME: "lo", OMP_NUM_THREADS: "1" }),
   },
 };

@@ -6,7 +6,7 @@ import json
 import os
 import sys
 import time
-from typing import Callable
+from collections.abc import Callable
 
 import torch
 import torch.distributed as dist
@@ -58,8 +58,12 @@ def measure(op: str, count: int, calls: int, rounds: int) -> list[float]:
     return seconds
 
 
-dist.init_process_group(backend, init_method=os.environ["TIMING_INIT_METHOD"],
-                        rank=int(os.environ["RANK"]), world_size=int(os.environ["WORLD_SIZE"]))
+dist.init_process_group(
+    backend,
+    init_method=os.environ["TIMING_INIT_METHOD"],
+    rank=int(os.environ["RANK"]),
+    world_size=int(os.environ["WORLD_SIZE"]),
+)
 samples = [measure(**row) for row in plan]
 dist.destroy_process_group()
 print("samples:", json.dumps(samples))

@@ -41,7 +41,7 @@ async function torchRank(rank, port) {
     GLOO_SOCKET_IFNAME: "lo",
   };
   const { stdout } = await promisify(execFile)(
-    outsideProgram("python", "torch"),
+    outsideProgram("python", "pytorch"),
     [script, JSON.stringify(Object.fromEntries(cases))],
     { env, timeout: 100_000, killSignal: "SIGKILL" },
   );

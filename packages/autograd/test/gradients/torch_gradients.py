@@ -1,4 +1,5 @@
 """One rank of PyTorch's differentiable collectives: reads cases as JSON, and prints their gradients."""
+
 import json
 import sys
 
@@ -35,12 +36,17 @@ CALLS = {
     "allGather": lambda xs, _: F.all_gather(xs[0]),
     "reduceScatter sum": lambda xs, out: [F.reduce_scatter(empty(out)[0], xs)],
     "gather": lambda xs, _: F.gather(xs[0], root),
-    "scatter": lambda xs, out: [F.scatter(xs or [x.requires_grad_() for x in empty(out * size)], root)],
+    "scatter": lambda xs, out: [
+        F.scatter(xs or [x.requires_grad_() for x in empty(out * size)], root)
+    ],
     "allToAll": lambda xs, out: F.all_to_all(empty(out), xs),
     "allToAllSingle": lambda xs, out: [F.all_to_all_single(empty(out)[0], xs[0])],
     "allToAllSingle, uneven": lambda xs, out: [
         F.all_to_all_single(
-            empty(out)[0], xs[0], [rows(r, rank) for r in range(size)], [rows(rank, r) for r in range(size)]
+            empty(out)[0],
+            xs[0],
+            [rows(r, rank) for r in range(size)],
+            [rows(rank, r) for r in range(size)],
         )
     ],
 }

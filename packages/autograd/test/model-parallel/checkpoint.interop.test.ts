@@ -8,7 +8,7 @@ import { temporaryFolder } from "./one-process.js";
 import { expectedTensors } from "./saved-model.js";
 
 test("safetensors and NumPy put the dense model and Adam's state back together", async () => {
-  const python = outsideProgram("python", "torch");
+  const python = outsideProgram("python", "pytorch");
   const folder = temporaryFolder();
   const args = { folder, layout: { pp: 1, tp: 2 } };
   await runRanks(new URL("saving-ranks.js", import.meta.url), { size: 2, args });

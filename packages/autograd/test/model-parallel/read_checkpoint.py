@@ -13,7 +13,9 @@ dense = {}
 for name, tensor in manifest["tensors"].items():
     dense[name] = np.full(tensor["shape"], np.nan, np.float32)
     for block in tensor["blocks"]:
-        with safe_open(folder / manifest["save"] / f"rank-{block['shard']}.safetensors", "np") as shard:
+        with safe_open(
+            folder / manifest["save"] / f"rank-{block['shard']}.safetensors", "np"
+        ) as shard:
             assert shard.metadata()["version"] == "1"
             where = tuple(slice(at, at + n) for at, n in zip(block["offset"], block["shape"]))
             dense[name][where] = shard.get_tensor(name)

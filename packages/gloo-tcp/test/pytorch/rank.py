@@ -22,7 +22,10 @@ def run(call):
     splits = call.get("splits")
 
     def ring():
-        steps = [dist.P2POp(dist.isend, x[0], (rank + 1) % size), dist.P2POp(dist.irecv, y[0], (rank - 1) % size)]
+        steps = [
+            dist.P2POp(dist.isend, x[0], (rank + 1) % size),
+            dist.P2POp(dist.irecv, y[0], (rank - 1) % size),
+        ]
         for work in dist.batch_isend_irecv(steps):
             work.wait()
 
@@ -38,10 +41,14 @@ def run(call):
         "reduceScatter": lambda: dist.reduce_scatter(y[0], x, op),
         "reduceScatterSingle": lambda: dist.reduce_scatter_single(y[0], x[0], op),
         "allToAll": lambda: dist.all_to_all(y, x),
-        "allToAllSingle": lambda: dist.all_to_all_single(y[0], x[0], *(splits[rank] if splits else [])),
+        "allToAllSingle": lambda: dist.all_to_all_single(
+            y[0], x[0], *(splits[rank] if splits else [])
+        ),
         "batchSendRecv": ring,
     }[call["method"]]()
-    return [result.view(torch.uint8).numpy().tobytes().hex() if len(result) else "" for result in y or x]
+    return [
+        result.view(torch.uint8).numpy().tobytes().hex() if len(result) else "" for result in y or x
+    ]
 
 
 dist.init_process_group("gloo")
