@@ -28,3 +28,19 @@ jobs:
           name: prebuilds-${{ matrix.os }}
           path: prebuilds
           if-no-files-found: error
+
+  wheel:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 20
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-node@v4
+        with:
+          node-version: 20
+      - uses: mamba-org/setup-micromamba@v2
+      - run: npm run wheel
+      - uses: actions/upload-artifact@v4
+        with:
+          name: wheel
+          path: dist-packages/*.whl
+          if-no-files-found: error

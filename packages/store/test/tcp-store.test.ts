@@ -1,4 +1,6 @@
 // TcpStore's life: starting, finding the server, losing it, and ending without a trace.
+import { once } from "node:events";
+import { createServer } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
 import { TcpStore } from "@rankwise/store";
 import { expect, test } from "vitest";
@@ -44,6 +46,20 @@ test("a client may start first, and the owner waits for worldSize of them", asyn
   expect(await Promise.race([listening, sleep(30, "waiting")])).toBe("waiting");
   await connect({ port, worldSize: 3 });
   expect(await (await listening).listKeys()).toEqual([]);
+});
+
+test("a client that counts itself in at a closing server goes on to the next", async () => {
+  const port = await freePort();
+  const closing = createServer((socket) => {
+    socket.once("data", (greeting) => {
+      socket.write(greeting.subarray(-4));
+      socket.once("data", () => (closing.close(), socket.destroy()));
+    });
+  }).listen(port, "127.0.0.1");
+  const client = connect({ port, worldSize: 2 });
+  await once(closing, "close");
+  await Promise.all([client, listen({ port, worldSize: 2 })]);
+  expect(await (await client).listKeys()).toEqual([]);
 });
 
 test("an owner whose workers never come times out and frees its port", async () => {

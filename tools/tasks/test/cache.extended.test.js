@@ -39,7 +39,7 @@ test.each([
   ["test", "vitest.config.js", ALL],
   ["build:native", "packages/gloo-tcp/native/ops.def", "gloo-tcp nccl"],
   ["lint", "packages/core/test/open.js", "core"],
-  ["lint", ".oxlintrc.json", ALL],
+  ["lint", ".oxlintrc.json", `${ALL} torch`],
   ["typecheck", "packages/core/test/open.js", ""],
   ["typecheck", "packages/nccl/src/index.ts", "autograd examples nccl tools"],
 ])("%s, after a change to %s", async (task, file, packages) => {

@@ -11,6 +11,7 @@ import torch
 from torch import Tensor
 from torch._C._distributed_c10d import Backend, Store
 
+from ._callbacks import current_thread
 from ._group import Group
 from ._header import ANY_RANK
 from ._ops import Method, Op
@@ -209,6 +210,11 @@ class RankwiseBackend(Backend):
         timeout_ms = group.timeout_ms if timeout == _UNSET else milliseconds(timeout)
         input_count = len(tensors if method in _IN_PLACE else read)
         call = Call(method, timeout_ms, tensors, input_count, root)
+        # A callback may wait for this call's future, which needs the thread that it runs on.
+        is_blocking = current_thread.is_for_callbacks
+        if group.before_next_collective and not is_blocking:
+            step, group.before_next_collective = group.before_next_collective, None
+            step()
         self._collectives += 1
         try:
             for each in (*lists, *splits):
@@ -220,10 +226,10 @@ class RankwiseBackend(Backend):
             call.views, call.dtype = views_of(read, written, own_block=own, splits=splits)
             if method in _REDUCING:
                 _set_op(call, opts.reduceOp)
+            return group.start(call, is_blocking or not opts.asyncOp)
         except (ValueError, NotImplementedError) as refusal:
             group.skip(method, refusal)
             raise call.explain(refusal) from None
-        return group.start(call, not opts.asyncOp)
 
     def _transfer(self, method: Method, tensors: Tensors, peer: int, tag: int) -> Work:
         call = Call(method, self._group.timeout_ms, tensors)
@@ -232,9 +238,9 @@ class RankwiseBackend(Backend):
             if tag < 0:
                 raise ValueError(f"the tag is {tag}, but must not be negative")
             call.views, _ = views_of(read, written, peer=peer, tag=tag)
+            request = self._group.start(call, False)
         except (ValueError, NotImplementedError) as refusal:
             raise call.explain(refusal) from None
-        request = self._group.start(call, False)
         return Work(self._group, [request] if request else [], tensors, peer if written else None)
 
     def _allreduce_sparse(self, tensor: Tensor, opts: Opts) -> Work | None:

@@ -1,7 +1,8 @@
-"""One native engine: its groups, the thread that completes their futures, and its end."""
+"""One native engine: its groups, the thread that takes its events, and its end."""
 
 from __future__ import annotations
 
+import contextlib
 import ctypes
 import hashlib
 import os
@@ -9,13 +10,18 @@ import threading
 from collections import Counter
 from collections.abc import Sequence
 from multiprocessing.util import Finalize
+from queue import Empty, SimpleQueue
 
 from . import _header
+from ._callbacks import CallbackThreads, current_thread
 from ._group import Group
 from ._header import EVENT_ENDED, OK, Config, Event, checked, lib
 from ._record import ANY_LABEL
+from ._request import Request
 
 _IDLE_SECONDS = 0.1
+# A thread may be in a callback that is slow, or need a lock that a signal found held.
+_JOIN_SECONDS = 1
 _running: set[Engine] = set()
 
 
@@ -27,14 +33,17 @@ class Engine:
         self.port = port.value
         self.rank = rank
         self.groups: dict[int, Group] = {}
+        self.requests: dict[int, Request] = {}
+        """Those that were left pending and are not yet released, by ticket."""
         self.least_close_timeout_ms = 0.0
         self._times_made: Counter[str] = Counter()
-        self._awaited: set[int] = set()
-        self._is_needed = threading.Event()
+        self._watched: set[Request] = set()
+        # Unlike an Event, this is safe from signals.
+        self._wake_ups: SimpleQueue[None] = SimpleQueue()
         self._is_stopping = False
-        # `stop` takes both, so that no thread is in the engine for an event when it is freed.
-        self._polling, self._sleeping = threading.RLock(), threading.Lock()
-        self._completer = threading.Thread(target=self._complete, name="rankwise", daemon=True)
+        self._in_use = threading.Lock()
+        """Held by the poller while it is in the engine, so that `stop` does not free that."""
+        self._poller = threading.Thread(target=self._serve, name="rankwise", daemon=True)
         # atexit would not run in the processes that multiprocessing forks.
         self._at_exit = Finalize(None, self._leave, exitpriority=0)
         _running.add(self)
@@ -45,7 +54,7 @@ class Engine:
         checked(lib.rankwise_set_label(self.handle, ANY_LABEL, _header.ANY_LABEL, 1))
         # A frozen rank that holds a close up should be found lost, and not late.
         self.least_close_timeout_ms = 2 * config.heartbeat_timeout_ms
-        self._completer.start()
+        self._poller.start()
         return self._open(0, range(config.world_size), timeout_ms)
 
     def new_group(self, members: Sequence[int], timeout_ms: float) -> Group:
@@ -55,31 +64,17 @@ class Engine:
         digest = hashlib.sha256(f"0/time {self._times_made[listed]}: {listed}".encode()).digest()
         return self._open(int.from_bytes(digest[:8], "little"), members, timeout_ms)
 
-    def expect_end(self, ticket: int) -> None:
-        """Has the call finished as soon as it ends, though nobody waits for it."""
-        self._awaited.add(ticket)
-        self._is_needed.set()
-
-    def forget_end(self, ticket: int) -> None:
-        self._awaited.discard(ticket)
-
-    def poll(self) -> None:
-        """Finishes the calls that have ended."""
-        event = Event()
-        while True:
-            with self._polling:
-                if lib.rankwise_poll(self.handle, event) != OK:
-                    return
-            if event.kind == EVENT_ENDED and (group := self.groups.get(event.group)):
-                group.on_ended(event.user)
-
-    def stop_if_unused(self) -> None:
-        if not self.groups:
-            self.stop()
+    def watch(self, request: Request) -> None:
+        """Has the request's end noticed at once, though nobody waits for it."""
+        self._watched.add(request)
+        if request.handle is None:
+            self._watched.discard(request)
+        elif self._wake_ups.empty():
+            self._wake_ups.put(None)
 
     def stop(self) -> None:
-        self._stop_completer()
-        with self._sleeping, self._polling:
+        self._stop_poller()
+        with self._in_use:
             handle, self.handle = self.handle, None
         lib.rankwise_destroy(handle)
         self._at_exit.cancel()
@@ -89,34 +84,60 @@ class Engine:
         self.groups[id] = Group(self, id, members, timeout_ms)
         return self.groups[id]
 
-    def _complete(self) -> None:
-        # Without futures it only clears up now and then: a caller that waits needs the GIL more.
-        while not self._is_stopping:
-            if self._awaited:
-                with self._sleeping:
-                    lib.rankwise_wait_for_event(self.handle)
-            else:
-                self._is_needed.wait(_IDLE_SECONDS)
-                self._is_needed.clear()
-            self.poll()
+    def _serve(self) -> None:
+        callbacks, event, is_last = CallbackThreads(), Event(), False
+        while not is_last:
+            is_last = self._is_stopping
+            while self._poll(event):
+                if event.kind == EVENT_ENDED:
+                    self._reap(event, callbacks)
+            callbacks.relieve_stall()
+            if not self._is_stopping:
+                self._sleep()
+        callbacks.stop(_JOIN_SECONDS)
 
-    def _stop_completer(self) -> None:
+    def _poll(self, event: Event) -> bool:
+        with self._in_use:
+            return bool(lib.rankwise_poll(self.handle, event) == OK)
+
+    def _sleep(self) -> None:
+        if self._watched:
+            with self._in_use:
+                lib.rankwise_wait_for_event(self.handle)
+            return
+        # Callers are waiting for their own calls, and to wake for each would take the GIL from them.
+        with contextlib.suppress(Empty):
+            self._wake_ups.get(timeout=_IDLE_SECONDS)
+
+    def _reap(self, event: Event, callbacks: CallbackThreads) -> None:
+        if event.user not in self.requests and (group := self.groups.get(event.group)):
+            with group.lock:
+                pass  # Its caller has now listed it, unless it was interrupted.
+        if request := self.requests.pop(event.user, None):
+            with request.in_use:
+                request.read_outcome()
+                request.handle = None
+            self._watched.discard(request)
+            if request.callbacks:
+                callbacks.submit(request.run_callbacks)
+        with self._in_use:
+            lib.rankwise_release(self.handle, event.request)
+
+    def _stop_poller(self) -> None:
         self._is_stopping = True
-        self._is_needed.set()
-        if self._completer.is_alive() and self._completer is not threading.current_thread():
-            # It may be in a callback that is slow, or need a lock that a signal found held.
-            self._completer.join(1)
+        self._wake_ups.put(None)
+        if self._poller.is_alive() and not current_thread.is_for_callbacks:
+            self._poller.join(_JOIN_SECONDS)
 
     def _leave(self) -> None:
         """For a process that ends with groups open."""
-        self.poll()
         groups = list(self.groups.values())
-        if not any(group.pending for group in groups):
+        if all(group.wait(request, 0) for group in groups for request in group.pending()):
             for group in reversed(groups):
                 group.close()
             return
         # The calls might never end. The engine uses their tensors until the process has gone.
-        self._stop_completer()
+        self._stop_poller()
         lib.rankwise_announce_exit(self.handle)
         ctypes.pythonapi.Py_IncRef(ctypes.py_object(self))
 
@@ -124,7 +145,7 @@ class Engine:
 def _disown_all() -> None:
     while _running:
         engine = _running.pop()
-        engine.handle, engine._polling = None, threading.RLock()
+        engine.handle = None
         for group in engine.groups.values():
             group.disown()
 

@@ -18,6 +18,7 @@ from torch.futures import Future
 from ._errors import error_of
 from ._group import Group
 from ._header import ANY_RANK
+from ._ops import Method
 from ._request import Request
 
 
@@ -29,7 +30,7 @@ class Work(dist.Work):
         result: list[Tensor],
         source: int | None = None,
     ) -> None:
-        """`requests` end in order. Those that succeeded at once are left out."""
+        """`requests` end in order, and a failure reaches the last. Those that succeeded at once are left out."""
         super().__init__()
         self._group = group
         self._requests = requests
@@ -43,17 +44,18 @@ class Work(dist.Work):
             if not self._group.wait(request, seconds):
                 message = f"the call has not ended after {seconds:g} s. It is still pending"
                 raise error_of("ERR_DIST_TIMEOUT", message)
-        if self._future is not None:
-            # Another thread may have ended the call, and be about to complete the future.
-            with contextlib.suppress(RuntimeError):
-                self._future.wait()
         if error := self.exception():
             raise error
+        if self._future is not None:
+            # Its caller may read the future's value next.
+            self._future.wait()
         return True
 
     def is_completed(self) -> bool:
-        self._group.engine.poll()
-        return all(request.is_done for request in self._requests)
+        if not self._requests or self._requests[-1].is_done:
+            return True
+        self._group.engine.watch(self._requests[-1])
+        return False
 
     def is_success(self) -> bool:
         return self.exception() is None
@@ -81,30 +83,41 @@ class Work(dist.Work):
         return self._future
 
     def _make_future(self) -> Future[list[Tensor]]:
+        ended: Future[list[Tensor]] = Future()
         if not self._requests:
-            done: Future[list[Tensor]] = Future()
-            done.set_result(self._result)
-            return done
+            ended.set_result(self._result)
+            return ended
         # `set_exception` only stores a value, which would crash DDP. A callback's error is real.
-        ended: Future[None] = Future()
-        future = ended.then(self._outcome)
-        end = functools.partial(ended.set_result, None)
-        if not self._group.call_when_done(self._requests[-1], end):
-            end()
+        future = ended.then(torch._C.Future.wait)
+        last, have_callbacks_run = self._requests[-1], threading.Event()
+
+        def end() -> None:
+            if error := self.exception():
+                ended.set_exception(error)
+            else:
+                ended.set_result(self._result)
+            have_callbacks_run.set()
+
+        def await_callbacks() -> None:
+            self._group.wait(last)
+            have_callbacks_run.wait(self._group.timeout_ms / 1000)
+
+        last.callbacks.append(end)
+        if last.is_done:
+            last.run_callbacks()
+        else:
+            self._group.engine.watch(last)
         if torch._C._current_graph_task_id() >= 0:
             torch.autograd.Variable._execution_engine.queue_callback(self._wait_in_backward)
+            # A hook's callback may make collectives, as PowerSGD's does. They would race with the
+            # next bucket's, and the ranks would disagree on the order.
+            if last.method not in (Method.SEND, Method.RECV):
+                self._group.before_next_collective = await_callbacks
         return future
 
     def _wait_in_backward(self) -> None:
         """A future makes a RuntimeError of any error. This runs first, and keeps the class."""
         self.wait()
-
-    def _outcome(self, _: Future[None]) -> list[Tensor]:
-        for request in self._requests:
-            self._group.wait(request)
-        if error := self.exception():
-            raise error
-        return self._result
 
 
 class _Inquiry(threading.local):

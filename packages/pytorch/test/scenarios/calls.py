@@ -1,6 +1,7 @@
 """Each call of torch.distributed, against what one process works out."""
 
 import functools
+import signal
 import threading
 import time
 from datetime import timedelta
@@ -348,30 +349,86 @@ def several_threads(rank):
 
 
 @scenario()
-def collectives_in_callbacks_have_one_order(rank):
-    def then(future):
-        inner = future.value()[0].repeat(2)
-        return dist.all_reduce(inner, async_op=True).get_future().wait()[0]
+def collectives_in_a_hooks_callbacks_have_one_order(rank):
+    def again(future):
+        return dist.all_reduce(future.value()[0].repeat(2), async_op=True).get_future().wait()[0]
 
-    futures = []
-    for step in range(1, 300):
-        time.sleep(0.0003 * ((step + rank) % 3))
-        futures.append(dist.all_reduce(torch.ones(step), async_op=True).get_future().then(then))
-    equal(torch.futures.wait_all(futures), [torch.full((2 * step,), 9.0) for step in range(1, 300)])
+    def hook(_):
+        time.sleep(0.0003 * ((len(futures) + rank) % 3))
+        work = dist.all_reduce(torch.ones(len(futures)), async_op=True)
+        futures.append(work.get_future().then(again))
+
+    futures, leaves = [], [torch.ones(1, requires_grad=True) for _ in range(200)]
+    for leaf in leaves:
+        leaf.register_hook(hook)
+    sum(leaves).backward()
+    equal(torch.futures.wait_all(futures), [torch.full((2 * step,), 9.0) for step in range(200)])
 
 
 @scenario(2)
-def calls_behind_a_future_do_not_block(rank):
+def a_future_does_not_change_the_order_of_calls(rank):
+    a, b, x = torch.ones(1), torch.full((1,), 10.0), torch.full((1,), 100.0)
     if rank == 1:
         dist.recv(torch.zeros(1), 0)
-    xs = [torch.ones(1) for _ in range(3000)]
-    first = dist.all_reduce(xs[0], async_op=True).get_future()
-    works = [dist.all_reduce(x, async_op=True) for x in xs[1:]]
-    last = first.then(lambda _: works[-1].wait())
+    first, second = (
+        dist.all_reduce(a, async_op=True).get_future(),
+        dist.all_reduce(b, async_op=True),
+    )
+    last = first.then(lambda _: dist.all_reduce(x))
     if rank == 0:
         dist.send(torch.zeros(1), 1)
     last.wait()
-    assert all(x == 2 for x in xs)
+    second.wait()
+    assert (a, b, x) == (2, 20, 200)
+
+
+@scenario(2)
+def a_callback_may_wait_for_a_later_future(rank):
+    if rank == 0:
+        first, second = (dist.irecv(torch.zeros(1), 1).get_future() for _ in range(2))
+        last = first.then(lambda _: second.wait()[0].item())
+    dist.barrier()
+    if rank == 0:
+        assert last.wait() == 2
+    else:
+        dist.send(torch.tensor([1.0]), 0)
+        dist.send(torch.tensor([2.0]), 0)
+
+
+@scenario(2)
+def a_pending_call_keeps_the_memory_that_its_tensor_gave_up(rank):
+    x = torch.ones(1000)
+    if rank == 0:
+        work, storage = (
+            dist.irecv(x, 1),
+            torch.multiprocessing.reductions.StorageWeakRef(x.untyped_storage()),
+        )
+        x.data = torch.ones(1)
+        assert not storage.expired()
+    dist.barrier()
+    work.wait() if rank == 0 else dist.send(x, 0)
+
+
+@scenario(2)
+def a_signals_handler_may_make_calls(rank):
+    def handler(*_):
+        dist.send(torch.ones(1), 1, tag=1)
+        sent.append(True)
+        signal.setitimer(signal.ITIMER_REAL, 0.001)
+
+    sent = []
+    if rank == 0:
+        signal.signal(signal.SIGALRM, handler)
+        signal.setitimer(signal.ITIMER_REAL, 0.001)
+    for _ in range(100):
+        time.sleep(0.002 * rank)
+        dist.all_reduce(x := torch.ones(1))
+        assert x == 2
+    signal.signal(signal.SIGALRM, signal.SIG_IGN)
+    dist.broadcast(count := torch.tensor(len(sent)), 0)
+    assert count > 0
+    for _ in range(rank * count):
+        dist.recv(x, 0, tag=1)
 
 
 @scenario(2)

@@ -227,3 +227,25 @@ def a_forked_child_is_refused_and_harms_nothing(rank):
     assert process.exitcode == 0
     dist.all_reduce(x := torch.ones(1))
     assert x == 2
+
+
+@scenario(2, init=False)
+def a_signal_at_any_moment_leaves_a_group_that_can_be_destroyed(rank):
+    def interrupt(*_):
+        if attempt % 2:
+            dist.destroy_process_group()
+        raise KeyboardInterrupt
+
+    signal.signal(signal.SIGALRM, interrupt)
+    store = dist.FileStore(str(folder() / "store"), 2)
+    for attempt in range(60):
+        dist.init_process_group("rankwise", store=store, rank=rank, world_size=2)
+        with raises((KeyboardInterrupt, DistBackendError), ""):
+            if rank == 0:
+                signal.setitimer(signal.ITIMER_REAL, 0.001 + 0.000137 * attempt)
+            while True:
+                works = [dist.all_reduce(torch.ones(9), async_op=True) for _ in range(3)]
+                works[0].get_future()
+                works[-1].wait()
+        if dist.is_initialized():
+            dist.destroy_process_group()
