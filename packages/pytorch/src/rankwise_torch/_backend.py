@@ -109,7 +109,7 @@ class RankwiseBackend(Backend):
         columns = [list(column) for column in zip(*outputs, strict=True)]
         calls = [
             self._start(Method.ALL_GATHER, opts, [input], column, lists=[column])
-            for column, input in list(zip(columns, inputs, strict=True))
+            for column, input in zip(columns, inputs, strict=True)
         ]
         return self._work(opts, [*chain(*outputs)], *calls)
 

@@ -105,7 +105,7 @@ class Engine:
             with self._in_use:
                 lib.rankwise_wait_for_event(self.handle)
             return
-        # Callers are waiting for their own calls, and to wake for each would take the GIL from them.
+        # Callers wait for their own calls, and to wake for each would take the GIL from them.
         with contextlib.suppress(Empty):
             self._wake_ups.get(timeout=_IDLE_SECONDS)
 

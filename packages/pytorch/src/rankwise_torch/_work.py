@@ -30,7 +30,7 @@ class Work(dist.Work):
         result: list[Tensor],
         source: int | None = None,
     ) -> None:
-        """`requests` end in order, and a failure reaches the last. Those that succeeded at once are left out."""
+        """`requests` end in order, and any failure reaches the last. They omit what succeeded."""
         super().__init__()
         self._group = group
         self._requests = requests
@@ -83,7 +83,7 @@ class Work(dist.Work):
         return self._future
 
     def _make_future(self) -> Future[list[Tensor]]:
-        ended: Future[list[Tensor]] = Future()
+        ended: Future[Any] = Future()
         if not self._requests:
             ended.set_result(self._result)
             return ended
