@@ -182,10 +182,16 @@ test("generated", () => {
   const table = "packages/gloo-tcp/native/ops.def";
   const output = "packages/gloo-tcp/src/ops.generated.ts";
   const row = (name) => `RANKWISE_OP(${name.toUpperCase()}, k${name}, "${name}")\n`;
-  const repository = repositoryWith({ [table]: row("sum") + row("max"), [output]: "" });
-  expect(checkGenerated(repository)).toHaveLength(1);
+  const python = "packages/pytorch/src/rankwise_torch/_ops.py";
+  const repository = repositoryWith({
+    [table]: row("sum") + row("max"),
+    [output]: "",
+    [python]: "",
+  });
+  expect(checkGenerated(repository)).toHaveLength(2);
   expect(checkGenerated(repository, { write: true })).toEqual([]);
   expect(repository.read(output)).toMatch(/case "max":\s+return 1;/);
+  expect(repository.read(python)).toContain("MAX = 1");
 });
 
 test("addons", () => {

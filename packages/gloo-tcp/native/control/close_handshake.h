@@ -97,11 +97,17 @@ class CloseHandshake {
 
   bool may_go() const {
     return std::ranges::all_of(delivered_to_, [&](const auto& entry) {
-      return entry.second && network_.now() - left_at_ >= tuning::kLinger;
+      return entry.second ? network_.now() - left_at_ >= tuning::kLinger : has_stopped(entry.first);
     });
   }
 
  private:
+  /// A reset can swallow a leaver's goodbye. It needs nothing more, so refusals are proof enough.
+  bool has_stopped(int peer) const {
+    return closed_in_order(peer) &&
+           network_.peer(peer).refused_since <= network_.now() - tuning::kSuspicion;
+  }
+
   const GroupId group_;
   Network& network_;
   std::map<int, uint64_t> left_;  ///< With the number of collectives that each made.

@@ -113,6 +113,16 @@ const Scenario nat("a NAT that forgets flows idle for 4 s costs a job nothing", 
   expect_ends(cluster.call(cluster.all(), RANKWISE_CLOSE), 2 * kPrompt);
 });
 
+const Scenario lost_goodbye("a close does not wait for a leaver whose goodbye was lost", [] {
+  Cluster cluster(2);
+  cluster.expect_working(cluster.all());
+  expect_ends(cluster.call({0}, RANKWISE_CLOSE), 2 * kPrompt);
+  network().add_both_ways({kReset, cluster.hosts_of({0}), cluster.hosts_of({1}), now() + 100ms});
+  cluster[0].stop();
+  run_for(200ms);
+  expect_ends(cluster.call({1}, RANKWISE_CLOSE), tuning::kSuspicion + 2 * kPrompt);
+});
+
 const Scenario late_answer("an answer to old notices does not delay a new connection", [] {
   Cluster cluster(3, {.heartbeat_timeout = 4s});
   Hosts one = cluster.hosts_of({0}), other = cluster.hosts_of({1});
