@@ -1,5 +1,6 @@
 """Faults, and the exception that each rank gets. No timeout is short unless it is the subject."""
 
+import gc
 import os
 import signal
 import threading
@@ -236,16 +237,21 @@ def a_signal_at_any_moment_leaves_a_group_that_can_be_destroyed(rank):
             dist.destroy_process_group()
         raise KeyboardInterrupt
 
+    def keep_calling():
+        if rank == 0:
+            signal.setitimer(signal.ITIMER_REAL, 0.001 + 0.000137 * attempt)
+        while True:
+            works = [dist.all_reduce(torch.ones(9), async_op=True) for _ in range(3)]
+            works[0].get_future()
+            works[-1].wait()
+
+    # Python drops an exception that lands in a finalizer, such as that of an earlier group's thread.
+    gc.disable()
     signal.signal(signal.SIGALRM, interrupt)
     store = dist.FileStore(str(folder() / "store"), 2)
     for attempt in range(60):
         dist.init_process_group("rankwise", store=store, rank=rank, world_size=2)
         with raises((KeyboardInterrupt, DistBackendError), ""):
-            if rank == 0:
-                signal.setitimer(signal.ITIMER_REAL, 0.001 + 0.000137 * attempt)
-            while True:
-                works = [dist.all_reduce(torch.ones(9), async_op=True) for _ in range(3)]
-                works[0].get_future()
-                works[-1].wait()
+            keep_calling()
         if dist.is_initialized():
             dist.destroy_process_group()
