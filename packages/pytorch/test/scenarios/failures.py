@@ -237,9 +237,9 @@ def a_signal_at_any_moment_leaves_a_group_that_can_be_destroyed(rank):
             dist.destroy_process_group()
         raise KeyboardInterrupt
 
-    def keep_calling():
+    def keep_calling(seconds):
         if rank == 0:
-            signal.setitimer(signal.ITIMER_REAL, 0.001 + 0.000137 * attempt)
+            signal.setitimer(signal.ITIMER_REAL, seconds)
         while True:
             works = [dist.all_reduce(torch.ones(9), async_op=True) for _ in range(3)]
             works[0].get_future()
@@ -252,6 +252,6 @@ def a_signal_at_any_moment_leaves_a_group_that_can_be_destroyed(rank):
     for attempt in range(60):
         dist.init_process_group("rankwise", store=store, rank=rank, world_size=2)
         with raises((KeyboardInterrupt, DistBackendError), ""):
-            keep_calling()
+            keep_calling(0.001 + 0.000137 * attempt)
         if dist.is_initialized():
             dist.destroy_process_group()
