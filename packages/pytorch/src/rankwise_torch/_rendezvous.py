@@ -12,7 +12,7 @@ import time
 from collections.abc import Callable, Sequence
 from typing import Any, NoReturn, TypedDict
 
-from torch.distributed import DistError, PrefixStore, Store, TCPStore
+from torch.distributed import DistBackendError, DistError, PrefixStore, Store, TCPStore
 
 from ._addresses import kernel_identity, route_to
 from ._errors import error_of, list_ranks
@@ -67,6 +67,11 @@ def _disagreement(own: Hello, other: Hello, holder: Hello | None) -> str | None:
     if holder:
         return f"two processes claim rank {other['rank']}: ({process_of(holder)}) and ({process_of(other)})."
     return None
+
+
+def _rendezvous_error(message: str, ranks: list[int], **_: object) -> DistBackendError:
+    """Takes a failure's fields, as the store holds them."""
+    return error_of("ERR_DIST_RENDEZVOUS", f"Rendezvous failed: {message}", ranks)
 
 
 def _route_of(store: Store) -> str | None:
@@ -139,8 +144,9 @@ class Rendezvous:
 
     def leave(self) -> None:
         """Rank 0 may be the store's host, and so stays until the others have let go of it."""
-        keys = self._say_left(self.roster)
+        self._store.set(self._left_key(self.hello), "1")
         if self.hello["rank"] == 0:
+            keys = [self._left_key(hello) for hello in self.roster]
             self._await(keys, lambda: self._unset(keys), "finish connecting")
 
     def abandon(self, reason: BaseException) -> None:
@@ -150,8 +156,8 @@ class Rendezvous:
         with contextlib.suppress(DistError):
             message = f"{_name_of(self.hello)} gave up: {str(reason) or type(reason).__name__}"
             self._announce(self._attempt, message, [self.hello["rank"]])
+            self._store.set(self._left_key(self.hello), "1")
             if self.hello["rank"] != 0:
-                self._say_left([])
                 return
 
             def have_all_left() -> bool:
@@ -159,7 +165,7 @@ class Rendezvous:
                     # One that has seen this attempt fail, and is back, should wait for the next.
                     if process_of(late) not in map(process_of, self._welcomed):
                         self._welcome(late)
-                keys = self._say_left(self._welcomed)
+                keys = [self._left_key(hello) for hello in self._welcomed]
                 return len(keys) >= self.hello["size"] - 1 and self._store.check(keys)
 
             _poll(have_all_left, time.monotonic() + _GRACE_SECONDS)
@@ -196,7 +202,7 @@ class Rendezvous:
             welcome = self._in_round(f"welcome/{self.hello['nonce']}")
             if not self._poll_for_any([welcome, self._in_round("leader", later=1)]):
                 message = f"rank 0 did not answer rank {self.hello['rank']} within {self._timeout_ms:.0f} ms."
-                raise error_of("ERR_DIST_RENDEZVOUS", f"Rendezvous failed: {message}", [0])
+                raise _rendezvous_error(message, [0])
             if self._store.check([welcome]):
                 self._attempt = f"rankwise/attempt/{self._get(welcome)['nonce']}"
 
@@ -226,10 +232,8 @@ class Rendezvous:
     def _unset(self, keys: Sequence[str]) -> list[int]:
         return [rank for rank, key in enumerate(keys) if not self._store.check([key])]
 
-    def _say_left(self, others: Sequence[Hello]) -> list[str]:
-        """Gives the keys by which `others` say the same."""
-        self._store.set(f"{self._attempt}/left/{self.hello['nonce']}", "1")
-        return [f"{self._attempt}/left/{hello['nonce']}" for hello in others]
+    def _left_key(self, hello: Hello) -> str:
+        return f"{self._attempt}/left/{hello['nonce']}"
 
     def _await(self, keys: list[str], late: Callable[[], list[int]], did_not: str) -> None:
         self._until(lambda: self._store.check(keys), late, did_not)
@@ -238,8 +242,8 @@ class Rendezvous:
         self, is_done: Callable[[], bool], late: Callable[[], list[int]], did_not: str
     ) -> None:
         def step() -> bool:
-            if self._store.check([f"{self._attempt}/failure"]):
-                self._fail("", [])
+            if self._store.check([key := f"{self._attempt}/failure"]):
+                raise _rendezvous_error(**self._get(key))
             return is_done()
 
         if not _poll(step, self._deadline):
@@ -254,10 +258,7 @@ class Rendezvous:
         return json.loads(self._store.compare_set(f"{attempt}/failure", "", failure))
 
     def _fail(self, message: str, ranks: list[int]) -> NoReturn:
-        first = self._announce(self._attempt, message, ranks)
-        raise error_of(
-            "ERR_DIST_RENDEZVOUS", f"Rendezvous failed: {first['message']}", first["ranks"]
-        )
+        raise _rendezvous_error(**self._announce(self._attempt, message, ranks))
 
     def _in_round(self, key: str, later: int = 0) -> str:
         return f"rankwise/lobby/{self._round + later}/{key}"
