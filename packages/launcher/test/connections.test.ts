@@ -2,8 +2,9 @@
 import { once } from "node:events";
 import { connect, createServer } from "node:net";
 import { runRanks, startRanks } from "@rankwise/core/testing";
+import { freePort } from "rankwise-test-utils/ports";
 import { expect, onTestFinished, test } from "vitest";
-import { fixture, freePort } from "./harness.js";
+import { fixture } from "./harness.js";
 
 const RANKS = fixture("connecting.js");
 const TOKEN = "a token that never travels";

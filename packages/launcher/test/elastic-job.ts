@@ -1,7 +1,8 @@
 // Runs `fixtures/elastic.js` under one launcher or several.
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { fixture, freePort, launch, tempDir } from "./harness.js";
+import { freePort } from "rankwise-test-utils/ports";
+import { fixture, launch, tempDir } from "./harness.js";
 
 export async function elasticJob(shared, env = {}) {
   const done = join(tempDir(), "done");

@@ -1,9 +1,7 @@
 // Starts real launchers for the tests, watches their output, and ends whatever a test leaves running.
 import { spawn } from "node:child_process";
-import { randomInt } from "node:crypto";
 import { once } from "node:events";
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -87,19 +85,6 @@ export const runCommand = (flags, ...command) => [
 export const launch = (flags, worker, options?) => new Program(runCommand(flags, worker), options);
 
 export const run = (flags, worker, options?) => launch(flags, worker, options).result();
-
-/** A free port below the range from which the system hands ports out, so that it stays free. */
-export async function freePort() {
-  const port = randomInt(10_000, 29_000);
-  const server = createServer().listen(port, "127.0.0.1");
-  try {
-    await once(server, "listening");
-  } catch {
-    return freePort();
-  }
-  await once(server.close(), "close");
-  return port;
-}
 
 export function isAlive(pid) {
   try {

@@ -1,7 +1,8 @@
 // Rankwise jobs under torchrun and both MPIs, and a PyTorch job under `rankwise run`.
+import { freePort } from "rankwise-test-utils/ports";
 import { expect, test } from "vitest";
 import { outsideProgram } from "rankwise-test-utils/outside";
-import { fixture, freePort, Program, run, sums } from "./harness.js";
+import { fixture, Program, run, sums } from "./harness.js";
 
 const job = [process.execPath, fixture("sum.js")];
 

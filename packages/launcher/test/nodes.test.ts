@@ -1,6 +1,7 @@
 // Jobs of several launchers, all on loopback: static and elastic, and losing one another.
+import { freePort } from "rankwise-test-utils/ports";
 import { expect, test } from "vitest";
-import { fixture, freePort, launch } from "./harness.js";
+import { fixture, launch } from "./harness.js";
 
 const STAY = { STAY_UNTIL_SIGUSR2: "1" };
 const QUICK = "--rdzv-conf last_call_timeout=0,keep_alive_interval=0.3";

@@ -2,8 +2,9 @@
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { TcpStore } from "@rankwise/store";
+import { freePort } from "rankwise-test-utils/ports";
 import { expect, test } from "vitest";
-import { fixture, freePort, IDLE, Program, runCommand, script, tempDir } from "./harness.js";
+import { fixture, IDLE, Program, runCommand, script, tempDir } from "./harness.js";
 
 const describe = fixture("describe.js");
 

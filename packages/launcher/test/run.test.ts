@@ -3,8 +3,9 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { availableParallelism } from "node:os";
 import { dirname, join } from "node:path";
 import { TcpStore } from "@rankwise/store";
+import { freePort } from "rankwise-test-utils/ports";
 import { expect, test } from "vitest";
-import { fixture, freePort, launch, Program, run, runCommand, script, tempDir } from "./harness.js";
+import { fixture, launch, Program, run, runCommand, script, tempDir } from "./harness.js";
 
 const describe = fixture("describe.js");
 

@@ -1,7 +1,8 @@
 // Launchers of different protocol versions. The test plays the older one, by its messages.
 import { TcpStore } from "@rankwise/store";
+import { freePort } from "rankwise-test-utils/ports";
 import { expect, onTestFinished, test } from "vitest";
-import { fixture, freePort, launch } from "./harness.js";
+import { fixture, launch } from "./harness.js";
 
 const node = (port, rank) =>
   launch(`--nnodes 2 --master-port ${port} --node-rank ${rank}`, fixture("describe.js"));

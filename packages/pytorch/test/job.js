@@ -1,8 +1,7 @@
 // Starts Node and PyTorch ranks as the processes of one job.
 import { execFile } from "node:child_process";
-import { once } from "node:events";
-import { createServer } from "node:net";
 import { fileURLToPath } from "node:url";
+import { freePort } from "rankwise-test-utils/ports";
 import { installedWheel } from "rankwise-test-utils/wheel";
 import { onTestFinished } from "vitest";
 
@@ -30,17 +29,12 @@ export function run([program, ...args], variables = {}) {
   });
 }
 
-export async function freePort() {
-  const server = createServer().listen(0, "127.0.0.1");
-  await once(server, "listening");
-  const { port } = server.address();
-  await once(server.close(), "close");
-  return `${port}`;
-}
-
 /** `languages` has a letter for each rank. They get plain variables, and `hosts` if given. */
 export async function runRanks(languages, scenario, { hosts, env } = {}) {
-  const place = { MASTER_ADDR: hosts?.[0].address ?? "127.0.0.1", MASTER_PORT: await freePort() };
+  const place = {
+    MASTER_ADDR: hosts?.[0].address ?? "127.0.0.1",
+    MASTER_PORT: `${await freePort()}`,
+  };
   return Promise.all(
     languages.split("").map((language, rank) => {
       const command = [...PROGRAMS[language], scenario];

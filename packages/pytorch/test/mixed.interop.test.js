@@ -2,8 +2,9 @@
 import { folderWith } from "rankwise-test-utils/folder";
 import { createNetwork } from "rankwise-test-utils/netns";
 import { outsideProgram } from "rankwise-test-utils/outside";
+import { freePort } from "rankwise-test-utils/ports";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { LAUNCHER, PROGRAMS, freePort, run, runRanks } from "./job.js";
+import { LAUNCHER, PROGRAMS, run, runRanks } from "./job.js";
 
 const RESULTS = [0, 1, 2].map((rank) => ({
   rank,
@@ -114,7 +115,7 @@ test("objects are refused across languages, and both sides are told why", async 
 });
 
 test.each(["pn", "np"])("%s: ranks of different wire versions say so", async (languages) => {
-  const place = { MASTER_ADDR: "127.0.0.1", MASTER_PORT: await freePort(), WORLD_SIZE: "2" };
+  const place = { MASTER_ADDR: "127.0.0.1", MASTER_PORT: `${await freePort()}`, WORLD_SIZE: "2" };
   // That variable changes the wire version.
   const processes = languages.split("").map((language, rank) =>
     run([...PROGRAMS[language], "calls"], {

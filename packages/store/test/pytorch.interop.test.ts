@@ -6,10 +6,11 @@ import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 import { FileStore, PrefixStore, TcpStore } from "@rankwise/store";
+import { freePort } from "rankwise-test-utils/ports";
 import { afterAll, describe, expect, test } from "vitest";
 import { outsideProgram } from "rankwise-test-utils/outside";
 import { describeStore } from "./conformance.js";
-import { closedAfterTest, codeOf, freePort, scratchFile } from "./support.js";
+import { closedAfterTest, codeOf, scratchFile } from "./support.js";
 
 const script = fileURLToPath(new URL("pytorch-peer.py", import.meta.url));
 const peer = spawn(outsideProgram("python", "pytorch"), [script], {

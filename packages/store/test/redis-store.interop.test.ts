@@ -2,6 +2,7 @@
 import { execFileSync } from "node:child_process";
 import { dirname } from "node:path";
 import { RedisStore } from "@rankwise/store/redis";
+import { freePort } from "rankwise-test-utils/ports";
 import { expect, test } from "vitest";
 import { outsideProgram } from "rankwise-test-utils/outside";
 import { describeStore } from "./conformance.js";
@@ -9,7 +10,6 @@ import {
   closedAfterTest,
   codeOf,
   failureOf,
-  freePort,
   listenWith,
   scratchFile,
   start,

@@ -61,14 +61,6 @@ export async function listenWith(onConnection) {
   return server.address().port;
 }
 
-export async function freePort() {
-  const server = createServer();
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  const { port } = server.address();
-  await once(server.close(), "close");
-  return port;
-}
-
 /** Sends `bytes`, and gives all that the server says before it closes the connection. */
 export async function sendRaw(port, bytes, { end = false } = {}) {
   const socket = connect(port, "127.0.0.1");

@@ -3,8 +3,9 @@ import { once } from "node:events";
 import { createServer } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
 import { TcpStore } from "@rankwise/store";
+import { freePort } from "rankwise-test-utils/ports";
 import { expect, test } from "vitest";
-import { closedAfterTest, codeOf, failureOf, freePort, listenWith, startNode } from "./support.js";
+import { closedAfterTest, codeOf, failureOf, listenWith, startNode } from "./support.js";
 
 const listen = (options) => closedAfterTest(TcpStore.listen(options));
 const connect = (options) => closedAfterTest(TcpStore.connect(options));

@@ -2,7 +2,6 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdtempSync, rmSync } from "node:fs";
-import { createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -78,14 +77,6 @@ export const errorOf = (promise: Promise<unknown>) =>
     () => expect.fail("it should have rejected"),
     (error) => error,
   );
-
-export async function freePort(): Promise<number> {
-  const server = createServer().listen(0, "127.0.0.1");
-  await once(server, "listening");
-  const { port } = server.address() as { port: number };
-  await once(server.close(), "close");
-  return port;
-}
 
 export function temporaryPath(name: string) {
   const folder = mkdtempSync(join(tmpdir(), "rankwise-rendezvous-"));

@@ -2,9 +2,10 @@
 import { execFileSync, spawn } from "node:child_process";
 import { writeFileSync } from "node:fs";
 import { createInterface } from "node:readline";
+import { freePort } from "rankwise-test-utils/ports";
 import { expect, onTestFinished, test } from "vitest";
 import { outsideProgram } from "rankwise-test-utils/outside";
-import { expectGroups, freePort, ranksOf, runJob, temporaryPath } from "./harness.js";
+import { expectGroups, ranksOf, runJob, temporaryPath } from "./harness.js";
 
 test("redis:// serves one job after another", async () => {
   const port = await freePort();

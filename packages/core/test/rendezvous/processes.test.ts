@@ -4,11 +4,11 @@ import { existsSync } from "node:fs";
 import { createServer } from "node:net";
 import { hostname } from "node:os";
 import { FileStore, TcpStore } from "@rankwise/store";
+import { freePort } from "rankwise-test-utils/ports";
 import { describe, expect, onTestFinished, test } from "vitest";
 import {
   expectFailure,
   expectGroups,
-  freePort,
   prepare,
   prepareAll,
   range,

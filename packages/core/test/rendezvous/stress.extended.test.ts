@@ -1,7 +1,8 @@
 // The rendezvous cases that take too long for every run: many ranks, and a frozen host.
 import { TcpStore } from "@rankwise/store";
+import { freePort } from "rankwise-test-utils/ports";
 import { expect, onTestFinished, test } from "vitest";
-import { expectFailure, freePort, meet, prepareAll, range, ranksOf } from "./harness.js";
+import { expectFailure, meet, prepareAll, range, ranksOf } from "./harness.js";
 
 test("200 ranks meet through one server", async () => {
   const server = await TcpStore.listen({ port: 0 });
