@@ -46,11 +46,15 @@ test("ranks that outlast timeoutMs are a finding, and the next case gets new one
   expect(results).toMatchObject([killed, killed]);
 });
 
-test("the ranks get env, and make their tensors through the device hooks", async () => {
+// The suite does not wait on rank 0 here, so it first hears of a rank that has only lost it.
+test.for([
+  ["throws", "rank 0 threw Error: the device is full"],
+  ["crashes", "rank 0 was ended by SIGTERM"],
+])("the finding has the cause when one rank's device hook %s", async ([UPLOAD, cause]) => {
   const [{ faults }] = await runFailureConformance(WRONG_BACKEND, {
     name: "withBrokenDevice",
-    env: { UPLOAD_ERROR: "the device is full" },
+    env: (rank) => (rank === 0 ? { UPLOAD } : {}),
     only: (name) => name === "abort (async)",
   });
-  expect(faults).toEqual([expect.stringContaining("threw Error: the device is full")]);
+  expect(faults).toEqual([expect.stringContaining(cause)]);
 });

@@ -56,7 +56,12 @@ export function defective({ args: defect }) {
   return { backend: { ...backend, connect } };
 }
 
-export const withBrokenDevice = () => ({
-  backend: glooTcp(),
-  device: { upload: () => Promise.reject(new Error(process.env.UPLOAD_ERROR)) },
-});
+const BROKEN_UPLOADS = {
+  throws: () => Promise.reject(new Error("the device is full")),
+  crashes: () => process.kill(process.pid, "SIGTERM"),
+};
+
+export function withBrokenDevice() {
+  const upload = BROKEN_UPLOADS[process.env.UPLOAD];
+  return { backend: glooTcp(), device: upload && { upload } };
+}

@@ -1,6 +1,7 @@
 // Runs the failure cases: it starts the ranks, keeps them in step and signals the faulty one.
 import { startRanks } from "../../harness/job.js";
 import type { RanksOptions, RunningRanks } from "../../harness/job.js";
+import { describeOutcome } from "../../harness/rank.js";
 import type { Rank } from "../../harness/rank.js";
 import type { CaseResult, ConformanceOptions } from "../suite.js";
 import { CASES, FAULTY, MEMBERS } from "./cases.js";
@@ -31,6 +32,17 @@ async function runCase({ ranks }: RunningRanks, index: number, turn: number): Pr
   return faults.flat();
 }
 
+/** The first rank seen to end may only have lost another, so every rank that ended is described. */
+async function describeCrash(job: RunningRanks, { message }: Error): Promise<string> {
+  await job.stop();
+  const outcomes = await Promise.all(job.ranks.map((rank) => rank.outcome));
+  const others = outcomes
+    .filter(({ error, signal }) => error || signal !== "SIGKILL")
+    .map(describeOutcome)
+    .filter((description) => !message.includes(description));
+  return [message, ...others].join("\n");
+}
+
 /**
  * Causes each kind of failure among three processes that it starts, and gives all ranks' findings.
  * `module` exports a `BackendFactory`. A rank that throws, dies or hangs is a finding too.
@@ -48,7 +60,9 @@ export async function runFailureConformance(
     try {
       for (let turn = 0; queue.length > 0; turn++) {
         const [index, { name, value }] = queue.shift()!;
-        const faults = await runCase(job, index, turn).catch(({ message }: Error) => [message]);
+        const faults = await runCase(job, index, turn).catch(async (error: Error) => [
+          await describeCrash(job, error),
+        ]);
         results.push({ name, faults });
         onResult?.({ name, faults });
         if (faults.length > 0 || value.signal === "SIGKILL") break;
