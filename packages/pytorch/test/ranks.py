@@ -57,10 +57,10 @@ def folder():
     return Path(os.environ["SCENARIO_FOLDER"])
 
 
-def join(rank, size, backend="rankwise", **options):
+def join(rank, size, backend="rankwise", store="store", **options):
     options = {"timeout": timedelta(seconds=2 * LIMIT_SECONDS), **options}
     dist.init_process_group(
-        backend, f"file://{folder()}/store", rank=rank, world_size=size, **options
+        backend, f"file://{folder()}/{store}", rank=rank, world_size=size, **options
     )
 
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import inspect
+import traceback
 from collections.abc import Iterable, Sequence
 from datetime import timedelta
 from itertools import chain, groupby
@@ -71,12 +73,13 @@ class RankwiseBackend(Backend):
         return RankwiseBackend(group.engine.new_group(members, milliseconds(options._timeout)))
 
     def shutdown(self) -> None:
-        self._group.close()
+        self._group.close(awaits_callbacks=not _is_reentrant())
         _open.discard(self)
 
     def abort(self) -> None:
         self._group.fail("aborted the group")
-        self.shutdown()
+        self._group.close()
+        _open.discard(self)
 
     def allreduce(self, tensors: Tensors, opts: Opts) -> Work | None:
         if tensors and tensors[0].is_sparse:
@@ -267,6 +270,14 @@ class RankwiseBackend(Backend):
         with torch.no_grad():
             tensor.copy_(total.coalesce())
         return Work(self._group, [], [tensor]) if is_async else None
+
+
+def _is_reentrant() -> bool:
+    """Whether this package called the caller: a callback, a signal's handler or a finalizer.
+    Callbacks may need what the interrupted frames hold."""
+    frames = traceback.walk_stack(inspect.currentframe())
+    packages = groupby(frame.f_globals.get("__package__") for frame, _ in frames)
+    return [package for package, _ in packages].count(__package__) > 1
 
 
 def _set_op(call: Call, reduction: Any) -> None:

@@ -6,6 +6,8 @@ from collections.abc import Callable
 from queue import Empty, SimpleQueue
 
 _STALL_SECONDS = 0.05
+PAUSE_SECONDS = 0.001
+"""Lets another thread go on, where a signal's handler could deadlock on a condition's lock."""
 
 
 class _Thread(threading.local):
@@ -35,6 +37,10 @@ class CallbackThreads:
             self._start(stays=False)
 
     def stop(self, seconds: float) -> None:
+        """Sees that every task starts, and gives the first thread `seconds` to end."""
+        while not self._tasks.empty():
+            self.relieve_stall()
+            time.sleep(PAUSE_SECONDS)
         self._tasks.put(None)
         self._first.join(seconds)
 

@@ -7,13 +7,16 @@ import ctypes
 import hashlib
 import os
 import threading
+import time
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from functools import partial
 from multiprocessing.util import Finalize
 from queue import Empty, SimpleQueue
 
 from . import _header
-from ._callbacks import CallbackThreads, current_thread
+from ._callbacks import PAUSE_SECONDS, CallbackThreads, current_thread
+from ._errors import error_of
 from ._group import Group
 from ._header import EVENT_ENDED, OK, Config, Event, checked, lib
 from ._record import ANY_LABEL
@@ -34,7 +37,7 @@ class Engine:
         self.rank = rank
         self.groups: dict[int, Group] = {}
         self.requests: dict[int, Request] = {}
-        """Those that were left pending and are not yet released, by ticket."""
+        """Those that were left pending, by ticket, until their callbacks have run."""
         self.least_close_timeout_ms = 0.0
         self._times_made: Counter[str] = Counter()
         self._watched: set[Request] = set()
@@ -69,8 +72,16 @@ class Engine:
         self._watched.add(request)
         if request.handle is None:
             self._watched.discard(request)
-        elif self._wake_ups.empty():
-            self._wake_ups.put(None)
+        else:
+            self._wake_poller()
+
+    def await_callbacks(self, tickets: Iterable[int], seconds: float) -> None:
+        """For requests that are done."""
+        deadline = time.monotonic() + seconds
+        self._wake_poller()
+        for ticket in tickets:
+            while ticket in self.requests and not self._is_stopping and time.monotonic() < deadline:
+                time.sleep(PAUSE_SECONDS)
 
     def stop(self) -> None:
         self._stop_poller()
@@ -94,6 +105,7 @@ class Engine:
             callbacks.relieve_stall()
             if not self._is_stopping:
                 self._sleep()
+        self._complete_remaining(callbacks)
         callbacks.stop(_JOIN_SECONDS)
 
     def _poll(self, event: Event) -> bool:
@@ -113,26 +125,44 @@ class Engine:
         if event.user not in self.requests and (group := self.groups.get(event.group)):
             with group.lock:
                 pass  # Its caller has now listed it, unless it was interrupted.
-        if request := self.requests.pop(event.user, None):
+        if request := self.requests.get(event.user):
             with request.in_use:
                 request.read_outcome()
                 request.handle = None
             self._watched.discard(request)
             if request.callbacks:
-                callbacks.submit(request.run_callbacks)
+                callbacks.submit(partial(self._complete, event.user))
+            else:
+                del self.requests[event.user]
         with self._in_use:
             lib.rankwise_release(self.handle, event.request)
 
+    def _complete(self, ticket: int) -> None:
+        self.requests[ticket].run_callbacks()
+        del self.requests[ticket]
+
+    def _complete_remaining(self, callbacks: CallbackThreads) -> None:
+        """No more events are taken, and a future that never completed would hang its waiter."""
+        for request in list(self.requests.values()):
+            if request.callbacks:
+                if not request.is_done:
+                    request.error = error_of("ERR_DIST_CLOSED", "the process exited in this call")
+                callbacks.submit(request.run_callbacks)
+
+    def _wake_poller(self) -> None:
+        if self._wake_ups.empty():
+            self._wake_ups.put(None)
+
     def _stop_poller(self) -> None:
         self._is_stopping = True
-        self._wake_ups.put(None)
+        self._wake_poller()
         if self._poller.is_alive() and not current_thread.is_for_callbacks:
             self._poller.join(_JOIN_SECONDS)
 
     def _leave(self) -> None:
         """For a process that ends with groups open."""
         groups = list(self.groups.values())
-        if all(group.wait(request, 0) for group in groups for request in group.pending()):
+        if all(group.is_idle() for group in groups):
             for group in reversed(groups):
                 group.close()
             return
@@ -148,6 +178,7 @@ def _disown_all() -> None:
         engine.handle = None
         for group in engine.groups.values():
             group.disown()
+        engine.requests = {}
 
 
 os.register_at_fork(after_in_child=_disown_all)

@@ -14,6 +14,7 @@ import time
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
+from ._callbacks import PAUSE_SECONDS
 from ._errors import error_of
 from ._header import ENDED, INVALID_ARGUMENT, OK, PENDING, Failure, checked, last_error, lib
 from ._ops import FAILURE_CODES, Method
@@ -84,6 +85,7 @@ class Group:
     def wait(self, request: Request, seconds: float = math.inf) -> bool:
         """Makes progress until the request is done. False if the time ran out first."""
         deadline = time.monotonic() + seconds
+        request.waiters.add(threading.get_ident())
         try:
             while not request.is_done:
                 with request.in_use:
@@ -93,6 +95,8 @@ class Group:
                         request.read_outcome()
                 if time.monotonic() >= deadline:
                     break
+                if len(request.waiters) > 1:
+                    time.sleep(PAUSE_SECONDS)  # The lock is not fair to the other waiters.
         except BaseException as error:
             self._abort_for(error)
             raise
@@ -109,23 +113,17 @@ class Group:
             if self.id in self.engine.groups:
                 lib.rankwise_fail(self.engine.handle, self.id, failure)
 
-    def pending(self) -> list[Request]:
-        listed = list(self.engine.requests.values())
-        return [request for request in listed if request.group == self.id and not request.is_done]
+    def is_idle(self) -> bool:
+        return all(self.wait(request, 0) for request in self._requests().values())
 
-    def close(self) -> None:
-        """Waits for the pending calls, but not for receives, which might never be matched."""
-        for request in self.pending():
-            if request.method != Method.RECV:
-                self.wait(request)
+    def close(self, awaits_callbacks: bool = False) -> None:
+        # The callbacks may make calls, so the group is still usable here.
+        self._drain(awaits_callbacks)
         with self.lock:
             if self._why_unusable:
                 return
             self._why_unusable = "the group has been destroyed"
-        if not all(self.wait(request, 0) for request in self.pending()):
-            self.fail("destroyed the group while a receive was pending")
-        for request in self.pending():
-            self.wait(request)
+        self._drain(awaits_callbacks)
         # A failure is left to the calls that meet it. Here it would hide the error being handled.
         timeout_ms = max(self.timeout_ms, self.engine.least_close_timeout_ms)
         if closing := self.start(Call(Method.CLOSE, timeout_ms), is_blocking=False):
@@ -140,9 +138,27 @@ class Group:
         self.lock = threading.RLock()
         self.before_next_collective = None
         self._why_unusable = "the group belongs to the process that this one was forked from"
-        for request in self.pending():
-            request.error = error_of("ERR_DIST_CLOSED", self._why_unusable)
-            request.is_done = True
+        for request in self._requests().values():
+            if not request.is_done:
+                request.error = error_of("ERR_DIST_CLOSED", self._why_unusable)
+                request.is_done = True
+
+    def _requests(self) -> dict[int, Request]:
+        listed = self.engine.requests.copy().items()
+        return {ticket: request for ticket, request in listed if request.group == self.id}
+
+    def _drain(self, awaits_callbacks: bool) -> None:
+        """Waits for the pending calls, but not for receives, which might never be matched."""
+        requests = self._requests()
+        for request in requests.values():
+            if request.method != Method.RECV:
+                self.wait(request)
+        if not all(self.wait(request, 0) for request in requests.values()):
+            self.fail("destroyed the group while a receive was pending")
+        for request in requests.values():
+            self.wait(request)
+        if awaits_callbacks:
+            self.engine.await_callbacks(requests, self.timeout_ms / 1000)
 
     def _abort_for(self, error: BaseException) -> None:
         if not self._why_unusable:

@@ -20,6 +20,8 @@ class Request:
         """The `rankwise_request`, until it is released."""
         self.in_use = threading.RLock()
         """Held to use `handle`."""
+        self.waiters: set[int] = set()
+        """The threads that have waited for it."""
         self.is_done = False
         self.error: Exception | None = None
         self.sender: int | None = None

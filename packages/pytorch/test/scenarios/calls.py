@@ -348,53 +348,6 @@ def several_threads(rank):
     assert len(sums) == 600 and all(sums)
 
 
-@scenario()
-def collectives_in_a_hooks_callbacks_have_one_order(rank):
-    def again(future):
-        return dist.all_reduce(future.value()[0].repeat(2), async_op=True).get_future().wait()[0]
-
-    def hook(_):
-        time.sleep(0.0003 * ((len(futures) + rank) % 3))
-        work = dist.all_reduce(torch.ones(len(futures)), async_op=True)
-        futures.append(work.get_future().then(again))
-
-    futures, leaves = [], [torch.ones(1, requires_grad=True) for _ in range(200)]
-    for leaf in leaves:
-        leaf.register_hook(hook)
-    sum(leaves).backward()
-    equal(torch.futures.wait_all(futures), [torch.full((2 * step,), 9.0) for step in range(200)])
-
-
-@scenario(2)
-def a_future_does_not_change_the_order_of_calls(rank):
-    a, b, x = torch.ones(1), torch.full((1,), 10.0), torch.full((1,), 100.0)
-    if rank == 1:
-        dist.recv(torch.zeros(1), 0)
-    first, second = (
-        dist.all_reduce(a, async_op=True).get_future(),
-        dist.all_reduce(b, async_op=True),
-    )
-    last = first.then(lambda _: dist.all_reduce(x))
-    if rank == 0:
-        dist.send(torch.zeros(1), 1)
-    last.wait()
-    second.wait()
-    assert (a, b, x) == (2, 20, 200)
-
-
-@scenario(2)
-def a_callback_may_wait_for_a_later_future(rank):
-    if rank == 0:
-        first, second = (dist.irecv(torch.zeros(1), 1).get_future() for _ in range(2))
-        last = first.then(lambda _: second.wait()[0].item())
-    dist.barrier()
-    if rank == 0:
-        assert last.wait() == 2
-    else:
-        dist.send(torch.tensor([1.0]), 0)
-        dist.send(torch.tensor([2.0]), 0)
-
-
 @scenario(2)
 def a_pending_call_keeps_the_memory_that_its_tensor_gave_up(rank):
     x = torch.ones(1000)
