@@ -95,14 +95,17 @@ class CloseHandshake {
     return leaving() && now - left_at_ >= timeout_ && !awaited().empty();
   }
 
-  bool may_go() const {
+  /// A leaver's data plane may still need this rank's, so only its own word counts then.
+  bool may_go(bool has_data_plane) const {
     return std::ranges::all_of(delivered_to_, [&](const auto& entry) {
-      return entry.second ? network_.now() - left_at_ >= tuning::kLinger : has_stopped(entry.first);
+      const auto [peer, delivered] = entry;
+      if (delivered) return network_.now() - left_at_ >= tuning::kLinger;
+      return !has_data_plane && has_stopped(peer);
     });
   }
 
  private:
-  /// A reset can swallow a leaver's goodbye. It needs nothing more, so refusals are proof enough.
+  /// A reset can swallow a leaver's goodbye. It awaits no data, so refusals are proof enough.
   bool has_stopped(int peer) const {
     return closed_in_order(peer) &&
            network_.peer(peer).refused_since <= network_.now() - tuning::kSuspicion;

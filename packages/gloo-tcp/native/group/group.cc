@@ -190,7 +190,7 @@ bool Group::try_close(Duration timeout) {
     acknowledge_leavers();
     closing_.release_lingering(mailbox_);
   }
-  return closing_.may_go() && !(plane_ && plane_->needs(rank_));
+  return closing_.may_go(plane_ != nullptr) && !(plane_ && plane_->needs(rank_));
 }
 
 }  // namespace rankwise

@@ -190,6 +190,20 @@ const Scenario needed_leaver("a leaver keeps its data plane while any member's n
                                expect_ends({&close}, kNextTick);
                              });
 
+const Scenario refusing_leaver(
+    "refusals do not prove that a leaver's data plane needs nothing", [] {
+      DataPlaneCluster cluster(2);
+      cluster.plane(1).needs_all = true;
+      const std::vector<const Outcome*> closes = cluster.call(cluster.all(), RANKWISE_CLOSE);
+      run_for(500ms);
+      network().add_both_ways({kReset, cluster.hosts_of({0}), cluster.hosts_of({1}), now() + 4s});
+      run_for(10s);
+      check(cluster.plane(0).closed_at == kNever, "the other leaver waits");
+      cluster.plane(1).needs_all = false;
+      cluster.plane(1).finish(0);
+      expect_ends(closes, kNextTick);
+    });
+
 const Scenario blocked_caller("a call times out while its data plane blocks the caller", [] {
   DataPlaneCluster cluster(2);
   cluster.plane(0).blocks_caller = true;
