@@ -93,9 +93,9 @@ const ip = (holder, ...lines) => configure(holder, "ip", ["-batch", "-"], lines)
 /** @type {typeof ip} */
 const nft = (holder, ...lines) => configure(holder, "nft", ["-f", "-"], lines);
 
-/** @type {(holder: ChildProcess, setting: string, value: number) => void} */
-function setConntrack(holder, setting, value) {
-  configure(holder, "tee", [`/proc/sys/net/netfilter/nf_conntrack_${setting}`], [`${value}`]);
+/** @type {(holder: ChildProcess, setting: string, value: number | string) => void} */
+function setSysctl(holder, setting, value) {
+  configure(holder, "tee", [`/proc/sys/net/${setting}`], [`${value}`]);
 }
 
 /**
@@ -180,8 +180,8 @@ function faultsOf(networkSwitch, hosts) {
     deafen: (host) => filter(host, "iif eth0 tcp flags psh drop"),
     forgetFlows(host, seconds, answer) {
       // Or the tracker would take up a connection again from any of its packets.
-      setConntrack(hostAt(host).holder, "tcp_loose", 0);
-      setConntrack(hostAt(host).holder, "tcp_timeout_established", seconds);
+      setSysctl(hostAt(host).holder, "netfilter/nf_conntrack_tcp_loose", 0);
+      setSysctl(hostAt(host).holder, "netfilter/nf_conntrack_tcp_timeout_established", seconds);
       filter(host, `iif eth0 ct state invalid ${ANSWERS[answer]}`);
     },
     unplug(host) {
@@ -202,11 +202,12 @@ function faultsOf(networkSwitch, hosts) {
 /**
  * Makes `count` hosts on one switch: host0 at 10.0.0.1, host1 at 10.0.0.2 and so on, each on eth0.
  * `delayMs` is added between any two hosts, each way. `megabits` limits what each host sends a second.
+ * Give a `congestionControl` to time a recovery: BBR, some kernels' default, may crawl after an outage.
  * @param {number} count
- * @param {{ delayMs?: number | undefined, megabits?: number | undefined }} [options]
+ * @param {{ delayMs?: number | undefined, megabits?: number | undefined, congestionControl?: string }} [options]
  * @returns {Promise<Network>}
  */
-export async function createNetwork(count, { delayMs, megabits } = {}) {
+export async function createNetwork(count, { delayMs, megabits, congestionControl } = {}) {
   /** @type {ChildProcess[]} */
   const holders = [];
   /** @type {ChildProcess[]} */
@@ -243,6 +244,7 @@ export async function createNetwork(count, { delayMs, megabits } = {}) {
       );
       ip(holder, "link set lo up", `address add ${address}/24 dev eth0`, "link set eth0 up");
       nft(holder, FIREWALL);
+      if (congestionControl) setSysctl(holder, "ipv4/tcp_congestion_control", congestionControl);
       if (delayMs) wires.push(delayPort(networkSwitch, name, delayMs / 2));
       if (megabits) {
         const limit = `qdisc add dev eth0 root tbf rate ${megabits}mbit burst 128kb latency 200ms`;

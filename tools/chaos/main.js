@@ -86,7 +86,9 @@ async function chaos(options) {
         const plan = planRound(seed + started++, options);
         const pool =
           plan.layout === "namespaces"
-            ? (remote ??= new RankPool(await createNetwork(MAX_PROCESSES)))
+            ? (remote ??= new RankPool(
+                await createNetwork(MAX_PROCESSES, { congestionControl: "reno" }),
+              ))
             : local;
         const result = await runRound(plan, pool);
         const problems = [...findProblems(plan, result)];

@@ -27,7 +27,7 @@ export async function startJob(
   hosts,
   { prepare, stderr = "inherit", ...options } = {},
 ) {
-  const network = await createNetwork(Math.max(...hosts) + 1);
+  const network = await createNetwork(Math.max(...hosts) + 1, { congestionControl: "reno" });
   onTestFinished(network.close);
   prepare?.(network);
   const ranks = hosts.map((host, rank) => {
