@@ -1,11 +1,10 @@
 // PyTorch's own tests of a backend.
 import { execFile } from "node:child_process";
-import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
-import { installedWheel } from "rankwise-test-utils/wheel";
 import { expect, test } from "vitest";
+import { installed, path } from "./job.js";
 
-const { python, env } = await installedWheel();
+const { python, env } = installed;
 const run = (...args) =>
   promisify(execFile)(python, args, {
     env: { ...process.env, ...env, OMP_NUM_THREADS: "1" },
@@ -13,7 +12,7 @@ const run = (...args) =>
   });
 
 test("distributed_test passes, but for one test that no plug-in can", async () => {
-  const { stdout } = await run(fileURLToPath(new URL("distributed_suite.py", import.meta.url)));
+  const { stdout } = await run(path("distributed_suite.py"));
   const outcomes = Object.entries(JSON.parse(stdout));
   const [passed, failed, skipped] = ["passed", "failed", "skipped"].map((wanted) =>
     Object.fromEntries(

@@ -57,6 +57,11 @@ def folder():
     return Path(os.environ["SCENARIO_FOLDER"])
 
 
+def await_files(*names):
+    while not all((folder() / name).exists() for name in names):
+        time.sleep(0.01)
+
+
 def join(rank, size, backend="rankwise", store="store", **options):
     options = {"timeout": timedelta(seconds=2 * LIMIT_SECONDS), **options}
     dist.init_process_group(

@@ -2,12 +2,10 @@
 import { spawn } from "node:child_process";
 import { readFileSync, readdirSync } from "node:fs";
 import { createInterface } from "node:readline";
-import { fileURLToPath } from "node:url";
-import { installedWheel } from "rankwise-test-utils/wheel";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { installed, path } from "./job.js";
 
-const path = (relative) => fileURLToPath(new URL(relative, import.meta.url));
-const { python, env } = await installedWheel();
+const { python, env } = installed;
 
 describe.each(readdirSync(path("scenarios")).filter((name) => name.endsWith(".py")))(
   "%s",

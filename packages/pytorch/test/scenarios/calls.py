@@ -9,7 +9,7 @@ from pathlib import Path
 
 import torch
 import torch.distributed as dist
-from ranks import equal, folder, raises, scenario
+from ranks import await_files, equal, folder, raises, scenario
 from torch.distributed import ReduceOp
 
 import rankwise_torch
@@ -438,8 +438,7 @@ def an_exit_without_destroy_delivers_what_was_sent(rank):
         dist.send(torch.arange(1000), 1)
         (folder() / "sent").touch()
         return
-    while not (folder() / "sent").exists():
-        time.sleep(0.01)
+    await_files("sent")
     time.sleep(1.5)
     dist.recv(x := torch.zeros(1000, dtype=torch.int64), 0)
     equal(x, torch.arange(1000))

@@ -10,7 +10,7 @@ from datetime import timedelta
 import torch
 import torch._dynamo
 import torch.distributed as dist
-from ranks import die, folder, raises, scenario
+from ranks import await_files, die, folder, raises, scenario
 from torch import nn
 from torch.distributed import DistBackendError
 from torch.distributed.algorithms.ddp_comm_hooks import default_hooks, powerSGD_hook
@@ -29,11 +29,6 @@ def lost(rank):
         code="ERR_DIST_PEER_LOST",
         ranks=[rank],
     )
-
-
-def await_files(*names):
-    while not all((folder() / name).exists() for name in names):
-        time.sleep(0.01)
 
 
 def meet_outside(rank, size, name="met"):
