@@ -76,6 +76,10 @@ export const NPM_ENVIRONMENTS = {
 /** Debian's packages, by a program that each one provides. */
 export const DEBIAN_PACKAGES = {
   "redis-server": "redis-server",
+  openssl: "openssl",
+  slurmctld: "slurmctld",
+  slurmd: "slurmd",
+  srun: "slurm-client",
   ip: "iproute2",
   nft: "nftables",
   vde_switch: "vde-switch",
