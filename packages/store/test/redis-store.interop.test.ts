@@ -1,30 +1,14 @@
 // RedisStore against a real redis-server that the tests start.
 import { execFileSync } from "node:child_process";
-import { dirname } from "node:path";
 import { RedisStore } from "@rankwise/store/redis";
 import { freePort } from "rankwise-test-utils/ports";
+import { startRedis } from "rankwise-test-utils/redis";
 import { expect, test } from "vitest";
 import { outsideProgram } from "rankwise-test-utils/outside";
 import { describeStore } from "./conformance.js";
-import {
-  closedAfterTest,
-  codeOf,
-  failureOf,
-  listenWith,
-  scratchFile,
-  start,
-  startNode,
-} from "./support.js";
+import { closedAfterTest, codeOf, failureOf, listenWith, startNode } from "./support.js";
 
 const connect = (options) => closedAfterTest(RedisStore.connect(options));
-
-/** Does not wait for the server to be up: connecting has to. */
-async function startRedis(...flags) {
-  const port = await freePort();
-  const args = ["--bind", "127.0.0.1", "--port", `${port}`, "--save", "", ...flags];
-  const server = start(outsideProgram("redis-server"), args, { cwd: dirname(scratchFile()) });
-  return { server, port, url: `redis://127.0.0.1:${port}` };
-}
 
 describeStore("RedisStore", async () => {
   const { url } = await startRedis();
@@ -41,7 +25,7 @@ test("keeps its keys in one hash, apart from other namespaces and databases", as
 });
 
 test("takes the password from the URL, and never shows it", async () => {
-  const { url } = await startRedis("--requirepass", "right");
+  const { url } = await startRedis({ requirepass: "right" });
   const withPassword = (password) => ({ url: url.replace("//", `//:${password}@`) });
   expect(await (await connect(withPassword("right"))).add("n", 1)).toBe(1);
   expect(await codeOf(RedisStore.connect({ url }))).toBe("ERR_STORE_AUTH");
@@ -52,15 +36,15 @@ test("takes the password from the URL, and never shows it", async () => {
 });
 
 test("connects over IPv6", async () => {
-  const { port } = await startRedis("--bind", "::1");
+  const { port } = await startRedis({ bind: "::1" });
   expect(await (await connect({ url: `redis://[::1]:${port}` })).add("n", 1)).toBe(1);
 });
 
 test("a lost server fails waits and later calls", async () => {
-  const { server, url } = await startRedis();
+  const { kill, url } = await startRedis();
   const store = await connect({ url });
   const waiting = codeOf(store.get("never"));
-  await server.kill();
+  await kill();
   expect(await waiting).toBe("ERR_STORE_CONNECTION");
   expect(await codeOf(store.set("key", ""))).toBe("ERR_STORE_CONNECTION");
 });

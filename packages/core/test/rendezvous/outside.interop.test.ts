@@ -1,20 +1,13 @@
 // Rendezvous through a real Redis server, and between hosts that are network namespaces.
-import { execFileSync, spawn } from "node:child_process";
+import { execFileSync } from "node:child_process";
 import { writeFileSync } from "node:fs";
-import { createInterface } from "node:readline";
-import { freePort } from "rankwise-test-utils/ports";
+import { startRedis } from "rankwise-test-utils/redis";
 import { expect, onTestFinished, test } from "vitest";
 import { outsideProgram } from "rankwise-test-utils/outside";
 import { expectGroups, ranksOf, runJob, temporaryPath } from "./harness.js";
 
 test("redis:// serves one job after another", async () => {
-  const port = await freePort();
-  const flags = ["--port", `${port}`, "--bind", "127.0.0.1", "--save", "", "--requirepass", "pass"];
-  const redis = spawn(outsideProgram("redis-server"), flags);
-  onTestFinished(() => void redis.kill("SIGKILL"));
-  for await (const line of createInterface(redis.stdout))
-    if (line.includes("Ready to accept")) break;
-
+  const { port } = await startRedis({ requirepass: "pass" });
   const initMethod = `redis://:pass@127.0.0.1:${port}`;
   expectGroups(await runJob(ranksOf(3, { initMethod, rounds: 20 })), 20);
   expectGroups(await runJob(ranksOf(2, { initMethod })));
