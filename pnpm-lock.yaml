@@ -263,6 +263,9 @@ importers:
       '@tensorflow/tfjs-backend-wasm':
         specifier: ~4.22.0
         version: 4.22.0(@tensorflow/tfjs-core@4.22.0)
+      esbuild:
+        specifier: ~0.28.2
+        version: 0.28.2
       oxc-parser:
         specifier: ~0.163.0
         version: 0.163.0

@@ -1,6 +1,6 @@
 // Loads the addon, and declares what native/node exports.
 import { DistError } from "@rankwise/core";
-import { addonLoader } from "@rankwise/core/backend";
+import { addonLoader, packageFile } from "@rankwise/core/backend";
 
 export interface NativeFailure {
   readonly code: number;
@@ -109,7 +109,7 @@ interface Addon {
 }
 
 export const addon = addonLoader<Addon>(
-  new URL("..", import.meta.url),
+  () => packageFile("@rankwise/gloo-tcp", import.meta.url, ".."),
   "gloo_tcp",
   (problem, cause) => new DistError("ERR_DIST_BACKEND", `@rankwise/gloo-tcp ${problem}`, { cause }),
 );

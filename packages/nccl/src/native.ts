@@ -1,5 +1,5 @@
 // The addon's functions, and its loading at first use.
-import { addonLoader } from "@rankwise/core/backend";
+import { addonLoader, packageFile } from "@rankwise/core/backend";
 
 /** A share in some device memory, given up by `dispose` or by garbage collection. */
 export type MemoryHandle = object & { readonly brand: unique symbol };
@@ -86,7 +86,7 @@ interface Addon {
 }
 
 export const native = addonLoader<Addon>(
-  new URL("..", import.meta.url),
+  () => packageFile("@rankwise/nccl", import.meta.url, ".."),
   "rankwise_nccl",
   (problem, cause) => new Error(`@rankwise/nccl ${problem}`, { cause }),
 );

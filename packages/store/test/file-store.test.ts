@@ -121,7 +121,7 @@ test("counts right across processes", async () => {
 test("without the addon or redis, the rest works and the error says how to get them", async () => {
   const folder = dirname(scratchFile());
   fs.cpSync(new URL("../dist", import.meta.url), join(folder, "dist"), { recursive: true });
-  fs.writeFileSync(join(folder, "package.json"), '{ "type": "module" }');
+  fs.writeFileSync(join(folder, "package.json"), '{ "name": "@rankwise/store", "type": "module" }');
   const redis = JSON.stringify(pathToFileURL(join(folder, "dist/redis/index.js")));
   const source = `
     import { RedisStore } from ${redis};

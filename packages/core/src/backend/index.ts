@@ -1,5 +1,5 @@
 // `@rankwise/core/backend`: what the author of a backend needs.
-export { addonLoader } from "@rankwise/store/runtime";
+export { addonLoader, packageFile } from "@rankwise/store/runtime";
 export { BACKEND_INTERFACE_VERSION } from "./backend.js";
 export type {
   Backend,

@@ -2,13 +2,12 @@
 import { resolve } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { inspect } from "node:util";
+import { packageFile } from "@rankwise/store/runtime";
 import { Agent } from "../job/agent.js";
 import { nodeCommand } from "../job/command.js";
 import { DEFAULT_ROLE, oneHostJob } from "../job/config.js";
 import { describeFailure, type Failure } from "../job/failure.js";
 import { has, put, take } from "./exchange.js";
-
-const ENTRY = fileURLToPath(new URL("entry.js", import.meta.url));
 
 export interface SpawnOptions {
   /** How many ranks to start. */
@@ -35,7 +34,8 @@ export async function spawn<Result = unknown>(
     throw invalid("nprocs", "an integer above 0", nprocs);
   if (!Array.isArray(args)) throw invalid("args", "an array", args);
 
-  const command = nodeCommand(path, [ENTRY]);
+  const entry = packageFile("@rankwise/launcher", import.meta.url, "entry.js");
+  const command = nodeCommand(path, [fileURLToPath(entry)]);
   const agent = new Agent(oneHostJob([{ command, nprocs, role: DEFAULT_ROLE }]));
   const dir = agent.scratchDir;
   try {

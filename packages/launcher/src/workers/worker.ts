@@ -1,6 +1,7 @@
 // One rank's process: how it is started, and whether the way it ended is a failure.
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
+import { packageFile } from "@rankwise/store/runtime";
 import type { KillReason, WorkerEvent } from "../cluster/protocol.js";
 import { byLocalRank, type Command, type JobConfig } from "../job/config.js";
 import type { Failure } from "../job/failure.js";
@@ -13,7 +14,7 @@ import { hasExited, pipedSpawn } from "./piped-spawn.js";
 import { ProcessTree, type ExitStatus } from "./process-tree.js";
 import type { Reaper } from "./reaper.js";
 
-const CRASH_REPORTER = new URL("crash-reporter.js", import.meta.url);
+const crashReporter = () => packageFile("@rankwise/launcher", import.meta.url, "crash-reporter.js");
 
 export interface WorkerOptions {
   readonly config: JobConfig;
@@ -112,5 +113,5 @@ export class Worker {
 function nodeOptions(command: Command, { inspect }: JobConfig, rank: number): string[] {
   if (!command.isNode) return [];
   const debugging = inspect?.rank === rank ? [`--inspect-brk=127.0.0.1:${inspect.port}`] : [];
-  return [`--import=${CRASH_REPORTER.href}`, ...debugging];
+  return [`--import=${crashReporter().href}`, ...debugging];
 }

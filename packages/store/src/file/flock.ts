@@ -2,13 +2,14 @@
 import { constants } from "node:os";
 import { StoreError } from "../errors.js";
 import { addonLoader } from "../runtime/addon.js";
+import { packageFile } from "../runtime/package-file.js";
 
 interface Addon {
   tryLock(fd: number, exclusive: boolean): number;
 }
 
 export const loadAddon = addonLoader<Addon>(
-  new URL("../..", import.meta.url),
+  () => packageFile("@rankwise/store", import.meta.url, "../.."),
   "flock",
   (problem, cause) => {
     const message = `FileStore ${problem}\nOr use a TcpStore, which needs no addon.`;

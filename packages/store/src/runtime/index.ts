@@ -2,4 +2,5 @@
 export { isOutOfDescriptors } from "../errors.js";
 export { addonLoader } from "./addon.js";
 export { Deadline, timerDelay } from "./deadline.js";
+export { packageFile } from "./package-file.js";
 export { runningTime } from "./running-time.js";

@@ -1,6 +1,7 @@
 // Starts and stops the server's thread, which serves even while its owner's event loop is blocked.
 import { once } from "node:events";
 import type { AddressInfo } from "node:net";
+import { packageFile } from "../runtime/package-file.js";
 
 export interface ServerOptions {
   host: string;
@@ -18,7 +19,7 @@ export interface ServerThread {
 /** Rejects with the system's error if the address cannot be listened on. */
 export async function startServer(options: ServerOptions): Promise<ServerThread> {
   const { Worker } = await import("node:worker_threads");
-  const worker = new Worker(new URL("server.js", import.meta.url), {
+  const worker = new Worker(packageFile("@rankwise/store", import.meta.url, "server.js"), {
     workerData: options,
     // The owner's loaders, debugger flags and output streams are of no use here, and cost time.
     execArgv: [],

@@ -3,6 +3,7 @@ import { fork } from "node:child_process";
 import type { Readable } from "node:stream";
 import { finished } from "node:stream/promises";
 import { Worker } from "node:worker_threads";
+import { packageFile } from "@rankwise/store/runtime";
 import type { Message } from "./protocol.js";
 import type { RankOutcome } from "./rank.js";
 
@@ -25,10 +26,10 @@ export interface RunnerOptions {
   onError: (error: Error) => void;
 }
 
-const RANK_MAIN = new URL("./rank-main.js", import.meta.url);
+const rankMain = () => packageFile("@rankwise/core", import.meta.url, "rank-main.js");
 
 export function inProcess({ env, execArgv, onMessage, onError }: RunnerOptions): Runner {
-  const child = fork(RANK_MAIN, {
+  const child = fork(rankMain(), {
     env,
     execArgv,
     serialization: "advanced",
@@ -49,7 +50,7 @@ export function inProcess({ env, execArgv, onMessage, onError }: RunnerOptions):
 }
 
 export function inThread({ env, execArgv, onMessage, onError }: RunnerOptions): Runner {
-  const worker = new Worker(RANK_MAIN, { env, execArgv, stdout: true, stderr: true });
+  const worker = new Worker(rankMain(), { env, execArgv, stdout: true, stderr: true });
   worker.on("message", onMessage).on("error", onError);
   const { stdout, stderr } = worker;
   const exitCode = new Promise<number>((resolve) => worker.on("exit", resolve));

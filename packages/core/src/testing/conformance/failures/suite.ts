@@ -1,4 +1,5 @@
 // Runs the failure cases: it starts the ranks, keeps them in step and signals the faulty one.
+import { packageFile } from "@rankwise/store/runtime";
 import { startRanks } from "../../harness/job.js";
 import type { RanksOptions, RunningRanks } from "../../harness/job.js";
 import { describeOutcome } from "../../harness/rank.js";
@@ -56,7 +57,8 @@ export async function runFailureConformance(
   const queue = [...CASES.entries()].filter(([, { name }]) => only?.(name) ?? true);
   const results: CaseResult[] = [];
   while (queue.length > 0) {
-    const job = await startRanks(new URL("rank.js", import.meta.url), { ...rest, args, size: 3 });
+    const program = packageFile("@rankwise/core", import.meta.url, "rank.js");
+    const job = await startRanks(program, { ...rest, args, size: 3 });
     try {
       for (let turn = 0; queue.length > 0; turn++) {
         const [index, { name, value }] = queue.shift()!;
