@@ -20,7 +20,8 @@ import {
   type StoreEndpoint,
 } from "../rendezvous/store-endpoint.js";
 import type { RendezvousOptions } from "../rendezvous/types.js";
-import { integerVariable, readScheduler } from "../rendezvous/variables.js";
+import { findScheduler, TORCHRUN } from "../rendezvous/schedulers.js";
+import { integerVariable } from "../rendezvous/variables.js";
 import { textOf } from "../show.js";
 import { connectPlanned } from "./connect.js";
 import { Elastic, findLastingStore, type JobSettings } from "./elastic.js";
@@ -176,7 +177,7 @@ export async function joinRunningGroup(
         "MASTER_PORT, or give initProcessGroup an initMethod or a store.",
     );
   }
-  const localRank = integerVariable(readScheduler().localRank, 0);
+  const localRank = integerVariable((findScheduler() ?? TORCHRUN).localRank, 0);
   const backends = settings.backends.map(({ name }) => name);
   let connection: StoreConnection | undefined;
   try {

@@ -92,10 +92,11 @@ export class Attempt {
     return { message: `${message} ${advice}`, ranks: blamed };
   }
 
-  neverJoined(ranks: readonly number[]): Failure {
-    const advice =
-      "Check that every rank started, with the same address and the same RANKWISE_TOKEN.";
-    return this.#late(ranks, `join the group of ${this.#leader.size}`, advice);
+  neverJoined(
+    ranks: readonly number[],
+    advice = "Check that every rank started, with the same address and the same RANKWISE_TOKEN",
+  ): Failure {
+    return this.#late(ranks, `join the group of ${this.#leader.size}`, `${advice}.`);
   }
 
   /** Blames the ranks that have not set their key in `keys`, which is by rank. */

@@ -22,11 +22,18 @@ export function settleWithin<T>(ms: number, work: Promise<T>): Promise<T | undef
   });
 }
 
+export const warn = (text: string) => void process.stderr.write(`rankwise: ${text}\n`);
+
 /** Says on stderr what the process is waiting for if `work` is slow, well before the deadline. */
-export function warnIfSlow<T>(deadline: Deadline, work: Promise<T>, waitingFor: () => string) {
+export function warnIfSlow<T>(
+  deadline: Deadline,
+  work: Promise<T>,
+  waitingFor: () => string,
+  hint?: string,
+) {
   const warning = new Deadline(Math.min(WARN_AFTER_MS, deadline.remainingMs / 2), () => {
     const seconds = Math.ceil(deadline.remainingMs / 1000);
-    process.stderr.write(`rankwise: ${waitingFor()}; giving up in ${seconds} s\n`);
+    warn(`${waitingFor()}; giving up in ${seconds} s${hint ? `. ${hint}` : ""}`);
   });
   return work.finally(() => warning.cancel());
 }

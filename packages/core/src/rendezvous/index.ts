@@ -5,7 +5,7 @@ import { DistError } from "../errors.js";
 import { textOf } from "../show.js";
 import { configuredAddress, reachableAddress } from "./addresses.js";
 import { joinAttempt } from "./join.js";
-import { GRACE_MS, settleWithin } from "./failure.js";
+import { GRACE_MS, settleWithin, warn } from "./failure.js";
 import { deriveSecret, nameOf } from "./hello.js";
 import { readSettings } from "./settings.js";
 import type { Rendezvous, RendezvousOptions } from "./types.js";
@@ -22,7 +22,8 @@ export async function rendezvous(
   const { backends, elastic = false } = options;
   const settings = readSettings(options);
   const configured = await configuredAddress();
-  const { rank, size } = settings;
+  const { rank, size, hint } = settings;
+  if (size === 1 && hint) warn(`this process is a group of one. ${hint}`);
   const endpoint = await findEndpoint(settings);
   const rethrow = (error: unknown): never => {
     throw error instanceof DistError ? error : storeFailure(endpoint, rank, error);
@@ -50,7 +51,7 @@ export async function rendezvous(
     return rethrow(error);
   }
 
-  const roster = await role.roster().catch(abandonAndRethrow);
+  const roster = await role.roster(hint).catch(abandonAndRethrow);
   const neighbours = roster.filter(({ network }) => network === self.network);
   return {
     rank,

@@ -41,19 +41,20 @@ export class Leader implements Role {
     return new Leader(store, endpoint, round, new Attempt(store, self, deadline), self);
   }
 
-  async roster(): Promise<Hello[]> {
+  async roster(hint?: string): Promise<Hello[]> {
     const { attempt } = this;
     await warnIfSlow(
       attempt.deadline,
-      this.#gather(),
+      this.#gather(hint),
       () => `rank 0 is waiting in ${this.#endpoint.name} for ${listRanks(this.#missing())}`,
+      hint,
     );
     const roster = [...this.#byRank.values()].toSorted((a, b) => a.rank - b.rank);
     await attempt.store.set("roster", JSON.stringify(roster));
     return roster;
   }
 
-  async #gather(): Promise<void> {
+  async #gather(hint: string | undefined): Promise<void> {
     const { attempt, self } = this;
     const round = this.#round;
     const watching = new AbortController();
@@ -64,7 +65,7 @@ export class Leader implements Role {
       while (this.#byRank.size < self.size || this.#hellosRead < (await round.countHellos())) {
         const hello = await attempt.until(
           (wait) => round.hello(this.#hellosRead + 1, wait),
-          async () => attempt.neverJoined(this.#missing()),
+          async () => attempt.neverJoined(this.#missing(), hint),
         );
         await this.#admit(hello);
       }

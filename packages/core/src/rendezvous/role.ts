@@ -5,8 +5,8 @@ import type { Hello } from "./hello.js";
 export interface Role {
   readonly self: Hello;
   readonly attempt: Attempt;
-  /** Waits until the group is complete, and gives its members by rank. */
-  roster(): Promise<Hello[]>;
+  /** Waits until the group is complete, and gives its members by rank. `hint` says why it may never be. */
+  roster(hint?: string): Promise<Hello[]>;
   /** Ends this rank's part in the attempt. After this or `leaveAfterFailure`, the store may close. */
   leave(): Promise<void>;
   leaveAfterFailure(): Promise<void>;

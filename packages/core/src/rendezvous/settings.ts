@@ -4,8 +4,9 @@ import { fileURLToPath } from "node:url";
 import { inspect } from "node:util";
 import type { Store } from "@rankwise/store";
 import { invalidArgument } from "../errors.js";
+import { doubtAboutBeingAlone, findScheduler, slurmHint, TORCHRUN } from "./schedulers.js";
 import type { RendezvousOptions } from "./types.js";
-import { integer, integerVariable, readScheduler, variable } from "./variables.js";
+import { integer, integerVariable, variable } from "./variables.js";
 
 export type Location =
   | { kind: "alone" }
@@ -21,6 +22,8 @@ export interface Settings {
   localRank?: number | undefined;
   localSize?: number | undefined;
   location: Location;
+  /** A likely reason why the other ranks are not coming, or why there are none. */
+  hint?: string | undefined;
 }
 
 const MAX_PORT = 65_535;
@@ -28,11 +31,12 @@ const TORCHRUN_VARIABLES = ["RANK", "WORLD_SIZE", "MASTER_ADDR", "MASTER_PORT"];
 
 export function readSettings(options: RendezvousOptions): Settings {
   const chosen = chosenLocation(options);
-  const scheduler = readScheduler();
-  const sizeVariable = variable("WORLD_SIZE") === undefined ? scheduler.size : "WORLD_SIZE";
+  const found = findScheduler();
+  const scheduler = found ?? TORCHRUN;
+  const sizeVariable = (!variable("WORLD_SIZE") && scheduler.size) || "WORLD_SIZE";
   const size =
     options.worldSize === undefined
-      ? integerVariable(sizeVariable, 1)
+      ? (integerVariable(sizeVariable, 1) ?? scheduler.defaultSize)
       : integer("worldSize", options.worldSize, 1);
   const lastRank = size === undefined ? undefined : size - 1;
   const rank =
@@ -40,28 +44,34 @@ export function readSettings(options: RendezvousOptions): Settings {
       ? integerVariable(scheduler.rank, 0, lastRank)
       : integer("rank", options.rank, 0, lastRank);
 
-  const alone = { rank: 0, size: 1, location: { kind: "alone" } } as const;
+  const doubt = options.worldSize === undefined ? doubtAboutBeingAlone(found) : undefined;
+  const alone = { rank: 0, size: 1, location: { kind: "alone" }, hint: doubt } as const;
   const location = chosen ?? environmentLocation();
   const needsAllVariables = !chosen && TORCHRUN_VARIABLES.some((name) => variable(name));
   if (rank === undefined && size === undefined && !needsAllVariables) return alone;
 
   const localRank = integerVariable(scheduler.localRank, 0);
-  if (rank === 0 && size === 1 && (location || variable("WORLD_SIZE") === undefined)) {
+  if (rank === 0 && size === 1 && (location || scheduler !== TORCHRUN || !variable("WORLD_SIZE"))) {
     return { ...alone, localRank };
   }
+  const hint = options.rank === undefined && !rank ? slurmHint(found) : undefined;
   if (rank === undefined || size === undefined || !location) {
     const missing = [
       ...(rank === undefined ? [scheduler.rank] : []),
       ...(size === undefined ? [sizeVariable] : []),
       ...(location ? [] : ["MASTER_ADDR", "MASTER_PORT"].filter((name) => !variable(name))),
     ];
+    const evidence = found && size === undefined ? `, though ${found.rank} is` : "";
+    const advice =
+      `Start the program with "rankwise run", set what is missing, or give initProcessGroup ` +
+      `the options rank, worldSize and initMethod`;
     throw invalidArgument(
-      `Cannot join the job: ${missing.join(", ")} ${missing.length > 1 ? "are" : "is"} not set. ` +
-        `Start the program with "rankwise run", set what is missing, or give initProcessGroup ` +
-        `the options rank, worldSize and initMethod.`,
+      `Cannot join the job: ${missing.join(", ")} ${missing.length > 1 ? "are" : "is"} not set` +
+        `${evidence}. ${hint ? `${hint}. ` : ""}${advice}.`,
     );
   }
-  return { rank, size, localRank, localSize: integerVariable(scheduler.localSize, 1), location };
+  const localSize = integerVariable(scheduler.localSize, 1);
+  return { rank, size, localRank, localSize, location, hint };
 }
 
 /** Where newcomers find an elastic group, if the options or the environment name a place. */
@@ -98,7 +108,7 @@ function chosenLocation({ initMethod, store }: RendezvousOptions): Location | un
 
 function environmentLocation(): Location | undefined {
   const port = integerVariable("MASTER_PORT", 1, MAX_PORT);
-  const address = variable("MASTER_ADDR");
+  const address = variable("MASTER_ADDR")?.trim();
   if (address === undefined || port === undefined) return undefined;
   const host = withoutBrackets(address);
   if (!isIP(host) && !/^[\w.-]+$/.test(host)) {

@@ -2,45 +2,8 @@
 import { inspect } from "node:util";
 import { invalidArgument } from "../errors.js";
 
-/** The names under which one launcher passes each number. */
-interface Scheduler {
-  rank: string;
-  size: string;
-  localRank?: string;
-  localSize?: string;
-}
-
-const TORCHRUN: Scheduler = {
-  rank: "RANK",
-  size: "WORLD_SIZE",
-  localRank: "LOCAL_RANK",
-  localSize: "LOCAL_WORLD_SIZE",
-};
-
-// Innermost first: torchrun may run under mpirun, and that inside a Slurm job or a pod.
-const SCHEDULERS: readonly Scheduler[] = [
-  TORCHRUN,
-  {
-    rank: "OMPI_COMM_WORLD_RANK",
-    size: "OMPI_COMM_WORLD_SIZE",
-    localRank: "OMPI_COMM_WORLD_LOCAL_RANK",
-    localSize: "OMPI_COMM_WORLD_LOCAL_SIZE",
-  },
-  {
-    rank: "PMI_RANK",
-    size: "PMI_SIZE",
-    localRank: "MPI_LOCALRANKID",
-    localSize: "MPI_LOCALNRANKS",
-  },
-  { rank: "SLURM_PROCID", size: "SLURM_NTASKS", localRank: "SLURM_LOCALID" },
-  { rank: "JOB_COMPLETION_INDEX", size: "WORLD_SIZE" },
-];
-
 /** An empty variable counts as unset. */
 export const variable = (name: string) => process.env[name] || undefined;
-
-/** The launcher that gave this process a rank, or else the one whose names errors should use. */
-export const readScheduler = () => SCHEDULERS.find(({ rank }) => variable(rank)) ?? TORCHRUN;
 
 const SWITCH_VALUES = new Map([
   ...["1", "true", "yes", "on"].map((text) => [text, true] as const),
@@ -72,7 +35,7 @@ export function integer(name: string, value: unknown, min: number, max = 2 ** 31
 }
 
 export function integerVariable(name: string | undefined, min: number, max?: number) {
-  const text = name && variable(name);
+  const text = name && variable(name)?.trim();
   if (!name || !text) return undefined;
   return integer(name, /^-?\d+$/.test(text) ? Number(text) : text, min, max);
 }
