@@ -14,7 +14,7 @@ import { QueueWatcher } from "./queue-watcher.js";
 export interface JobSettings {
   readonly backends: readonly Backend[];
   readonly timeoutMs: number;
-  /** `RANKWISE_LOCAL_ADDR`, resolved. */
+  /** The address that the user chose, if any. */
   readonly localAddress: string | undefined;
 }
 

@@ -40,7 +40,8 @@ export const networkIdentity = () =>
 const isLoopbackAlias = (host: string, address: string) =>
   isLoopback(address) && !isIP(host) && !/(^|[.-])localhost\b/i.test(host);
 
-export async function configuredAddress(): Promise<string | undefined> {
+/** `RANKWISE_LOCAL_ADDR`, resolved. */
+export async function ownAddress(): Promise<string | undefined> {
   const host = variable("RANKWISE_LOCAL_ADDR");
   if (host === undefined) return undefined;
   const refuse = (cause?: unknown): never => {
@@ -50,6 +51,28 @@ export async function configuredAddress(): Promise<string | undefined> {
   const { address } = await lookup(host).catch(refuse);
   if (address === "0.0.0.0" || address === "::") refuse();
   return isLoopbackAlias(host, address) ? undefined : address;
+}
+
+/** The address of one of this host's interfaces, IPv4 first. `source` says who named it. */
+export function addressOfInterface(name: string, source = "the interface"): string {
+  const interfaces = networkInterfaces();
+  // A link-local IPv6 address means nothing without the caller's own interface name.
+  const own = Object.hasOwn(interfaces, name) ? interfaces[name]! : [];
+  const usable = own.filter(({ scopeid }) => !scopeid);
+  const chosen = usable.find(({ family }) => family === "IPv4") ?? usable[0];
+  if (chosen) return chosen.address;
+  throw invalidArgument(
+    `${source} "${name}" has no usable address on host ${hostname()}, which has ${Object.keys(interfaces).join(", ")}`,
+  );
+}
+
+/** The address that the user chose for the backends' connections, if any. */
+export async function configuredAddress(): Promise<string | undefined> {
+  const own = await ownAddress();
+  if (own) return own;
+  // PyTorch needs every interface in the list, and spreads its calls over them. A rank has one address.
+  const names = variable("GLOO_SOCKET_IFNAME")?.match(/[^\s,]+/g) ?? [];
+  return names.map((name) => addressOfInterface(name, "GLOO_SOCKET_IFNAME's interface"))[0];
 }
 
 /** An address on the subnet of one of `peers`, else on the default route, else any; IPv4 first. */
@@ -81,8 +104,8 @@ export function reachableAddress(self: Position, everyone: readonly Position[]):
 
 /** Replaces a `host` that resolves to loopback only here with an address that other hosts can reach. */
 export async function avoidLoopbackAlias(host: string): Promise<string> {
-  // A name may not resolve until its host is up. Connecting keeps trying, and listening reports it.
+  // A name may not resolve until its host is up. Connecting and listening both keep trying.
   const resolved = await lookup(host).catch(() => undefined);
   if (!resolved || !isLoopbackAlias(host, resolved.address)) return host;
-  return (await configuredAddress()) ?? externalAddress() ?? host;
+  return (await ownAddress()) ?? externalAddress() ?? host;
 }

@@ -2,8 +2,9 @@
 import { FileStore, HashStore, type Store, TcpStore } from "@rankwise/store";
 import type { Deadline } from "@rankwise/store/runtime";
 import { textOf } from "../show.js";
-import { avoidLoopbackAlias, configuredAddress } from "./addresses.js";
+import { avoidLoopbackAlias, ownAddress } from "./addresses.js";
 import { codeOf, rendezvousError } from "./failure.js";
+import { connectWhileMoving, mayResolveLater } from "./host-name.js";
 import type { Settings } from "./settings.js";
 import { switchVariable, variable } from "./variables.js";
 
@@ -16,6 +17,8 @@ export interface StoreEndpoint {
   open(deadline: Deadline): Promise<StoreConnection>;
   /** For a rank 0 that could not listen: connects to whoever does. */
   openAsClient?(deadline: Deadline): Promise<StoreConnection>;
+  /** For such a rank 0: whether `open` may yet succeed after this error. */
+  mayOpenLater?(error: unknown): boolean;
 }
 
 export interface StoreConnection {
@@ -76,14 +79,17 @@ async function tcpEndpoint(
   // A PyTorch rank 0 serves no rendezvous until every client has counted itself in.
   const worldSize = hostedByRankZero ? settings.size : undefined;
 
-  const openAsClient = async ({ remainingMs: timeoutMs }: Deadline) =>
-    owning(await TcpStore.connect({ host, port, token, worldSize, timeoutMs }));
+  const openAsClient = (deadline: Deadline) =>
+    connectWhileMoving(host, (signal) =>
+      TcpStore.connect({ host, port, token, worldSize, timeoutMs: deadline.remainingMs, signal }),
+    ).then(owning);
+  const mayOpenLater = (error: unknown) => mayResolveLater(host, (error as Error).cause);
   const openAsHost = async ({ remainingMs: timeoutMs }: Deadline) => {
     const listen = (on: string) => TcpStore.listen({ host: on, port, token, timeoutMs });
     return owning(
       await listen(host).catch(async (error: unknown) => {
         // Behind a NAT or a service address, the host that the others name is not rank 0's own.
-        const own = await configuredAddress();
+        const own = await ownAddress();
         if (own && codeOf((error as Error).cause) !== "EADDRINUSE") return listen(own);
         throw error;
       }),
@@ -93,7 +99,7 @@ async function tcpEndpoint(
   return {
     name: `the store at ${host.includes(":") ? `[${host}]` : host}:${port}`,
     hostedByRankZero,
-    ...(hosts ? { open: openAsHost, openAsClient } : { open: openAsClient }),
+    ...(hosts ? { open: openAsHost, openAsClient, mayOpenLater } : { open: openAsClient }),
   };
 }
 

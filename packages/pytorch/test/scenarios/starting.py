@@ -9,6 +9,7 @@ import torch.distributed as dist
 from ranks import folder, join, raises, scenario
 
 import rankwise_torch
+from rankwise_torch._addresses import configured_address
 
 
 def check_sum(expected, group=None):
@@ -122,6 +123,17 @@ def one_ranks_bad_address_fails_all(rank):
         else failed("rank 1 .* gave up: RANKWISE_LOCAL_ADDR", [1])
     ):
         join(rank, 2)
+
+
+@scenario(1, init=False)
+def gloos_interfaces_give_the_address(rank):
+    os.environ["GLOO_SOCKET_IFNAME"] = "lo, lo"
+    assert configured_address() == "127.0.0.1"
+    os.environ["GLOO_SOCKET_IFNAME"] = "lo,absent0"
+    with raises(ValueError, "GLOO_SOCKET_IFNAME's interface 'absent0' has no usable address"):
+        join(0, 1)
+    os.environ["RANKWISE_LOCAL_ADDR"] = "127.0.0.2"
+    assert configured_address() == "127.0.0.2"
 
 
 @scenario(1, init=False)
