@@ -2,6 +2,8 @@
 import { existsSync, readFileSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { readJobs } from "../dist/trace/parts.js";
+import { summarize } from "../dist/trace/summary.js";
 import { BIN, Program, fixture, runCommand, tempDir } from "./harness.js";
 
 async function withTrace(command) {
@@ -24,11 +26,11 @@ const runTraced = (scenario) =>
 const merge = (...dirs) => withTrace((file) => [process.execPath, BIN, "trace", file, ...dirs]);
 
 /** One rank's file, with a call for each `[start, duration, fields]`. */
-function part(rank, calls, { version = 1, job = "j", tail = "" } = {}) {
+function part(rank, calls, { version = 1, job = "j", tail = "", size = 2, number = 0 } = {}) {
   const dir = tempDir();
   const lines = [
-    { format: "rankwise-trace", version, job, rank, size: 2, host: "h", pid: 9, part: 0 },
-    { group: "0", ranks: [0, 1] },
+    { format: "rankwise-trace", version, job, rank, size, host: "h", pid: 9, part: number },
+    { group: "0", ranks: [...Array(size).keys()] },
     ...calls.map(([start, durationMs, fields], position) => ({
       group: "0",
       index: position + 1,
@@ -46,6 +48,11 @@ function part(rank, calls, { version = 1, job = "j", tail = "" } = {}) {
   writeFileSync(join(dir, `j.${rank}.0.jsonl`), text + tail);
   return dir;
 }
+
+const send = (peer, rest?) => ({ method: "send", sequence: 0, peer, ...rest });
+const recv = (peer, rest?) => ({ method: "recv", sequence: 0, peer, ...rest });
+const batch = (to, from) => ({ method: "batchSendRecv", sequence: 0, to, from });
+const PENDING = { state: "pending" };
 
 test("a job's ranks are merged, its straggler is named, and nothing else is left", async () => {
   const { status, report, file, events, slicesOf } = await runTraced("straggler");
@@ -73,12 +80,11 @@ test("ranks that are killed, stopped in a Sync call, or failed by a loss are all
 });
 
 test("adds up time by operation and by the rank that came last", async () => {
-  const recv = { method: "recv", sequence: 0, peer: 1, bytes: 0 };
   const { report } = await merge(
     part(0, [
       [0, 31],
       [50, 1],
-      [60, 4, recv],
+      [60, 4, recv(1, { bytes: 0 })],
     ]),
     part(1, [
       [30, 1],
@@ -93,6 +99,59 @@ test("adds up time by operation and by the rank that came last", async () => {
     ["rank 1", "34.0", "2"],
     ["rank 0", "10.0", "1"],
   ]);
+});
+
+test("a slow rank in a chain of batches is listed first", async () => {
+  const { report, slicesOf } = await runTraced("batches");
+  expect(slicesOf(1).slice(-2)).toMatchObject([
+    { args: { to: [], from: [2] } },
+    { args: { to: [0], from: [] } },
+  ]);
+  expect(report).toMatch(/the others waited for.*\n.* rank 2 /);
+});
+
+// oxfmt-ignore
+test.each([
+  ["a chain of receives", { 0: 200, 1: 1 }, [
+    [[100, 1, send(1)]],
+    [[0, 101, recv(0)], [101, 1, send(2)]],
+    [[0, 102, recv(1)]],
+  ]],
+  ["a chain of sends that need their receives", { 2: 198, 1: 1 }, [
+    [[0, 102, send(1)]],
+    [[1, 100, send(2)], [100, 2, recv(0)]],
+    [[100, 1, recv(1)]],
+  ]],
+  ["batches, and not a receiver that a small send did not need", { 1: 50 }, [
+    [[0, 51, batch([2], [1])]],
+    [[50, 1, batch([0], [])]],
+    [[90, 1, batch([], [0])]],
+  ]],
+  ["a collective whose last rank was receiving", { 0: 20, 1: 2 }, [
+    [[10, 1, send(1)], [11, 1, { sequence: 1 }]],
+    [[0, 11, recv(0)], [11, 1, { sequence: 1 }]],
+    [[-1, 13]],
+  ]],
+  ["a rank that posts its receive early, and then is slow", { 1: 98, 0: 1 }, [
+    [[1, 1, send(1)], [2, 99, recv(1)]],
+    [[0, 100, recv(0)], [100, 1, send(0)]],
+  ]],
+  ["a chain that hangs", { 2: 200 }, [
+    [[0, 100, recv(1, PENDING)]],
+    [[0, 100, recv(2, PENDING)]],
+    [],
+  ]],
+  ["a deadlock", { 1: 100, 0: 100 }, [[[0, 100, recv(1, PENDING)]], [[0, 100, recv(0, PENDING)]]]],
+  ["ranks that dropped their oldest calls", { 1: 10 }, [
+    [[20, 11, recv(1)]],
+    [[5, 1, send(0)], [30, 1, send(0)]],
+  ], 1],
+])("charges the waits of %s", (_, expected, ranks, number = 0) => {
+  const paths = ranks.map((calls, rank) =>
+    join(part(rank, calls, { size: ranks.length, number }), `j.${rank}.0.jsonl`),
+  );
+  const rows = summarize(readJobs(paths)).join("\n").matchAll(/^rank (\d) +([\d.]+)/gm);
+  expect(Object.fromEntries(Array.from(rows, ([, rank, ms]) => [rank, +ms]))).toEqual(expected);
 });
 
 test("names a rank that never came, and ignores a line that its death cut short", async () => {

@@ -26,6 +26,21 @@ function lengthOf(messages: readonly { readonly bytes: Uint8Array | undefined }[
   return messages.reduce((sum, { bytes }) => sum + (bytes?.length ?? 0), 0);
 }
 
+/** The ranks that a batch sends to and receives from, with one for each transfer whose peer is known. */
+export interface BatchPeers {
+  readonly to: number[];
+  readonly from: number[];
+}
+
+export function batchPeersOf(operation: Operation | undefined): BatchPeers | undefined {
+  if (operation?.kind !== "pointToPoint" || operation.method !== "batchSendRecv") return undefined;
+  const peers: BatchPeers = { to: [], from: [] };
+  for (const { direction, peer } of operation.transfers) {
+    if (peer !== ANY_RANK) peers[direction === "send" ? "to" : "from"].push(peer);
+  }
+  return peers;
+}
+
 export class Entry {
   index = 0;
   method: Method = "barrier";
@@ -36,6 +51,8 @@ export class Entry {
   /** Elements of `dtype`, or else bytes. */
   count = 0;
   peer = ANY_RANK;
+  /** Set only for a trace. */
+  batchPeers: BatchPeers | undefined;
   state: CallState = "completed";
   code: DistErrorCode | undefined;
   /** Times by `now()`, and NaN where it was not read. */

@@ -2,7 +2,7 @@
 import type { Method, Operation } from "../backend/operation.js";
 import type { DistErrorCode } from "../errors.js";
 import { callEnds, callStarts, type CallEvent, type CallRecord } from "./call-record.js";
-import { Entry, now } from "./entry.js";
+import { batchPeersOf, Entry, now } from "./entry.js";
 import type { TraceFile } from "./trace-file.js";
 
 const CAPACITY = 256;
@@ -83,7 +83,7 @@ export class Recorder {
   complete(index: number, operation: Operation | undefined): void {
     const entry = this.#takeEntry(index);
     if (!entry) return;
-    if (operation) entry.describe(operation);
+    if (operation) this.#describe(entry, operation);
     entry.state = "completed";
     this.#end(entry);
   }
@@ -120,10 +120,15 @@ export class Recorder {
       this.#ring[this.#count % CAPACITY] = new Entry();
     }
     const entry = this.#nextEntry(method, sequence, sync, start);
-    entry.describe(operation);
+    this.#describe(entry, operation);
     entry.state = "pending";
     if (isWatched) this.#publish(callStarts, entry);
     return entry;
+  }
+
+  #describe(entry: Entry, operation: Operation | undefined): void {
+    entry.describe(operation);
+    if (this.#trace) entry.batchPeers = batchPeersOf(operation);
   }
 
   #nextEntry(method: Method, sequence: number, sync: boolean, start: number): Entry {
@@ -177,7 +182,7 @@ export class Recorder {
 
   #publish(channel: typeof callStarts, entry: Entry): void {
     const event: CallEvent = { ...entry.toRecord(), group: this.#group };
-    this.#trace?.write(event);
+    this.#trace?.write(event, entry.batchPeers);
     channel.publish(event);
   }
 }

@@ -4,6 +4,7 @@ import { closeSync, mkdirSync, openSync, rmSync, writeSync } from "node:fs";
 import { join } from "node:path";
 import type { RendezvousInfo } from "../rendezvous/types.js";
 import type { CallEvent } from "./call-record.js";
+import type { BatchPeers } from "./entry.js";
 
 const FORMAT = { format: "rankwise-trace", version: 1 };
 
@@ -35,12 +36,12 @@ export class TraceFile {
     this.#attempt(() => this.#appendHeader());
   }
 
-  write({ group: { id, ranks }, ...call }: CallEvent): void {
+  write({ group: { id, ranks }, ...call }: CallEvent, peers?: BatchPeers): void {
     this.#attempt(() => {
       if (this.#bytes >= PART_BYTES) this.#startNextPart();
       if (!this.#groups.has(id)) this.#append({ group: id, ranks });
       this.#groups.add(id);
-      this.#append({ group: id, ...call });
+      this.#append({ group: id, ...call, ...peers });
     });
   }
 

@@ -24,7 +24,7 @@ function tracksOf(calls: readonly Call[]): Call[][] {
 }
 
 function slice(call: Call, pid: number, tid: number, origin: number): object {
-  const { method, label, sequence, sync, dtype, bytes, peer, code } = call;
+  const { method, label, sequence, sync, dtype, bytes, peer, to, from, code } = call;
   const state = call.state === "pending" ? "unfinished" : call.state;
   const nanoseconds = (time: number): number => Math.round((time - origin) * 1e6);
   const [start, end] = [nanoseconds(call.startedAt), nanoseconds(call.endedAt)];
@@ -36,7 +36,7 @@ function slice(call: Call, pid: number, tid: number, origin: number): object {
     tid,
     ts: start / 1e3,
     dur: (end - start) / 1e3,
-    args: { sequence: sequence || undefined, sync, dtype, bytes, peer, state, code },
+    args: { sequence: sequence || undefined, sync, dtype, bytes, peer, to, from, state, code },
   };
 }
 

@@ -30,6 +30,9 @@ interface CallLine {
   readonly dtype?: string;
   readonly bytes: number;
   readonly peer?: number;
+  /** A batch's peers. */
+  readonly to?: readonly number[];
+  readonly from?: readonly number[];
   readonly state: "pending" | "completed" | "failed";
   readonly code?: string;
   readonly startedAt: number;
@@ -51,6 +54,8 @@ export interface Job {
   readonly groups: ReadonlyMap<string, readonly number[]>;
   /** In the order in which they started. */
   readonly calls: readonly Call[];
+  /** False if some rank has dropped its oldest calls. */
+  readonly isComplete: boolean;
 }
 
 interface Part {
@@ -71,7 +76,10 @@ export function groupBy<T, K>(items: Iterable<T>, keyOf: (item: T) => K): Map<K,
 function checkLines(lines: readonly (Partial<GroupLine & CallLine> | null)[], path: string): void {
   const groups = new Set<unknown>();
   for (const [index, line] of lines.entries()) {
-    const isCall = typeof line?.method === "string" && Number.isFinite(line.startedAt);
+    const isCall =
+      typeof line?.method === "string" &&
+      Number.isFinite(line.startedAt) &&
+      [line.to, line.from].every((peers = []) => Array.isArray(peers));
     if (Array.isArray(line?.ranks)) groups.add(line.group);
     else if (!isCall || !groups.has(line.group)) {
       throw new LaunchError(`line ${index + 2} of ${path} is neither a group nor a call of one`);
@@ -125,7 +133,13 @@ function assemble(parts: readonly Part[], stoppedAt: number): Job {
     ...call,
     endedAt: call.durationMs === undefined ? jobEnd : call.startedAt + call.durationMs,
   }));
-  return { processes, groups, calls: calls.toSorted((a, b) => a.startedAt - b.startedAt) };
+  const isComplete = parts.filter(({ header }) => header.part === 0).length >= processes.size;
+  return {
+    processes,
+    groups,
+    calls: calls.toSorted((a, b) => a.startedAt - b.startedAt),
+    isComplete,
+  };
 }
 
 function firstStart(parts: readonly Part[]): number {

@@ -1,14 +1,10 @@
 // Says where a traced job's time went: by operation, and by the rank that the others waited for.
+import { chargeWaits, type Charge } from "./charges.js";
 import { groupBy, nameOf } from "./parts.js";
 import type { Call, Job } from "./parts.js";
+import { findWaits } from "./waits.js";
 
 const MAX_ROWS = 12;
-
-interface Wait {
-  /** The rank that was waited for. */
-  readonly rank: number;
-  readonly ms: number;
-}
 
 const sum = (values: readonly number[]): number => values.reduce((a, b) => a + b, 0);
 
@@ -51,56 +47,30 @@ function timeByOperation(calls: readonly Call[]): string[] {
   );
 }
 
-/** A collective's calls, in the order in which they came, and the traced members that made none. */
-function collectivesOf({ calls, groups, processes }: Job): { calls: Call[]; absent: number[] }[] {
-  const numbered = calls.filter(({ sequence }) => sequence > 0);
-  const byNumber = groupBy(numbered, ({ group, sequence }) => `${group}/${sequence}`);
-  return Array.from(byNumber.values(), (calls) => {
-    const present = new Set(calls.map(({ rank }) => rank));
-    const members = groups.get(calls[0]!.group)!;
-    return { calls, absent: members.filter((rank) => processes.has(rank) && !present.has(rank)) };
+function analyse(job: Job): { charges: Charge[]; endings: string[] } {
+  const { waits, broken } = findWaits(job);
+  const endings = broken.map(({ calls, absent }) => {
+    const waiting = named(calls.map(({ rank }) => rank));
+    return `${named(absent)} never called ${nameOf(calls.at(-1)!)}, in which ${waiting} waited`;
   });
-}
-
-function analyse(job: Job): { waits: Wait[]; endings: string[] } {
-  const waits: Wait[] = [];
-  const endings: string[] = [];
-  const brokenGroups = new Set<string>();
-  for (const { calls, absent } of collectivesOf(job)) {
-    const last = calls.at(-1)!;
-    const stuck = calls.filter(({ state }) => state !== "completed");
-    if (absent.length === 0 && calls.length > 1) {
-      const ms = sum(calls.map((call) => Math.min(call.endedAt, last.startedAt) - call.startedAt));
-      waits.push({ rank: last.rank, ms });
-    } else if (absent.length > 0 && stuck.length > 0 && !brokenGroups.has(last.group)) {
-      brokenGroups.add(last.group);
-      waits.push(...absent.map((rank) => ({ rank, ms: sum(stuck.map(durationOf)) })));
-      const waiting = named(stuck.map(({ rank }) => rank));
-      endings.push(`${named(absent)} never called ${nameOf(last)}, in which ${waiting} waited`);
-    }
-  }
-  for (const call of job.calls) {
-    if (call.peer === undefined || !call.method.startsWith("recv")) continue;
-    waits.push({ rank: job.groups.get(call.group)![call.peer]!, ms: durationOf(call) });
-  }
   const pending = job.calls.filter(({ state }) => state === "pending");
   for (const [name, calls] of [...groupBy(pending, nameOf)].slice(0, MAX_ROWS)) {
     endings.push(`${named([...new Set(calls.map(({ rank }) => rank))])} ended during ${name}`);
   }
-  return { waits, endings };
+  return { charges: chargeWaits(waits), endings };
 }
 
 export function summarize(jobs: readonly Job[]): string[] {
   const analyses = jobs.map(analyse);
-  const waits = groupBy(
-    analyses.flatMap((analysis) => analysis.waits),
+  const charges = groupBy(
+    analyses.flatMap((analysis) => analysis.charges),
     ({ rank }) => rank,
   );
   return [
     ...timeByOperation(jobs.flatMap(({ calls }) => calls)),
     ...table(
       ["the others waited for", "total ms", "times"],
-      Array.from(waits, ([rank, all]) => [
+      Array.from(charges, ([rank, all]) => [
         `rank ${rank}`,
         sum(all.map(({ ms }) => ms)),
         all.length,
