@@ -1,20 +1,29 @@
 // The `rankwise` command.
 import { readFileSync } from "node:fs";
-import { Command } from "commander";
+import { Command, CommanderError } from "commander";
 import { addRunFlags, type RunFlags } from "./cli/flags.js";
 import { jobConfig } from "./cli/job-config.js";
 import { run } from "./cli/run.js";
 import { LaunchError } from "./errors.js";
-import { say } from "./output/console.js";
+import {
+  consoleStream,
+  describeWriteFailure,
+  flushConsole,
+  onWriteFailure,
+  say,
+  toLatin1,
+} from "./output/console.js";
 import { mergeTrace, traced } from "./trace/trace.js";
 
 const manifest = readFileSync(new URL("../package.json", import.meta.url), "utf8");
 const { version, description } = JSON.parse(manifest) as { version: string; description: string };
 
-const program = new Command("rankwise")
+const program: Command = new Command("rankwise")
   .description(description)
   .version(version)
-  .enablePositionalOptions();
+  .enablePositionalOptions()
+  .configureOutput({ writeOut: (text) => consoleStream("stdout").write(program, toLatin1(text)) })
+  .exitOverride();
 
 addRunFlags(program.command("run"))
   .description("start a job's workers on this node, and supervise them")
@@ -46,7 +55,15 @@ program
 try {
   await program.parseAsync();
 } catch (error) {
-  if (!(error instanceof LaunchError)) throw error;
-  say(`error: ${error.message}`);
-  process.exitCode = 1;
+  if (error instanceof LaunchError) say(`error: ${error.message}`);
+  else if (!(error instanceof CommanderError)) throw error;
+  process.exitCode = error instanceof CommanderError ? error.exitCode : 1;
 }
+
+// A job reports a failed write itself. This is for what is printed without one, or after it.
+await flushConsole();
+onWriteFailure((failure) => {
+  if (process.exitCode || failure.error.code === "EPIPE") return;
+  say(`error: the launcher ${describeWriteFailure(failure)}`);
+  process.exitCode = 1;
+});

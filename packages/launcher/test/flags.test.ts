@@ -1,14 +1,13 @@
 // What the flags of `rankwise run` mean, and the messages for those that make no sense.
-import { Command } from "commander";
-import { expect, onTestFinished, test, vi } from "vitest";
-import { addRunFlags } from "../dist/cli/flags.js";
-import { jobConfig } from "../dist/cli/job-config.js";
-import { fixture, run } from "./harness.js";
+import { mkdirSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { expect, test } from "vitest";
+import { cpuQuota } from "../dist/cli/devices.js";
+import { fixture, Program, run, runCommand, tempDir } from "./harness.js";
+import { parseJob } from "./parse.js";
 
-function parse(flags, script = fixture("describe.js")) {
-  const command = addRunFlags(new Command().exitOverride().configureOutput({ writeErr() {} }));
-  return jobConfig(script, [], command.parse(flags.split(" "), { from: "user" }).opts());
-}
+const parse = (flags, script = fixture("describe.js"), env = {}) =>
+  parseJob([...flags.split(" "), script], env);
 
 test.each(["-", "_"])("every flag is understood when spelled with %s", (separator) => {
   const flags =
@@ -48,16 +47,51 @@ test.each([
 });
 
 test("PET_ variables stand in for flags", () => {
-  vi.stubEnv("PET_NPROC_PER_NODE", "3").stubEnv("PET_MAX_RESTARTS", "5");
-  onTestFinished(() => void vi.unstubAllEnvs());
-  expect(parse("--max_restarts 1")).toMatchObject({ programs: [{ nprocs: 3 }], maxRestarts: 1 });
+  const env = { PET_NPROC_PER_NODE: " 3", PET_MAX_RESTARTS: "5", PET_STANDALONE: "1" };
+  expect(parse("--max_restarts 1 --master-port 1", undefined, env)).toMatchObject({
+    programs: [{ nprocs: 3 }],
+    maxRestarts: 1,
+    rendezvous: { port: 0 },
+  });
+});
+
+test("torchrun's rarer flags work, or cost a warning", async () => {
+  const flags =
+    "--nproc-per-node 2 --monitor_interval=5 --rdzv-conf constructor=1 --virtual-local-rank " +
+    "--local-ranks-filter 1 --log-line-prefix-template ${role_name}$rank$$$other:";
+  const command = runCommand(flags, "sh", "-c", "echo $LOCAL_RANK $CUDA_VISIBLE_DEVICES");
+  expect(
+    await new Program(command, { env: { CUDA_VISIBLE_DEVICES: "4, 6" } }).result(),
+  ).toMatchObject({
+    status: 0,
+    stdout: "default1$$other:0 6\n",
+    report: expect.stringMatching(/--monitor-interval is ignored.*\n.*no use for constructor/),
+  });
+});
+
+const V1 = { cgroup: "2:cpuset:/x\n1:cpu,cpuacct:/pod/app", mount: "cgroup cgroup rw,cpu,cpuacct" };
+const V2 = { cgroup: "0::/pod/app", mount: "cgroup2 cgroup2 rw" };
+
+test.each([
+  [V2, "/", { "pod/cpu.max": "250000 100000", "pod/app/cpu.max": "max 100000" }, 2.5],
+  [V2, "/", { "pod/app/cpu.max": "max 100000" }, Infinity],
+  [V1, "/", { "pod/app/cpu.cfs_quota_us": "-1", "pod/app/cpu.cfs_period_us": "100000" }, Infinity],
+  [V1, "/pod/app", { "cpu.cfs_quota_us": "150000", "cpu.cfs_period_us": "50000" }, 3],
+])("cgroups %j, mounted from %s with %j, allow %d CPUs", ({ cgroup, mount }, root, files, cpus) => {
+  const dir = tempDir();
+  const mountinfo = `37 36 0:33 ${root} ${dir} rw shared:1 - ${mount}`;
+  for (const [path, text] of Object.entries({ ...files, cgroup, mountinfo })) {
+    mkdirSync(dirname(join(dir, path)), { recursive: true });
+    writeFileSync(join(dir, path), `${text}\n`);
+  }
+  expect(cpuQuota(dir)).toBe(cpus);
 });
 
 test.each([
-  ["--monitor-interval 5", "torchrun's --monitor-interval is not supported"],
-  ["--start_method=fork", "torchrun's --start-method is not supported"],
-  ["-m", "torchrun's --module is not supported"],
-  ["--virtual_local_rank", "torchrun's --virtual-local-rank is not supported"],
+  ["-m --no-python", "cannot go with --no-python"],
+  ["--node-rank=", "--node-rank"],
+  ["--signals-to-handle SIGKILL", "SIGKILL"],
+  ["--rdzv", "unknown option '--rdzv'"],
   ["--nonsense", "unknown option '--nonsense'"],
   ["--nproc-per-node 0", /--nproc-per-node.*above 0, auto, cpu or gpu/],
   ["--nproc-per-node 1.5", "--nproc-per-node"],
@@ -66,8 +100,8 @@ test.each([
   ["--max-restarts -1", "--max-restarts"],
   ["--shutdown-timeout soon", "seconds"],
   ["--rdzv-backend etcd", /etcd.*static, c10d/],
-  ["--rdzv-endpoint ::1:5", "[IPV6]:PORT"],
-  ["--rdzv-conf constructor=1", "not constructor"],
+  ["--rdzv-endpoint fe80::1", "[IPV6]:PORT"],
+  ["--rdzv-conf timeout", "KEY=VALUE"],
   ["--rdzv-conf keep_alive_interval=0", "more than 0"],
   ["--tee 4", "--tee"],
   ["--nnodes 2 --node-rank 2", "--node-rank 2 must be below --nnodes 2"],

@@ -136,3 +136,15 @@ test("under --on-failure continue, workers outlive even the coordinator", async 
   await guest.said("the workers here go on");
   expect(await finish(guest)).toEqual([0]);
 });
+
+test.each(
+  [
+    ["--master_addr=localhost --master_port=", "--master-addr"],
+    ["--rdzv-endpoint=127.0.1.1:", "--rdzv-endpoint"],
+  ].slice(0, process.platform === "linux" ? 2 : 1),
+)("node 0 says at once that no other host can reach %s", async (flags, fix) => {
+  const port = await freePort();
+  const node = launch(`--nnodes 2 ${flags}${port}`, "true");
+  await node.said(`, port ${port}, which no other host can reach`);
+  expect(node.stderr).toContain(`: ${fix} `);
+});

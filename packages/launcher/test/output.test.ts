@@ -4,7 +4,17 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
 import { LineTagger } from "../dist/output/line-tagger.js";
-import { eventually, IDLE, launch, Program, run, runCommand, script, tempDir } from "./harness.js";
+import {
+  BIN,
+  eventually,
+  IDLE,
+  launch,
+  Program,
+  run,
+  runCommand,
+  script,
+  tempDir,
+} from "./harness.js";
 
 test.each([
   ["a line in pieces", ["a", "b\nc", "\n\n"], ["", "> ab\n", "> c\n> \n", ""]],
@@ -17,6 +27,91 @@ test.each([
 ])("the tagger handles %s", (_, chunks, expected) => {
   const tagger = new LineTagger("> ", true);
   expect([...chunks.map((chunk) => tagger.push(chunk)), tagger.end()]).toEqual(expected);
+});
+
+test("a long line after a return is passed on once", () => {
+  const tagger = new LineTagger("> ", true);
+  const chunks = ["\r", ...Array(64).fill("x".repeat(2 ** 16)), "\n"];
+  expect(chunks.map((chunk) => tagger.push(chunk)).join("")).toHaveLength(2 ** 22 + 3);
+});
+
+const LINES = 20_000;
+const PRINT = `for (let line = 0; line < ${LINES}; line++) console.log("line", line, "x".repeat(50));`;
+
+test.each([
+  ["exits", () => runCommand("", script(`${PRINT} process.exit();`))],
+  [
+    "throws",
+    () => runCommand(`--tee 3 --log-dir ${tempDir()}`, script(`${PRINT} throw new Error();`)),
+  ],
+  [
+    "is behind a shell",
+    () =>
+      runCommand(
+        "",
+        "sh",
+        "-c",
+        '"$@"; true',
+        "sh",
+        process.execPath,
+        script(`${PRINT} process.exit();`),
+      ),
+  ],
+  [
+    "is a rank of spawn()",
+    () => {
+      const work = JSON.stringify(script(`export default () => { ${PRINT} throw new Error(); };`));
+      const launcher = JSON.stringify(new URL("../dist/index.js", import.meta.url));
+      return [
+        process.execPath,
+        script(`await (await import(${launcher})).spawn(${work}, { nprocs: 1 });`),
+      ];
+    },
+  ],
+])("a slow reader gets every line of a worker that %s", async (_, command) => {
+  const job = new Program(command());
+  const { stdout } = job.child;
+  stdout.on("data", () => setTimeout(() => stdout.resume(), 10) && stdout.pause());
+  expect((await job.result()).stdout.match(/^\[rank 0\] line \d+ x+$/gm)).toHaveLength(LINES);
+});
+
+test("a prompt is shown while the worker waits for the answer", async () => {
+  const job = new Program(
+    runCommand("", "sh", "-c", 'printf "Go on? "; read answer; echo "$answer"'),
+  );
+  await eventually(() => expect(job.stdout).toBe("[rank 0] Go on? "));
+  job.child.stdin.end("yes\n");
+  expect((await job.result()).stdout).toBe("[rank 0] Go on? yes\n");
+});
+
+test.runIf(process.platform === "linux").each([
+  ["run sh -c 'echo text; sleep 300' > /dev/full", "stdout"],
+  ["run sh -c 'echo text >&2' 2> /dev/full", "stderr"],
+  ["--help > /dev/full", "stdout"],
+])("`%s` fails, and names the cause on the other stream", async (line, stream) => {
+  const result = await new Program([
+    "sh",
+    "-c",
+    `"$@" ${line}`,
+    "sh",
+    process.execPath,
+    BIN,
+  ]).result();
+  expect(result.status).toBe(1);
+  expect(result.stdout + result.stderr).toContain(`could not write to its ${stream}: ENOSPC`);
+});
+
+test("a log that cannot be written is named, and the console takes over", async () => {
+  const command = runCommand(`-r 1 --log-dir ${tempDir()}`, "seq", "5000");
+  const { stdout, report } = await new Program([
+    "sh",
+    "-c",
+    'ulimit -f 1; exec "$@"',
+    "sh",
+    ...command,
+  ]).result();
+  expect(report).toMatch(/cannot write .*stdout.log: EFBIG/);
+  expect(stdout).toMatch(/\[rank 0\] 5000\n$/);
 });
 
 test("long lines stay whole when both streams share a pipe that is read late", async () => {

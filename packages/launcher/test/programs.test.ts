@@ -69,7 +69,6 @@ test.each([
   ["NODE : --max_restarts=1 NODE", "program 2: --max-restarts is a flag of the whole job"],
   ["NODE : -t 3 NODE", "program 2: --tee is a flag of the whole job"],
   ["NODE : --standalone NODE", "program 2: --standalone is a flag of the whole job"],
-  ["NODE : -m NODE", "program 2: torchrun's --module is not supported"],
   ["NODE : --nonsense NODE", "program 2: unknown option '--nonsense'"],
   ["NODE : --nproc-per-node 0 NODE", "program 2: option '--nproc-per-node <n>' argument '0'"],
   ["--inspect-rank 1 NODE : sh", "--inspect-rank needs a Node script, and sh is not one"],

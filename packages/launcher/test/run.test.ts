@@ -1,10 +1,10 @@
 // Starting workers on one host: their variables, their store, and the kinds of script.
 import { mkdirSync, writeFileSync } from "node:fs";
-import { availableParallelism } from "node:os";
 import { dirname, join } from "node:path";
 import { TcpStore } from "@rankwise/store";
 import { freePort } from "rankwise-test-utils/ports";
 import { expect, test } from "vitest";
+import { countCpus } from "../dist/cli/devices.js";
 import { fixture, launch, Program, run, runCommand, script, tempDir } from "./harness.js";
 
 const describe = fixture("describe.js");
@@ -106,7 +106,7 @@ test("--nproc-per-node counts the visible GPUs, or else the cores", async () => 
     return (await job.result()).records.length;
   };
   const sizes = [size("gpu"), size("auto", "2,-1,0"), size("auto", ""), size("cpu")];
-  expect(await Promise.all(sizes)).toEqual([3, 1, availableParallelism(), availableParallelism()]);
+  expect(await Promise.all(sizes)).toEqual([3, 1, countCpus(), countCpus()]);
 });
 
 test("--inspect-rank holds that rank alone for a debugger on loopback", async () => {

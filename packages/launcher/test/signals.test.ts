@@ -1,4 +1,5 @@
 // Signals to the launcher, and what is left of a job once it has gone.
+import { execFileSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, onTestFinished, test } from "vitest";
@@ -53,6 +54,20 @@ test("a second Ctrl-C does not wait for the grace period", async () => {
   await sleep(1100);
   job.child.kill("SIGINT");
   expect(await job.exited).toBe(130);
+});
+
+test("with --ignore-hangup a job outlives SIGHUP, and Ctrl-Z suspends its workers too", async () => {
+  const job = launch("--ignore-hangup --shutdown-timeout 0", stubborn());
+  const [{ pid }] = await job.recorded(1);
+  const isStopped = (id) =>
+    execFileSync("ps", ["-o", "state=", "-p", `${id}`], { encoding: "utf8" }).startsWith("T");
+  job.child.kill("SIGHUP");
+  job.child.kill("SIGTSTP");
+  await eventually(() => expect([pid, job.child.pid].map(isStopped)).toEqual([true, true]));
+  job.child.kill("SIGCONT");
+  await eventually(() => expect(isStopped(pid)).toBe(false));
+  job.child.kill("SIGTERM");
+  expect(await job.exited).toBe(143);
 });
 
 const parent = (rest, detached) =>

@@ -3,6 +3,7 @@ import type { GroupContext, Pending } from "../backend/backend.js";
 import { DistError, aborted } from "../errors.js";
 import type { Elastic } from "../grow/elastic.js";
 import { textOf } from "../show.js";
+import { tellLauncher } from "../worker-events.js";
 import type { GroupBackend } from "./backends.js";
 import type { World } from "./world.js";
 
@@ -148,6 +149,10 @@ export class GroupState implements GroupSpec {
             },
           );
     this.world.rootCauses.note(this.failure, this.#number);
+    const { worldRanks: ranks, message } = this.failure;
+    // A program may abort any number of groups, and that is no news to the launcher.
+    if (this.closeError?.worldRanks[0] !== this.worldRank)
+      tellLauncher({ event: "failed", ranks, message });
     if (!this.#isExpected(this.failure)) this.world.addUnseen(this.failure);
     for (const { communicator } of this.backends) communicator.fail(this.failure);
     this.onFailed?.(this.failure);

@@ -1,6 +1,8 @@
-// The flags of `rankwise run`: torchrun's in both its spellings, our own, and the ones we refuse.
-import { Option, type Command } from "commander";
+// The flags of `rankwise run`: all of torchrun's, and our own.
+import type { Command } from "commander";
 import { DEFAULT_ROLE, DEFAULT_SHUTDOWN_TIMEOUT_MS, type JobConfig } from "../job/config.js";
+import { say } from "../output/console.js";
+import { addFlags, Flag, TorchrunFlag } from "./flag.js";
 import * as values from "./values.js";
 
 /** The flags that each program of a job has for itself. */
@@ -9,83 +11,66 @@ export interface ProgramFlags {
   role: string;
   python: boolean;
   node: boolean;
+  module?: boolean;
+  runPath?: boolean;
 }
 
 export interface RunFlags extends ProgramFlags {
   multiProgram?: boolean;
+  virtualLocalRank?: boolean;
   nnodes?: ReturnType<typeof values.nodeRange>;
   nodeRank?: number;
   masterAddr?: string;
   masterPort?: number;
   standalone?: boolean;
-  rdzvBackend?: "static" | "c10d";
-  rdzvEndpoint?: ReturnType<typeof values.endpoint>;
+  rdzvBackend?: string;
+  rdzvEndpoint?: ReturnType<typeof values.endpoint> | "";
   rdzvId?: string;
   rdzvConf?: ReturnType<typeof values.rendezvousSettings>;
   localAddr?: string;
   maxRestarts: number;
   onFailure: JobConfig["onFailure"];
-  shutdownTimeout: number;
+  shutdownTimeout?: number;
+  signalsToHandle?: NodeJS.Signals[] | "";
+  ignoreHangup?: boolean;
   logDir?: string;
   redirects?: ReturnType<typeof values.streams>;
   tee?: ReturnType<typeof values.streams>;
-  localRanksFilter?: number[];
+  localRanksFilter?: number[] | "";
+  logLinePrefixTemplate?: string;
   trace?: string;
   inspectRank?: number;
   inspectPort: number;
 }
 
-/** torchrun's other flags, each with what to do instead. */
-const REFUSED: Record<string, string> = {
+/** torchrun's flags that a job runs just as well without, each with the reason or what to do instead. */
+const IGNORED: Record<string, string> = {
   "--monitor-interval": "a worker's exit is noticed at once",
   "--start-method": "workers are always new processes",
-  "-m, --module": "write --no-python python -m MODULE",
-  "--run-path": "workers are always new processes",
   "--logs-specs": "use --log-dir, --redirects and --tee",
   "--event-log-handler": "the launcher reports on stderr",
   "--duplicate-stdout-filters": "use --tee and filter the files",
   "--duplicate-stderr-filters": "use --tee and filter the files",
-  "--numa-binding": "start each worker through numactl with --no-node",
-  "--signals-to-handle": "SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGUSR1 and SIGUSR2 are all forwarded",
-  "--virtual-local-rank": "choose the device from LOCAL_RANK",
+  "--numa-binding": "start each worker through numactl",
 };
 
-/** An option that also answers to `--its_name`. */
-class Flag extends Option {
-  readonly #underscored: string | undefined;
-
-  constructor(flags: string, description?: string) {
-    super(flags, description);
-    this.#underscored = this.long?.replaceAll(/(?<=\w)-/g, "_");
-  }
-
-  is(arg: string): boolean {
-    return arg === this.short || arg === this.long || arg === this.#underscored;
-  }
-}
-
-/** A flag with a value, which a `PET_` variable can give too, as Kubernetes operators do for torchrun. */
-function valued(flags: string, description: string, parse: (text: string) => unknown = String) {
-  const flag = new Flag(flags, description);
-  return flag.env(`PET_${flag.name().replaceAll("-", "_").toUpperCase()}`).argParser(parse);
-}
-
-const programFlags = (): Option[] => [
-  valued("--nproc-per-node <n>", "workers here: N, auto, cpu or gpu", values.workerCount).default(
-    1,
-  ),
-  valued("--role <name>", "the workers' ROLE_NAME").default(DEFAULT_ROLE),
+const programFlags = (): Flag[] => [
+  new TorchrunFlag(
+    "--nproc-per-node <n>",
+    "workers here: N, auto, cpu or gpu",
+    values.workerCount,
+  ).default(1),
+  new TorchrunFlag("--role <name>", "the workers' ROLE_NAME").default(DEFAULT_ROLE),
   new Flag("--no-node", "run the script as a program, whatever its extension"),
-  new Flag("--no-python", "the same, as torchrun spells it"),
+  new TorchrunFlag("--no-python", "the same, as torchrun spells it"),
+  new TorchrunFlag("-m, --module", "run the script as a Python module, as python -m does"),
+  new TorchrunFlag("--run-path", "run the script with Python, whatever its extension"),
 ];
 
-const runFlags = (): Record<string, Option[]> => ({
+const jobFlags = (): Record<string, Flag[]> => ({
   "Workers:": [
-    ...programFlags(),
-    new Flag(
-      "--multi-program",
-      'a lone ":" starts another program, which takes the four flags above',
-    ),
+    new Flag("--multi-program", 'a lone ":" starts another program, which takes the flags above'),
+    new TorchrunFlag("--virtual-local-rank", "show each worker only its own GPU, as LOCAL_RANK 0"),
     new Flag("--inspect-rank <rank>", "pause this rank until a debugger attaches").argParser(
       values.count,
     ),
@@ -93,72 +78,110 @@ const runFlags = (): Record<string, Option[]> => ({
       .argParser(values.port)
       .default(9229),
   ],
-  "Failures:": [
-    valued(
+  "Failures and signals:": [
+    new TorchrunFlag(
       "--max-restarts <n>",
       "restarts of all workers, or replacements of one",
       values.count,
     ).default(0),
-    new Flag("--on-failure <action>", "what becomes of the other workers when one fails")
-      .choices(["stop", "continue", "replace"])
+    new Flag("--on-failure <action>", "when a worker fails: stop, continue or replace")
+      .argParser((text) => values.oneOf("stop", "continue", "replace")(text.trim()))
       .default("stop"),
-    valued(
+    new TorchrunFlag(
       "--shutdown-timeout <seconds>",
-      "between asking workers to end and killing them",
+      `between asking workers to end and killing them (default: ${DEFAULT_SHUTDOWN_TIMEOUT_MS / 1000})`,
       values.seconds,
-    ).default(DEFAULT_SHUTDOWN_TIMEOUT_MS, `${DEFAULT_SHUTDOWN_TIMEOUT_MS / 1000}`),
+    ),
+    new Flag("--ignore-hangup", "go on after SIGHUP, as under nohup"),
+    new TorchrunFlag(
+      "--signals-to-handle <signals>",
+      "signals that end the job; SIGHUP is ignored unless listed",
+      values.orEmpty(values.signalList),
+    ),
   ],
   "Several nodes:": [
-    valued("--nnodes <n>", "nodes in the job: N, or MIN:MAX if elastic", values.nodeRange),
-    valued("--node-rank <rank>", "this node's place in a static job", values.count),
-    valued("--master-addr <host>", "the address of node 0"),
-    valued("--master-port <port>", "the port on node 0", values.port),
-    valued("--rdzv-backend <name>", "how nodes get their places").choices(["static", "c10d"]),
-    valued("--rdzv-endpoint <host:port>", "where the nodes meet", values.endpoint),
-    valued("--rdzv-id <id>", "the job's name, the same on every node"),
-    valued("--rdzv-conf <key=value,...>", "timeouts of the rendezvous", values.rendezvousSettings),
-    valued("--local-addr <host>", "the address at which the others reach this node"),
-    new Flag("--standalone", "one node on a free loopback port, ignoring any endpoint"),
+    new TorchrunFlag(
+      "--nnodes <n>",
+      "nodes in the job: N, or MIN:MAX if elastic",
+      values.nodeRange,
+    ),
+    new TorchrunFlag("--node-rank <rank>", "this node's place in a static job", values.count),
+    new TorchrunFlag("--master-addr <host>", "the address of node 0", values.host),
+    new TorchrunFlag("--master-port <port>", "the port on node 0", values.port),
+    new TorchrunFlag("--rdzv-backend <name>", "how nodes get their places: static or c10d"),
+    new TorchrunFlag(
+      "--rdzv-endpoint <host:port>",
+      "where the nodes meet",
+      values.orEmpty(values.endpoint),
+    ),
+    new TorchrunFlag("--rdzv-id <id>", "the job's name, the same on every node"),
+    new TorchrunFlag(
+      "--rdzv-conf <key=value,...>",
+      "timeouts of the rendezvous",
+      values.rendezvousSettings,
+    ),
+    new TorchrunFlag(
+      "--local-addr <host>",
+      "the address at which the others reach this node",
+      values.host,
+    ),
+    new TorchrunFlag("--standalone", "one node on a free loopback port, ignoring any endpoint"),
   ],
   "Output:": [
-    valued("--log-dir <dir>", "keep each worker's output and error under this folder"),
-    valued(
+    new TorchrunFlag("--log-dir <dir>", "keep each worker's output and error under this folder"),
+    new TorchrunFlag(
       "-r, --redirects <streams>",
       "to files only: 1 stdout, 2 stderr, 3 both",
       values.streams,
     ),
-    valued("-t, --tee <streams>", "to files and the console", values.streams),
-    valued("--local-ranks-filter <ranks>", "show only these local ranks", values.rankList),
+    new TorchrunFlag("-t, --tee <streams>", "to files and the console", values.streams),
+    new TorchrunFlag(
+      "--local-ranks-filter <ranks>",
+      "show only these local ranks",
+      values.orEmpty(values.rankList),
+    ),
+    // Not trimmed: a prefix often ends in a space.
+    new TorchrunFlag(
+      "--log-line-prefix-template <text>",
+      "the lines' tag, with ${rank}, ${local_rank}, ${role_name} or ${hostname}",
+    ).argParser((text) => text),
     new Flag("--trace <file>", "write all ranks' calls as a Chrome trace, and sum them up"),
   ],
 });
 
+const hiddenFlags = (): Flag[] =>
+  [...Object.keys(IGNORED), "--print-completion"].map((name) =>
+    new TorchrunFlag(`${name} <value>`).hideHelp(),
+  );
+
 export function addRunFlags(command: Command): Command {
-  for (const [heading, flags] of Object.entries(runFlags())) {
-    for (const flag of flags) command.addOption(flag.helpGroup(heading));
+  const groups = jobFlags();
+  groups["Workers:"]!.unshift(...programFlags());
+  const shown = Object.entries(groups).flatMap(([heading, flags]) =>
+    flags.map((flag) => flag.helpGroup(heading)),
+  );
+  addFlags(command, [...shown, ...hiddenFlags()]);
+
+  for (const [name, advice] of Object.entries(IGNORED)) {
+    const warn = () => say(`torchrun's ${name} is ignored: ${advice}`);
+    command.on(`option:${name.slice(2)}`, warn).on(`optionEnv:${name.slice(2)}`, warn);
   }
-  return refuseTorchrunFlags(command);
+  command.on("option:print-completion", () =>
+    command.error(
+      "error: torchrun's --print-completion is not supported: there is no completion script",
+    ),
+  );
+  return command;
 }
 
 /** The flags that may follow a `:`. The `PET_` variables are the first program's, so none is read. */
 export function addProgramFlags(command: Command, jobRole: string): Command {
-  const own = programFlags();
-  for (const flag of own) command.addOption(Object.assign(flag, { envVar: undefined }));
-  for (const { flags, long } of Object.values(runFlags()).flat()) {
-    if (own.some((flag) => flag.long === long)) continue;
-    const message = `${long} is a flag of the whole job: put it before the first script`;
-    refuse(command, flags.replace(/ <.*/, ""), () => message);
+  const others = [...Object.values(jobFlags()).flat(), ...hiddenFlags()];
+  for (const flag of others) {
+    const message = `error: ${flag.long} is a flag of the whole job: put it before the first script`;
+    command.on(`option:${flag.name()}`, () => command.error(message));
   }
-  return refuseTorchrunFlags(command).setOptionValue("role", jobRole);
-}
-
-function refuseTorchrunFlags(command: Command): Command {
-  for (const [name, advice] of Object.entries(REFUSED))
-    refuse(command, name, (flag) => `torchrun's ${flag.long} is not supported: ${advice}`);
-  return command;
-}
-
-function refuse(command: Command, name: string, why: (flag: Flag) => string): void {
-  const flag = new Flag(`${name} [value]`).hideHelp();
-  command.addOption(flag).on(`option:${flag.name()}`, () => command.error(`error: ${why(flag)}`));
+  const flags = [...programFlags(), ...others];
+  for (const flag of flags) Object.assign(flag, { envVar: undefined });
+  return addFlags(command, flags).setOptionValue("role", jobRole);
 }

@@ -1,8 +1,8 @@
 // Reads a job's programs from its command line: one, or with --multi-program one more after each `:`.
 import { Command, CommanderError } from "commander";
 import { LaunchError } from "../errors.js";
-import { commandFor, programCommand } from "../job/command.js";
-import type { Program } from "../job/config.js";
+import { commandFor, programCommand, pythonCommand } from "../job/command.js";
+import type { Command as WorkerCommand, Program } from "../job/config.js";
 import { addProgramFlags, type ProgramFlags, type RunFlags } from "./flags.js";
 
 export interface ScriptProgram extends Program {
@@ -53,6 +53,14 @@ function parseLaterProgram(words: readonly string[], jobRole: string): ScriptPro
 
 function toProgram([script, ...args]: readonly string[], flags: ProgramFlags): ScriptProgram {
   if (script === undefined) throw new LaunchError("there is no script after its flags");
-  const command = (flags.node && flags.python ? commandFor : programCommand)(script, args);
+  const command = toCommand(script, args, flags);
   return { script, command, nprocs: flags.nprocPerNode, role: flags.role };
+}
+
+function toCommand(script: string, args: readonly string[], flags: ProgramFlags): WorkerCommand {
+  const isProgram = !flags.node || !flags.python;
+  if (flags.runPath) return pythonCommand([script, ...args]);
+  if (!flags.module) return (isProgram ? programCommand : commandFor)(script, args);
+  if (isProgram) throw new LaunchError("--module runs Python, so it cannot go with --no-python");
+  return pythonCommand(["-m", script, ...args]);
 }

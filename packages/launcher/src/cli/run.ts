@@ -22,11 +22,21 @@ export async function run(config: JobConfig): Promise<number> {
       signal === "SIGINT" && performance.now() - interruptedAt > DUPLICATE_WINDOW_MS;
     agent.interrupt(isRepeated ? "SIGKILL" : signal);
   };
-  for (const signal of ENDING_SIGNALS) process.on(signal, interrupt);
-  for (const signal of PASSING_SIGNALS) process.on(signal, () => agent.forward(signal));
-  // As in `rankwise run ... | head`: with its reader gone, a job ends as any program would.
-  for (const stream of [process.stdout, process.stderr])
-    stream.on("error", () => interrupt("SIGHUP"));
+  const suspend = () => {
+    agent.setSuspended(true);
+    // This returns once the launcher has been continued.
+    process.kill(process.pid, "SIGSTOP");
+    agent.setSuspended(false);
+  };
+  const ending = [...ENDING_SIGNALS, ...(config.endingSignals ?? [])];
+  // The last entry for a signal counts.
+  const handlers = new Map<NodeJS.Signals, (signal: NodeJS.Signals) => void>([
+    ["SIGTSTP", suspend],
+    ...PASSING_SIGNALS.map((signal) => [signal, () => agent.forward(signal)] as const),
+    ...ending.map((signal) => [signal, interrupt] as const),
+  ]);
+  if (config.ignoresHangup) handlers.set("SIGHUP", () => {});
+  for (const [signal, handler] of handlers) process.on(signal, handler);
 
   try {
     const failure = await agent.run();
@@ -34,6 +44,6 @@ export async function run(config: JobConfig): Promise<number> {
     return failure?.exitCode ?? 0;
   } finally {
     agent.close();
-    for (const signal of ENDING_SIGNALS) process.off(signal, interrupt);
+    for (const signal of ending) process.off(signal, interrupt);
   }
 }

@@ -2,15 +2,16 @@
 import { Deadline } from "@rankwise/store/runtime";
 import { messageOf } from "../errors.js";
 import { isElastic, type JobConfig } from "../job/config.js";
-import { describeFailure, nodeFailure, rootCause } from "../job/failure.js";
-import type { Failure } from "../job/failure.js";
+import { describeFailure, nodeFailure, suspects } from "../job/failure.js";
+import type { Failure, StuckWorker } from "../job/failure.js";
+import { combineFailures } from "../job/report.js";
 import { canPresentToken, localRanksOf, type WorkerStore } from "./protocol.js";
 import type { FinalInstruction, Generation, NodeHandle, Report, WorkerReport } from "./protocol.js";
 import { Supervisor } from "./supervisor.js";
 
 /** How long the other workers get, after one fails, to notice and exit before they are stopped. */
 const REACTION_WAIT_MS = 250;
-/** How long a rank that its peers have lost gets to end with an error of its own. */
+/** How long a rank that its peers blame gets to end with an error of its own. */
 const ROOT_CAUSE_WAIT_MS = 2_000;
 
 /** One generation, from its start until the last of its workers has ended. */
@@ -20,6 +21,7 @@ interface GenerationState {
   /** A node is here once for each `start` or `add` whose workers have not all ended. */
   running: NodeHandle[];
   readonly failures: Failure[];
+  readonly stuck: StuckWorker[];
   /** Lost workers that are yet to be replaced. */
   readonly vacancies: { handle: NodeHandle; localRank: number; rank: number }[];
   /** Left out if a failure stops the generation. */
@@ -84,6 +86,7 @@ export class Coordinator {
     if (report.type === "leave") return this.#remove(handle, report.reason);
     const current = this.#current;
     if (!current?.running.includes(handle)) return;
+    if (report.type === "stuck") return void current.stuck.push(report.worker);
     if (report.type !== "ended") return this.#noteWorker(current, handle, report);
     current.running.splice(current.running.indexOf(handle), 1);
     this.#concludeIfIdle(current);
@@ -127,7 +130,14 @@ export class Coordinator {
       .sort((a, b) => (a.node.nodeRank ?? 0) - (b.node.nodeRank ?? 0));
     const supervisor = this.#config.onFailure === "stop" ? undefined : new Supervisor(this.#config);
     const running = [...handles];
-    const current: GenerationState = { handles, running, failures: [], vacancies: [], supervisor };
+    const current: GenerationState = {
+      handles,
+      running,
+      failures: [],
+      stuck: [],
+      vacancies: [],
+      supervisor,
+    };
     for (const handle of handles) supervisor?.add(handle, localRanksOf(handle.node), false);
     this.#current = current;
     this.#openStore(handles.every(({ node }) => canPresentToken(node))).then(
@@ -240,10 +250,10 @@ export class Coordinator {
   }
 
   /** Counts a restart, if one is left. */
-  #restart(why: string): boolean {
+  #restart(why: string, covers?: Failure["covers"]): boolean {
     const { maxRestarts } = this.#config;
     if (this.#restarts >= maxRestarts) return false;
-    this.#tell(`restart ${++this.#restarts} of ${maxRestarts}: ${why}`);
+    this.#tell(`restart ${++this.#restarts} of ${maxRestarts}: ${why}`, covers);
     return true;
   }
 
@@ -262,23 +272,24 @@ export class Coordinator {
     if (current.stoppedFor) return;
     current.stoppedFor = reason;
     unsupervise(current);
-    for (const handle of current.running) handle.send({ type: "stop" });
+    const instruction = { type: "stop", suspects: suspects(current.failures) } as const;
+    for (const handle of current.running) handle.send(instruction);
   }
 
-  #concludeIfIdle({ running, failures, supervisor, stoppedFor }: GenerationState): void {
+  #concludeIfIdle({ running, failures, stuck, supervisor, stoppedFor }: GenerationState): void {
     if (running.length > 0) return;
     this.#cancelDeadlines();
     this.#current = undefined;
     if (stoppedFor === "growth") return this.#admit();
 
-    const failure = supervisor ? supervisor.failure() : rootCause(failures);
+    const failure = supervisor ? supervisor.failure() : combineFailures(failures, stuck);
     if (!failure) {
       if (failures.length > 0) this.#tell("the survivors have finished");
       return this.#end();
     }
     if (!failure.worker && isElastic(this.#config.rendezvous)) {
       this.#tell(`restarting because ${failure.summary}`);
-    } else if (!this.#restart(describeFailure(failure))) return this.#end(failure);
+    } else if (!this.#restart(describeFailure(failure), failure.covers)) return this.#end(failure);
     this.#admit();
   }
 
@@ -298,7 +309,7 @@ export class Coordinator {
     this.#joinBy = this.#lastCall = undefined;
   }
 
-  #tell(text: string): void {
-    for (const handle of this.#handles) handle.send({ type: "notice", text });
+  #tell(text: string, covers?: Failure["covers"]): void {
+    for (const handle of this.#handles) handle.send({ type: "notice", text, covers });
   }
 }

@@ -4,7 +4,7 @@ import { Deadline } from "@rankwise/store/runtime";
 import { LaunchError, messageOf } from "../errors.js";
 import { silenceLimitMs, userToken, type JobConfig, type RendezvousConfig } from "../job/config.js";
 import { say } from "../output/console.js";
-import { reachableHost } from "./address.js";
+import { reachableHost, warnIfOutOfReach } from "./address.js";
 import { remoteLink } from "./remote-link.js";
 import { localLink } from "./local-link.js";
 import type { CoordinatorLink, NodeHandle } from "./protocol.js";
@@ -26,9 +26,10 @@ export async function joinJob(
 
   const host = await reachableHost(rendezvous.host, localAddr, options);
   const rendezvousStore = await listenIfHost(host, config);
-  if (rendezvousStore) return localLink(rendezvousStore, self, config, workerToken);
-
-  return remoteLink(await connect(host, rendezvous, options), self, rendezvous);
+  if (!rendezvousStore)
+    return remoteLink(await connect(host, rendezvous, options), self, rendezvous);
+  warnIfOutOfReach(rendezvousStore, config);
+  return localLink(rendezvousStore, self, config, workerToken);
 }
 
 /** Retries with a short timeout, because a store's `timeoutMs` also bounds all its later calls. */

@@ -1,6 +1,6 @@
 // What the launchers of a job say to its coordinator, and what it says to them.
 import { byLocalRank } from "../job/config.js";
-import type { Failure } from "../job/failure.js";
+import type { Failure, StuckWorker } from "../job/failure.js";
 
 export interface ProgramInfo {
   readonly nprocs: number;
@@ -59,6 +59,7 @@ export type KillReason = "expelled" | "frozen" | "waiting";
 
 export type Report =
   | WorkerReport
+  | { readonly type: "stuck"; readonly worker: StuckWorker }
   /** Nothing is left of the workers of one `start` or `add`. */
   | { readonly type: "ended" }
   | { readonly type: "leave"; readonly reason: string };
@@ -68,8 +69,10 @@ export type Instruction =
   /** Starts workers that are to join the running group. */
   | { readonly type: "add"; readonly generation: Generation; readonly localRanks: number[] }
   | { readonly type: "kill"; readonly localRank: number; readonly reason: KillReason }
-  | { readonly type: "stop" }
-  | { readonly type: "notice"; readonly text: string }
+  /** Stops all workers, after asking those whose ranks are among `suspects` where they are. */
+  | { readonly type: "stop"; readonly suspects: readonly number[] }
+  /** `covers` are the ranks whose withheld errors the text accounts for. */
+  | { readonly type: "notice"; readonly text: string; readonly covers?: Failure["covers"] }
   | FinalInstruction;
 
 export type FinalInstruction =

@@ -3,7 +3,7 @@ import type { Store } from "@rankwise/store";
 import type { NodeInfo, Instruction, Report } from "./protocol.js";
 
 /** Rises with any change to the messages. versions.ts says what must stay the same. */
-export const PROTOCOL_VERSION = 3;
+export const PROTOCOL_VERSION = 4;
 
 /** Holds the protocol's version, so that launchers of different versions never share a queue. */
 export const queueKey = (queue: string, version = PROTOCOL_VERSION): string =>

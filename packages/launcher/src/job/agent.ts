@@ -16,7 +16,13 @@ import type {
 } from "../cluster/protocol.js";
 import { Supervisor } from "../cluster/supervisor.js";
 import { messageOf } from "../errors.js";
-import { say } from "../output/console.js";
+import {
+  describeWriteFailure,
+  flushConsole,
+  onWriteFailure,
+  say,
+  type WriteFailure,
+} from "../output/console.js";
 import { exitCodeForSignal } from "../workers/diagnosis.js";
 import { Reaper } from "../workers/reaper.js";
 import { Worker } from "../workers/worker.js";
@@ -25,6 +31,13 @@ import { describeFailure, nodeFailure, type Failure } from "./failure.js";
 import { makeLogDir, makeScratchDir } from "./folders.js";
 
 type Launch = Extract<Instruction, { type: "start" | "add" }>;
+
+/** Why a launcher ends its part in a job early. */
+interface Interruption {
+  /** Completes "the launcher …". */
+  readonly reason: string;
+  readonly exitCode: number;
+}
 
 export class Agent {
   /** A private folder that lasts until `close()`, or until the launcher is killed. */
@@ -45,6 +58,8 @@ export class Agent {
   #isAlone = false;
   /** Whether `#workers` were started and have not been told to stop. */
   #isRunning = false;
+  /** Settles when the workers that are being asked where they are have answered. */
+  #examination: Promise<unknown> | undefined;
   #attempts = 0;
 
   constructor(config: JobConfig) {
@@ -66,6 +81,43 @@ export class Agent {
 
   /** Runs the job to its end, and gives the failure that ended it, if one did. */
   async run(): Promise<Failure | undefined> {
+    const stopWatching = onWriteFailure((failure) => this.#noteWriteFailure(failure));
+    let failure: Failure | undefined;
+    try {
+      failure = await this.#runAttempts();
+    } finally {
+      await this.#stopWorkers("SIGTERM");
+      this.#showWithheldErrors(failure?.covers);
+      await flushConsole();
+      stopWatching();
+    }
+    // The write that fails may be the job's last.
+    return failure ?? this.#interruptionFailure();
+  }
+
+  /** Ends the job: the workers get `signal`, and are killed when their grace period is over. */
+  interrupt(
+    signal: NodeJS.Signals,
+    why: Interruption = { reason: `got ${signal}`, exitCode: exitCodeForSignal(signal) },
+  ): void {
+    this.#interruption.abort(why);
+    void this.#stopWorkers(signal);
+  }
+
+  forward(signal: NodeJS.Signals): void {
+    for (const worker of this.#workers.values()) worker.forward(signal);
+  }
+
+  setSuspended(isSuspended: boolean): void {
+    for (const worker of this.#processes) worker.setSuspended(isSuspended);
+  }
+
+  close(): void {
+    rmSync(this.scratchDir, { recursive: true, force: true });
+    this.#reaper.close();
+  }
+
+  async #runAttempts(): Promise<Failure | undefined> {
     const { rendezvous, maxRestarts, onFailure } = this.#config;
     const { signal } = this.#interruption;
     try {
@@ -84,26 +136,22 @@ export class Agent {
       }
     } catch (error) {
       if (!signal.aborted) throw error;
-      const reason = signal.reason as NodeJS.Signals;
-      return { summary: `the launcher got ${reason}`, exitCode: exitCodeForSignal(reason) };
-    } finally {
-      await this.#stopWorkers("SIGTERM");
+      return this.#interruptionFailure();
     }
   }
 
-  /** Ends the job: the workers get `signal`, and are killed when their grace period is over. */
-  interrupt(signal: NodeJS.Signals): void {
-    this.#interruption.abort(signal);
-    void this.#stopWorkers(signal);
+  #interruptionFailure(): Failure | undefined {
+    const why = this.#interruption.signal.reason as Interruption | undefined;
+    return why && { summary: `the launcher ${why.reason}`, exitCode: why.exitCode };
   }
 
-  forward(signal: NodeJS.Signals): void {
-    for (const worker of this.#workers.values()) worker.forward(signal);
-  }
-
-  close(): void {
-    rmSync(this.scratchDir, { recursive: true, force: true });
-    this.#reaper.close();
+  #noteWriteFailure(failure: WriteFailure): void {
+    // A terminal that has hung up fails every write.
+    if (this.#config.ignoresHangup && process[failure.stream].isTTY) return;
+    const reason = describeWriteFailure(failure);
+    // As in `rankwise run ... | head`: with its reader gone, a job ends as after a hang-up.
+    if (failure.error.code !== "EPIPE") this.interrupt("SIGTERM", { reason, exitCode: 1 });
+    else this.interrupt("SIGHUP", { reason, exitCode: exitCodeForSignal("SIGHUP") });
   }
 
   /** Joins the job, and follows the coordinator's instructions until the final one. */
@@ -120,15 +168,17 @@ export class Agent {
         if (instruction.type === "start" || instruction.type === "add")
           this.#start(instruction, link);
         else if (instruction.type === "kill") this.#kill(instruction);
-        else if (instruction.type === "stop") void this.#stopWorkers("SIGTERM");
-        else if (instruction.type === "notice") say(instruction.text);
-        else return instruction;
+        else if (instruction.type === "stop") this.#stop(instruction.suspects, link);
+        else if (instruction.type === "notice") {
+          if (instruction.covers) this.#showWithheldErrors(instruction.covers);
+          say(instruction.text);
+        } else return instruction;
       }
       throw signal.reason;
     } catch (error) {
       await this.#stopWorkers("SIGTERM");
-      const reason = signal.aborted ? `got ${signal.reason}` : `failed: ${messageOf(error)}`;
-      link.report({ type: "leave", reason });
+      const why = signal.reason as Interruption | undefined;
+      link.report({ type: "leave", reason: why?.reason ?? `failed: ${messageOf(error)}` });
       throw error;
     } finally {
       await link.close();
@@ -138,6 +188,7 @@ export class Agent {
   #start(launch: Launch, link: CoordinatorLink): void {
     const config = this.#config;
     const isNewcomer = launch.type === "add";
+    if (!isNewcomer) this.#showWithheldErrors();
     const localRanks = isNewcomer ? launch.localRanks : localRanksOf(this.#self.node);
     const placement = {
       ...launch.generation,
@@ -177,7 +228,26 @@ export class Agent {
       await worker.gone;
       this.#processes.delete(worker);
     });
-    void Promise.all(endings).then(() => report({ type: "ended" }));
+    void Promise.all(endings)
+      .then(() => this.#examination)
+      .then(() => report({ type: "ended" }));
+  }
+
+  #stop(suspects: readonly number[], link: CoordinatorLink): void {
+    this.#isRunning = false;
+    const stops = [...this.#processes].map(async (worker) => {
+      const stuck = suspects.includes(worker.rank) && (await worker.examine());
+      if (stuck) link.report({ type: "stuck", worker: stuck });
+      worker.stop("SIGTERM");
+    });
+    this.#examination = Promise.all(stops);
+  }
+
+  /** Ends the last attempt's output with the errors that no report of it `covers`. */
+  #showWithheldErrors(covers: readonly number[] = []): void {
+    for (const worker of this.#workers.values())
+      if (!covers.includes(worker.rank)) worker.showWithheldError();
+    this.#workers.clear();
   }
 
   #kill({ localRank, reason }: Extract<Instruction, { type: "kill" }>): void {

@@ -16,8 +16,11 @@ export function commandFor(script: string, args: readonly string[]): Command {
   }
   if (extname(script) !== ".py") return programCommand(script, args);
   requireFile(script);
-  return programCommand(process.env["PYTHON_EXEC"] || "python3", [script, ...args]);
+  return pythonCommand([script, ...args]);
 }
+
+export const pythonCommand = (args: readonly string[]): Command =>
+  programCommand(process.env["PYTHON_EXEC"] || "python3", args);
 
 /** Node with `args`, and with whatever it needs in order to load `script`. */
 export function nodeCommand(script: string, args: readonly string[]): Command {

@@ -27,6 +27,8 @@ export interface OutputConfig {
   /** Streams that go to a file as well as the console. */
   readonly tee?: StreamSelector | undefined;
   readonly localRanksShown?: readonly number[] | undefined;
+  /** What lines start with, in the syntax of Python's `string.Template`. */
+  readonly tagTemplate?: string | undefined;
 }
 
 /** How the job's launchers find each other. */
@@ -54,6 +56,11 @@ export interface JobConfig {
   readonly maxRestarts: number;
   readonly onFailure: "stop" | "continue" | "replace";
   readonly shutdownTimeoutMs: number;
+  /** Signals that end the job, besides the usual ones. */
+  readonly endingSignals?: readonly NodeJS.Signals[] | undefined;
+  readonly ignoresHangup?: boolean;
+  /** Whether each worker sees only its own GPU, and has `LOCAL_RANK` 0. */
+  readonly hasVirtualLocalRanks?: boolean | undefined;
   readonly localAddr?: string | undefined;
   readonly inspect?: { readonly rank: number; readonly port: number } | undefined;
   readonly output: OutputConfig;

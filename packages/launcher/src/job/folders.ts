@@ -16,10 +16,18 @@ export function makeLogDir({ output, runId }: JobConfig): string | undefined {
   return dir;
 }
 
+export const makeDir = (dir: string): void => explained(dirname(dir), () => makeDirs(dir));
+
 function makeUniqueDir(parent: string, prefix: string): string {
-  try {
+  return explained(parent, () => {
     makeDirs(resolve(parent));
     return mkdtempSync(join(resolve(parent), prefix));
+  });
+}
+
+function explained<T>(parent: string, make: () => T): T {
+  try {
+    return make();
   } catch (error) {
     throw new LaunchError(`cannot make a folder in ${parent}: ${messageOf(error)}`);
   }

@@ -3,6 +3,9 @@
 /** A longer line is broken, so that a worker which never ends one cannot exhaust our memory. */
 const MAX_LINE_BYTES = 64 * 2 ** 20;
 
+/** A longer line is neither a prompt nor a progress display, so it is shown only once it is whole. */
+const MAX_UNFINISHED_BYTES = 4096;
+
 /** The start of a line or of a redrawing of it, past any escapes that would erase a tag before them. */
 // oxlint-disable-next-line no-control-regex
 const LINE_START = /(?:^|\r(?!\r*$))(?:\x1b\[[\d;?]*[A-HJK])*/g;
@@ -13,6 +16,7 @@ export class LineTagger {
   /** The unfinished line, from its last redrawing on. */
   #pending = "";
   #isProgress = false;
+  #endsInReturn = false;
 
   /** With `keepsJson`, a line that is a JSON object gets no tag, so that it can still be parsed. */
   constructor(tag: string, keepsJson: boolean) {
@@ -28,12 +32,22 @@ export class LineTagger {
     for (const line of lines) text += this.#finish(line);
 
     this.#pending += rest;
-    this.#isProgress ||= rest.includes("\r");
+    if (this.#endsInReturn || rest.includes("\r")) {
+      this.#isProgress = true;
+      this.#endsInReturn = this.#pending.endsWith("\r");
+      const frame = this.#pending.split("\r").findLast((part) => part !== "") ?? "";
+      this.#pending = this.#endsInReturn ? `${frame}\r` : frame;
+    }
     if (this.#pending.length > MAX_LINE_BYTES) return text + this.#finish("");
-    if (!this.#isProgress) return text;
-    const frame = this.#pending.split("\r").findLast((part) => part !== "") ?? "";
-    this.#pending = this.#pending.endsWith("\r") ? `${frame}\r` : frame;
-    return frame ? text + this.#tagged(frame) : text;
+    return this.#isProgress ? text + this.unfinished() : text;
+  }
+
+  /** Gives the unfinished line as it stands, if it is fit to be shown. */
+  unfinished(): string {
+    if (this.#pending.length > MAX_UNFINISHED_BYTES) return "";
+    const line = this.#endsInReturn ? this.#pending.slice(0, -1) : this.#pending;
+    const mayBeJson = this.#keepsJson && !this.#isProgress && line.startsWith("{");
+    return line && !mayBeJson ? this.#tagged(line) : "";
   }
 
   /** Gives the last line, if the stream ended in the middle of one. */
@@ -44,7 +58,7 @@ export class LineTagger {
   #finish(ending: string): string {
     const line = this.#pending + ending;
     this.#pending = "";
-    this.#isProgress = false;
+    this.#isProgress = this.#endsInReturn = false;
     return `${this.#tagged(line)}\n`;
   }
 

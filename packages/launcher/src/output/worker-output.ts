@@ -1,13 +1,14 @@
 // Routes one worker's stdout and stderr to the console and to log files, as the flags say.
-import { appendFileSync, closeSync, openSync } from "node:fs";
+import { hostname } from "node:os";
 import { join } from "node:path";
-import type { Readable } from "node:stream";
-import { messageOf } from "../errors.js";
 import type { OutputConfig, StreamName } from "../job/config.js";
 import { hasExited, type PipedProcess } from "../workers/piped-spawn.js";
-import { consoleStream, say } from "./console.js";
+import { consoleStream, toLatin1 } from "./console.js";
 import { LineTagger } from "./line-tagger.js";
+import { LogFile } from "./log-file.js";
 
+/** How long a worker must be silent before its unfinished line is taken for a prompt. */
+const PROMPT_PAUSE_MS = 250;
 const TAIL_BYTES = 8192;
 const TAIL_LINES = 30;
 const FORCE_COLOR_BY_DEPTH: Record<number, string> = { 4: "1", 8: "2", 24: "3" };
@@ -15,6 +16,7 @@ const FORCE_COLOR_BY_DEPTH: Record<number, string> = { 4: "1", 8: "2", 24: "3" }
 interface WorkerIdentity {
   readonly rank: number;
   readonly localRank: number;
+  readonly role: string;
   readonly dir: string;
 }
 
@@ -27,7 +29,7 @@ export class WorkerOutput {
   constructor(config: OutputConfig, worker: WorkerIdentity) {
     this.#config = config;
     this.#worker = worker;
-    this.#tag = `[rank ${worker.rank}] `;
+    this.#tag = toLatin1(tagOf(config.tagTemplate ?? "[rank ${rank}] ", worker));
   }
 
   /** Tells a worker, which sees only pipes, about the terminal at their far end. */
@@ -45,17 +47,43 @@ export class WorkerOutput {
     for (const name of ["stdout", "stderr"] as const) {
       const { shown, logged, teed } = this.#route(name);
       const source = worker[name].setEncoding("latin1").resume();
-      if (logged) copyToFile(source, join(this.#worker.dir, `${name}.log`));
-      if (shown) show(worker, name, new LineTagger(this.#tag, name === "stdout" && !teed));
+      const display = () =>
+        displayOf(worker, name, new LineTagger(this.#tag, name === "stdout" && !teed));
+      let show = shown ? display() : undefined;
+      const log = logged ? this.#openLog(name) : undefined;
+      source.once("close", () => log?.close());
+      source.on("data", (chunk: string) => {
+        if (log?.append(chunk) === false) show ??= display();
+        show?.(chunk);
+      });
     }
     worker.stderr.on("data", (chunk: string) => {
       this.#stderrTail = (this.#stderrTail + chunk).slice(-TAIL_BYTES);
     });
   }
 
+  /** Adds an error that the worker left unprinted to its log, if it has one. */
+  logError(text: string): void {
+    if (!this.#route("stderr").logged) return;
+    const log = this.#openLog("stderr");
+    log.append(toLatin1(`${text}\n`));
+    log.close();
+  }
+
+  /** Shows such an error as if the worker had printed it. */
+  showError(text: string): void {
+    if (!this.#route("stderr").shown) return;
+    const tagger = new LineTagger(this.#tag, false);
+    consoleStream("stderr").write(tagger, tagger.push(toLatin1(`${text}\n`)));
+  }
+
   stderrTail(): string {
     const text = Buffer.from(this.#stderrTail, "latin1").toString();
     return text.trimEnd().split("\n").slice(-TAIL_LINES).join("\n");
+  }
+
+  #openLog(name: StreamName): LogFile {
+    return new LogFile(join(this.#worker.dir, `${name}.log`));
   }
 
   #route(name: StreamName): { shown: boolean; logged: boolean; teed: boolean } {
@@ -72,31 +100,45 @@ export class WorkerOutput {
   }
 }
 
-function show(worker: PipedProcess, name: StreamName, tagger: LineTagger): void {
+function tagOf(template: string, { rank, localRank, role }: WorkerIdentity): string {
+  const values = new Map<string, string | number>(
+    Object.entries({ $: "$", rank, local_rank: localRank, role_name: role, hostname: hostname() }),
+  );
+  return template.replaceAll(
+    /\$(?:(\$|\w+)|\{(\w+)\})/g,
+    (macro, bare?: string, braced?: string) => `${values.get(bare ?? braced!) ?? macro}`,
+  );
+}
+
+/** Gives the function that shows each chunk of the worker's stream. */
+function displayOf(
+  worker: PipedProcess,
+  name: StreamName,
+  tagger: LineTagger,
+): (chunk: string) => void {
   const source = worker[name];
   const target = consoleStream(name);
   const write = (text: string) => text && target.write(tagger, text);
-  source.on("data", (chunk: string) => {
+  let isSilent = false;
+  const pause = setTimeout(() => {
+    isSilent = !source.isPaused();
+    // The immediate lets waiting data be read first, however late the timer was.
+    setImmediate(() => isSilent && write(tagger.unfinished()));
+  }, PROMPT_PAUSE_MS).unref();
+  source.once("close", () => {
+    clearTimeout(pause);
+    write(tagger.end());
+  });
+  return (chunk) => {
+    isSilent = false;
+    pause.refresh();
     write(tagger.push(chunk));
     // A slow reader pauses a running worker. The output of an exited worker is drained at once.
-    if (target.stream.writableNeedDrain && !hasExited(worker.child)) {
-      source.pause();
-      target.onDrain(() => source.resume());
-    }
-  });
-  source.once("close", () => write(tagger.end()));
-}
-
-/** A log that cannot be written costs a warning, not the job. */
-function copyToFile(source: Readable, path: string): void {
-  const file = openSync(path, "a");
-  source.once("close", () => closeSync(file));
-  source.on("data", function append(chunk: string) {
-    try {
-      appendFileSync(file, chunk, "latin1");
-    } catch (error) {
-      source.off("data", append);
-      say(`cannot write ${path}: ${messageOf(error)}`);
-    }
-  });
+    if (!target.isBackedUp || hasExited(worker.child)) return;
+    source.pause();
+    void target.flushed().then(() => {
+      source.resume();
+      return pause.refresh();
+    });
+  };
 }

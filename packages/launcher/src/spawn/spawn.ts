@@ -7,6 +7,7 @@ import { Agent } from "../job/agent.js";
 import { nodeCommand } from "../job/command.js";
 import { DEFAULT_ROLE, oneHostJob } from "../job/config.js";
 import { describeFailure, type Failure } from "../job/failure.js";
+import { flushConsole, say } from "../output/console.js";
 import { has, put, take } from "./exchange.js";
 
 export interface SpawnOptions {
@@ -41,6 +42,11 @@ export async function spawn<Result = unknown>(
   try {
     put(dir, "call", { moduleUrl: pathToFileURL(path).href, args });
     const failure = await agent.run();
+    // One rank's error cannot speak for the others, or for one that was stuck.
+    if (failure && (failure.covers?.length ?? 0) > 1) {
+      say(`the job failed: ${describeFailure(failure)}`);
+      await flushConsole();
+    }
     if (failure) throw errorBehind(failure, dir);
     return Array.from({ length: nprocs }, (_, rank) => {
       if (has(dir, `result-${rank}`)) return take(dir, `result-${rank}`) as Result;

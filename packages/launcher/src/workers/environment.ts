@@ -18,6 +18,9 @@ const rolesOf = (nodes: Generation["nodes"]): string[] =>
 export const firstRank = ({ nodes, groupRank }: Generation): number =>
   rolesOf(nodes.slice(0, groupRank)).length;
 
+const gpuOf = (localRank: number): string =>
+  process.env["CUDA_VISIBLE_DEVICES"]?.split(",")[localRank]?.trim() ?? `${localRank}`;
+
 export function workerVariables(
   config: JobConfig,
   placement: Placement,
@@ -35,7 +38,9 @@ export function workerVariables(
     ...process.env,
     RANK: `${rank}`,
     WORLD_SIZE: `${roles.length}`,
-    LOCAL_RANK: `${localRank}`,
+    ...(config.hasVirtualLocalRanks
+      ? { LOCAL_RANK: "0", CUDA_VISIBLE_DEVICES: gpuOf(localRank) }
+      : { LOCAL_RANK: `${localRank}` }),
     LOCAL_WORLD_SIZE: `${localSize}`,
     GROUP_RANK: `${groupRank}`,
     GROUP_WORLD_SIZE: `${nodes.length}`,

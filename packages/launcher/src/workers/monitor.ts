@@ -1,15 +1,11 @@
 // Watches a running worker: the events that it writes for its launcher, and whether it is frozen.
 import { spawnSync } from "node:child_process";
-import { randomUUID } from "node:crypto";
 import { closeSync, openSync, readFileSync } from "node:fs";
-import { join } from "node:path";
 import { FREEZE_POLL_MS, type WorkerEvent } from "../cluster/protocol.js";
 
 const EVENT_POLL_MS = 50;
 
 export class WorkerMonitor {
-  /** The worker appends its events here, in the format that docs/launching.md gives. */
-  readonly eventFile: string;
   readonly #descriptor: number;
   readonly #report: (event: WorkerEvent) => void;
   #timers: NodeJS.Timeout[] = [];
@@ -18,9 +14,9 @@ export class WorkerMonitor {
   #hasJoined = false;
   #isFrozen = false;
 
-  constructor(scratchDir: string, report: (event: WorkerEvent) => void) {
-    this.eventFile = join(scratchDir, `events-${randomUUID()}.jsonl`);
-    this.#descriptor = openSync(this.eventFile, "a+");
+  /** The worker appends its events to `eventFile`, in the format that docs/launching.md gives. */
+  constructor(eventFile: string, report: (event: WorkerEvent) => void) {
+    this.#descriptor = openSync(eventFile, "a+");
     this.#report = report;
   }
 
@@ -76,7 +72,7 @@ function parseEvent(line: string): WorkerEvent | undefined {
 }
 
 /** Linux shows a process that a debugger holds as `t`, which does not count. */
-function isStoppedBySignal(pid: number): boolean {
+export function isStoppedBySignal(pid: number): boolean {
   try {
     if (process.platform === "linux")
       return /\) T [^)]*$/.test(readFileSync(`/proc/${pid}/stat`, "utf8"));

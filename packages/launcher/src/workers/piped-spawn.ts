@@ -1,6 +1,7 @@
 // Starts a process in a session of its own, with its output going to this one.
 import { spawn, spawnSync, type ChildProcess } from "node:child_process";
-import { closeSync, constants, openSync, unlinkSync } from "node:fs";
+import { closeSync, constants, fstatSync, openSync, unlinkSync } from "node:fs";
+import { createRequire } from "node:module";
 import { Socket } from "node:net";
 import { join } from "node:path";
 import type { Readable } from "node:stream";
@@ -24,8 +25,10 @@ export function pipedSpawn(
   // Node's "pipes" are sockets, on which Linux fails a shell script's `> /dev/stderr`.
   const pipes = process.platform === "linux" && !command.isNode ? realPipes(scratchDir) : [];
   const [out, err] = pipes;
+  // A program that is not Node may start Node, as a shell script or npm does.
+  const forNode = out && blockingOption(pipes.map(({ writer }) => writer));
   const child = spawn(command.program, command.args, {
-    env,
+    env: forNode ? { ...env, NODE_OPTIONS: `${env["NODE_OPTIONS"] ?? ""} ${forNode}`.trim() } : env,
     detached: true,
     stdio: ["inherit", out?.writer ?? "pipe", err?.writer ?? "pipe"],
   });
@@ -35,6 +38,13 @@ export function pipedSpawn(
   if (stdout && stderr) return { child, stdout, stderr };
   child.once("error", () => {});
   throw new LaunchError("cannot start a worker: too many open files");
+}
+
+function blockingOption(descriptors: readonly number[]): string {
+  const blocking = createRequire(import.meta.url)(
+    "../preload/blocking-output.cjs",
+  ) as typeof import("../preload/blocking-output.cjs");
+  return blocking.optionFor(descriptors.map((fd) => fstatSync(fd, { bigint: true }).ino));
 }
 
 /** Gives a pipe for stdout and one for stderr, or none where there is no mkfifo. */

@@ -1,8 +1,10 @@
 // A child process and its descendants, which share a Unix process group and are stopped together.
 import type { ChildProcess } from "node:child_process";
 import { once } from "node:events";
+import { readFileSync } from "node:fs";
 import type { Readable } from "node:stream";
 import { setImmediate, setTimeout as sleep } from "node:timers/promises";
+import { Deadline } from "@rankwise/store/runtime";
 import type { PipedProcess } from "./piped-spawn.js";
 import type { Reaper } from "./reaper.js";
 
@@ -23,7 +25,7 @@ export class ProcessTree {
   readonly #pipesClosed: Promise<unknown>;
   readonly #graceMs: number;
   readonly #signalsSent = new Set<NodeJS.Signals>();
-  #killTimer: NodeJS.Timeout | undefined;
+  #killBy: Deadline | undefined;
   #isGone = false;
 
   /** `graceMs` is how long the group gets between being asked to end and being killed. */
@@ -43,12 +45,23 @@ export class ProcessTree {
 
   /** Asks the whole group to end, once, and kills it after the grace period. */
   stop(signal: NodeJS.Signals): void {
-    if (this.#isGone || (this.#killTimer && signal !== "SIGKILL")) return;
+    if (this.#isGone || (this.#killBy && signal !== "SIGKILL")) return;
     this.#signalsSent.add(signal);
     this.#signalGroup(signal);
     // A frozen process would not see the signal until its grace period was over.
     this.#signalGroup("SIGCONT");
-    this.#killTimer ??= setTimeout(() => this.stop("SIGKILL"), this.#graceMs);
+    this.#killBy ??= new Deadline(this.#graceMs, () => this.stop("SIGKILL"));
+  }
+
+  /** Suspends the whole group, or lets it continue. */
+  setSuspended(isSuspended: boolean): void {
+    // Not SIGTSTP, which has no effect on a group in a session of its own.
+    if (!this.#isGone) this.#signalGroup(isSuspended ? "SIGSTOP" : "SIGCONT");
+  }
+
+  /** Signals all below the head, as far as /proc shows them. */
+  signalDescendants(signal: NodeJS.Signals): void {
+    for (const pid of descendantsOf(this.head.pid!)) trySignal(pid, signal);
   }
 
   async #awaitExit(): Promise<ExitStatus> {
@@ -71,7 +84,7 @@ export class ProcessTree {
     }
     await this.#pipesClosed;
     this.#signalGroup("SIGKILL");
-    clearTimeout(this.#killTimer);
+    this.#killBy?.cancel();
     this.#isGone = true;
   }
 
@@ -83,10 +96,23 @@ export class ProcessTree {
 
   /** Signals the process group, and tells whether it still has a process. */
   #signalGroup(signal: NodeJS.Signals | 0): boolean {
-    try {
-      return this.head.pid !== undefined && process.kill(-this.head.pid, signal);
-    } catch {
-      return false;
-    }
+    return this.head.pid !== undefined && trySignal(-this.head.pid, signal);
+  }
+}
+
+function trySignal(pid: number, signal: NodeJS.Signals | 0): boolean {
+  try {
+    return process.kill(pid, signal);
+  } catch {
+    return false;
+  }
+}
+
+function descendantsOf(pid: number): number[] {
+  try {
+    const children = readFileSync(`/proc/${pid}/task/${pid}/children`, "utf8").match(/\d+/g) ?? [];
+    return children.map(Number).flatMap((child) => [child, ...descendantsOf(child)]);
+  } catch {
+    return [];
   }
 }

@@ -1,20 +1,24 @@
 // One rank's process: how it is started, and whether the way it ended is a failure.
-import { mkdirSync } from "node:fs";
+import { randomUUID } from "node:crypto";
 import { join } from "node:path";
+import { fileURLToPath } from "node:url";
 import { packageFile } from "@rankwise/store/runtime";
 import type { KillReason, WorkerEvent } from "../cluster/protocol.js";
-import { byLocalRank, type Command, type JobConfig } from "../job/config.js";
-import type { Failure } from "../job/failure.js";
+import { byLocalRank, type JobConfig } from "../job/config.js";
+import type { Failure, StuckWorker } from "../job/failure.js";
+import { makeDir } from "../job/folders.js";
 import { say } from "../output/console.js";
 import { WorkerOutput } from "../output/worker-output.js";
-import { diagnose, readErrorFile } from "./diagnosis.js";
+import { diagnose, diagnoseStuck, readErrorFile, readRecentFault } from "./diagnosis.js";
 import { firstRank, workerVariables, type Placement } from "./environment.js";
-import { WorkerMonitor } from "./monitor.js";
+import { isStoppedBySignal, WorkerMonitor } from "./monitor.js";
 import { hasExited, pipedSpawn } from "./piped-spawn.js";
 import { ProcessTree, type ExitStatus } from "./process-tree.js";
 import type { Reaper } from "./reaper.js";
+import { askForStack, canGiveStack, stackOptions } from "./stack.js";
 
-const crashReporter = () => packageFile("@rankwise/launcher", import.meta.url, "crash-reporter.js");
+const preloadPath = () =>
+  fileURLToPath(packageFile("@rankwise/launcher", import.meta.url, "../preload/index.cjs"));
 
 export interface WorkerOptions {
   readonly config: JobConfig;
@@ -32,36 +36,53 @@ export class Worker {
   readonly failure: Promise<Failure | undefined>;
   /** Settles when nothing of the worker is left. */
   readonly gone: Promise<void>;
+  readonly rank: number;
   readonly #process: ProcessTree;
-  readonly #rank: number;
   readonly #errorFile: string;
+  readonly #eventFile: string;
+  readonly #scratchDir: string;
   readonly #output: WorkerOutput;
+  /** Otherwise groups may be renumbered, and the ranks that their errors name are not the launcher's. */
+  readonly #stopsAtFailure: boolean;
+  readonly #canGiveStack: boolean;
   #monitor: WorkerMonitor | undefined;
   #killReason: KillReason | undefined;
   /** Set if the worker was still running, with no error recorded, when it was asked to stop. */
   #wasStoppedWhileHealthy = false;
+  /** Asking a worker where it is can end it in any way, which is then no failure of its own. */
+  #wasExamined = false;
+  /** An uncaught error that the worker has left to the launcher to print. */
+  #withheldError: string | undefined;
 
   constructor({ config, placement, localRank, dir, reaper, onEvent }: WorkerOptions) {
-    mkdirSync(dir, { recursive: true });
-    this.#rank = firstRank(placement) + localRank;
+    const { command, role } = byLocalRank(config.programs)[localRank]!;
+    makeDir(dir);
+    this.rank = firstRank(placement) + localRank;
     this.#errorFile = join(dir, "error.json");
-    this.#output = new WorkerOutput(config.output, { rank: this.#rank, localRank, dir });
-    if (config.onFailure !== "stop")
-      this.#monitor = new WorkerMonitor(placement.scratchDir, onEvent);
+    this.#scratchDir = placement.scratchDir;
+    this.#eventFile = join(this.#scratchDir, `events-${randomUUID()}.jsonl`);
+    this.#output = new WorkerOutput(config.output, { rank: this.rank, localRank, role, dir });
+    this.#stopsAtFailure = config.onFailure === "stop";
+    if (!this.#stopsAtFailure) this.#monitor = new WorkerMonitor(this.#eventFile, onEvent);
 
     const env = {
       ...this.#output.terminalVariables(),
       ...workerVariables(config, placement, localRank),
       TORCHELASTIC_ERROR_FILE: this.#errorFile,
-      RANKWISE_EVENT_FILE: this.#monitor?.eventFile,
+      RANKWISE_EVENT_FILE: this.#eventFile,
     };
-    const { command } = byLocalRank(config.programs)[localRank]!;
+    const debugsHere = config.inspect?.rank === this.rank;
     // On several nodes, a rank's program may be known only now.
-    if (config.inspect?.rank === this.#rank && !command.isNode)
-      say(
-        `--inspect-rank ${this.#rank} has no effect: that rank runs ${command.program}, not Node`,
-      );
-    const args = [...nodeOptions(command, config, this.#rank), ...command.args];
+    if (debugsHere && !command.isNode)
+      say(`--inspect-rank ${this.rank} has no effect: that rank runs ${command.program}, not Node`);
+    this.#canGiveStack = this.#stopsAtFailure && !debugsHere && canGiveStack(command);
+    // The preload takes itself, and all before it, out of the options that a forked process inherits.
+    const nodeOptions = [
+      ...(this.#canGiveStack ? stackOptions(localRank) : []),
+      `--require=${preloadPath()}`,
+      ...(debugsHere ? [`--inspect-brk=127.0.0.1:${config.inspect.port}`] : []),
+    ];
+    const args = command.isNode ? [...nodeOptions, ...command.args] : command.args;
     const started = pipedSpawn({ ...command, args }, env, placement.scratchDir);
     this.#process = new ProcessTree(started, config.shutdownTimeoutMs, reaper);
     this.#output.attach(started);
@@ -79,10 +100,31 @@ export class Worker {
     this.#process.head.kill(signal);
   }
 
+  setSuspended(isSuspended: boolean): void {
+    this.#process.setSuspended(isSuspended);
+  }
+
   stop(signal: NodeJS.Signals): void {
-    this.#wasStoppedWhileHealthy ||=
-      !hasExited(this.#process.head) && !readErrorFile(this.#errorFile);
+    this.#wasStoppedWhileHealthy ||= this.#isHealthy();
     this.#process.stop(signal);
+  }
+
+  /** Finds out where the worker is, unless it has ended or is failing. It must be stopped next. */
+  async examine(): Promise<StuckWorker | undefined> {
+    if (!this.#isHealthy()) return undefined;
+    this.#wasExamined = true;
+    const wasFrozen = isStoppedBySignal(this.#process.head.pid!);
+    let reply = this.#canGiveStack ? await askForStack(this.#process, this.#scratchDir) : undefined;
+    // Being asked can make a blocking call throw, and that error then shows the place.
+    const stack = readErrorFile(this.#errorFile)?.frames;
+    if (stack) reply ??= { state: "blocked here:", stack };
+    return diagnoseStuck(this.#identity, wasFrozen, reply);
+  }
+
+  /** Prints the error that the worker has left unprinted, if it has one. */
+  showWithheldError(): void {
+    if (this.#withheldError) this.#output.showError(this.#withheldError);
+    this.#withheldError = undefined;
   }
 
   /**
@@ -97,21 +139,33 @@ export class Worker {
     this.#process.stop("SIGKILL");
   }
 
+  get #identity() {
+    return { rank: this.rank, pid: this.#process.head.pid };
+  }
+
+  #isHealthy(): boolean {
+    return !hasExited(this.#process.head) && !readErrorFile(this.#errorFile);
+  }
+
   #failureOf(status: ExitStatus): Failure | undefined {
-    if ("code" in status && status.code === 0) return undefined;
+    const stderrTail = this.#output.stderrTail();
+    const recorded = readErrorFile(this.#errorFile, stderrTail);
+    if (recorded?.isWithheld) {
+      this.#withheldError = recorded.text;
+      this.#output.logError(recorded.text);
+      // A job that goes on has no report coming soon.
+      if (!this.#stopsAtFailure) this.showWithheldError();
+    }
+    if (this.#wasExamined || ("code" in status && status.code === 0)) return undefined;
     const isFromStop = "signal" in status ? this.#process.wasSent(status.signal) : "code" in status;
     if (this.#wasStoppedWhileHealthy && isFromStop) return undefined;
-    const error = readErrorFile(this.#errorFile) ?? {
-      text: this.#output.stderrTail(),
+    const error = recorded ?? {
+      text: stderrTail,
       time: Date.now(),
+      isWithheld: false,
+      fault: readRecentFault(this.#eventFile),
     };
-    const identity = { rank: this.#rank, pid: this.#process.head.pid };
-    return diagnose(identity, status, error, this.#killReason);
+    const fault = this.#stopsAtFailure ? error.fault : undefined;
+    return diagnose(this.#identity, status, { ...error, fault }, this.#killReason);
   }
-}
-
-function nodeOptions(command: Command, { inspect }: JobConfig, rank: number): string[] {
-  if (!command.isNode) return [];
-  const debugging = inspect?.rank === rank ? [`--inspect-brk=127.0.0.1:${inspect.port}`] : [];
-  return [`--import=${crashReporter().href}`, ...debugging];
 }
