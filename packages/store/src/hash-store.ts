@@ -3,7 +3,7 @@ import { onAbort } from "./waiting.js";
 import type { Driver, Entry } from "./driver.js";
 import { Store, type StoreOptions } from "./store.js";
 import { Table } from "./table.js";
-import { addToCounter } from "./values.js";
+import { addToCounter, unlessEmpty } from "./values.js";
 
 /** A store in this thread's memory, for tests and for a group of one. */
 export class HashStore extends Store {
@@ -22,6 +22,7 @@ class HashDriver implements Driver {
   }
 
   async add(key: string, amount: bigint) {
+    if (!unlessEmpty(this.#table.get(key))) this.#table.delete(key);
     return this.#table.add(key, amount);
   }
 
@@ -73,7 +74,7 @@ class HashDriver implements Driver {
   }
 
   async barrier(key: string, worldSize: number, signal: AbortSignal) {
-    this.#table.add(key, 1n);
+    await this.add(key, 1n);
     await this.#until(
       [key],
       signal,

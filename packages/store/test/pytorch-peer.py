@@ -4,10 +4,11 @@ import json
 import sys
 from datetime import timedelta
 
-from torch.distributed import FileStore, PrefixStore, TCPStore
+from torch.distributed import FileStore, HashStore, PrefixStore, TCPStore
 
 scope = {
     "FileStore": FileStore,
+    "HashStore": HashStore,
     "PrefixStore": PrefixStore,
     "TCPStore": TCPStore,
     "timedelta": timedelta,

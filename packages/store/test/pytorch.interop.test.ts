@@ -5,7 +5,7 @@ import { dirname } from "node:path";
 import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
-import { FileStore, PrefixStore, TcpStore } from "@rankwise/store";
+import { FileStore, HashStore, PrefixStore, TcpStore } from "@rankwise/store";
 import { freePort } from "rankwise-test-utils/ports";
 import { afterAll, describe, expect, test } from "vitest";
 import { outsideProgram } from "rankwise-test-utils/outside";
@@ -142,6 +142,64 @@ describe.each(Object.entries(PAIRS))("%s", (name, open) => {
     expect(await text(store.queuePop("q"))).toBe("second");
     expect([await text(store.queuePop("q")), await store.queueLen("q")]).toEqual(["third", 0]);
   });
+});
+
+describe("add reads a counter as PyTorch does", () => {
+  const VALUES = [
+    ...["007", " 7", "+7", "7x", "-0", "\t\n\v\f\r7", "7\0", "0x10", "1.9", `${"0".repeat(99)}7`],
+    ...["", " ", "x", "+-7", "- 7", "\u00007", "\u00a07", "9".repeat(30)],
+    ...[2n ** 63n - 1n, 2n ** 63n, -(2n ** 63n), -(2n ** 63n) - 1n].map(String),
+  ];
+
+  /** What each value has become after adding 1. A refusal leaves it as it was. */
+  async function theirSums(open) {
+    const sums = [];
+    await python(`(s := ${open})`);
+    for (const value of VALUES) {
+      const add = `(s.set("n", ${JSON.stringify(value)}), s.add("n", 1))`;
+      // A server refuses by disconnecting.
+      await python(add).catch(() => open.startsWith("TCP") && python(`(s := ${open})`));
+      sums.push(await python(`s.get("n")`));
+    }
+    await python("(s := None)");
+    return sums;
+  }
+
+  async function ourSums(store) {
+    const sums = [];
+    for (const value of VALUES) {
+      await store.set("n", value);
+      await store.add("n", 1).catch(({ code }) => expect(code).toBe("ERR_STORE_INVALID_ARGUMENT"));
+      sums.push(await text(store.get("n")));
+    }
+    return sums;
+  }
+
+  test("in a server", async () => {
+    const ours = await closedAfterTest(TcpStore.listen());
+    const port = await python(`(owner := TCPStore("127.0.0.1", 0, is_master=True)).port`);
+    const sums = await theirSums(`TCPStore("127.0.0.1", ${port})`);
+    expect(sums.slice(0, 4)).toEqual(["8", "8", "8", "8"]);
+    expect(await theirSums(`TCPStore("127.0.0.1", ${ours.port})`)).toEqual(sums);
+    expect(await ourSums(ours)).toEqual(sums);
+  });
+
+  test("in a file and in memory", async () => {
+    const file = await closedAfterTest(FileStore.open(scratchFile()));
+    expect(await ourSums(file)).toEqual(await theirSums(`FileStore("${scratchFile()}", 1)`));
+    expect(await ourSums(new HashStore())).toEqual(await theirSums("HashStore()"));
+  });
+});
+
+test("PyTorch's server without libuv serves keys, and is said to lack queues", async () => {
+  const port = await python(
+    `(s := TCPStore("127.0.0.1", 0, is_master=True, use_libuv=False)).port`,
+  );
+  const store = await connect({ port });
+  const waiting = store.get("key");
+  await store.set("key", "value");
+  expect(await text(waiting)).toBe("value");
+  expect(await codeOf(store.queuePush("queue", "item"))).toBe("ERR_STORE_UNSUPPORTED");
 });
 
 test("each kind of owner counts the other kind of worker", async () => {

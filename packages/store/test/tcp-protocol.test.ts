@@ -104,6 +104,39 @@ test("a closing server lets a client that it woke read its value", async () => {
   await closed;
 });
 
+describe("a server with the opcodes of PyTorch 2.4, which end before ping", () => {
+  /** Passes each write on to a real server, unless it begins with a later request or ends with a ping. */
+  const startOldServer = () =>
+    listenWith((socket) => {
+      const upstream = connect(store.port, "127.0.0.1").on("error", () => {});
+      socket.on("close", () => upstream.destroy());
+      upstream.pipe(socket);
+      socket.on("data", (chunk) => {
+        if (chunk[0] > 12 || chunk.at(-5) === 13) socket.destroy();
+        else upstream.write(chunk);
+      });
+    });
+
+  test("serves keys, and later operations name the version that they need", async () => {
+    const client = await closedAfterTest(TcpStore.connect({ port: await startOldServer() }));
+    for (const call of ["listKeys", "queuePush", "queuePop", "queueLen", "barrier"]) {
+      const second = { queuePush: "item", barrier: 2 }[call];
+      expect(await failureOf(client[call]("old", second))).toMatchObject({
+        code: "ERR_STORE_UNSUPPORTED",
+        message: expect.stringContaining("PyTorch 2.13"),
+      });
+    }
+    const waiting = client.get("old");
+    await client.set("old", "value");
+    expect(String(await waiting)).toBe("value");
+  });
+
+  test("cannot prove a token", async () => {
+    const options = { port: await startOldServer(), token: "secret" };
+    expect(await codeOf(TcpStore.connect(options))).toBe("ERR_STORE_AUTH");
+  });
+});
+
 describe("with a token", async () => {
   const token = "correct horse battery staple";
   const guarded = await TcpStore.listen({ token });

@@ -3,13 +3,13 @@
 // The log counts its users, but cannot tell a dead one from a live one. So a job's processes also
 // hold a shared lock on an empty second file, which the kernel drops with the process.
 import { closeSync, openSync, rmSync } from "node:fs";
-import { addToCounter } from "../values.js";
+import { addToCounter, unlessEmpty } from "../values.js";
 import { tryLock } from "./flock.js";
 import type { Locked } from "./log.js";
 import { CLOSE_COUNT, EMPTY, LOCK_HOLDERS, OPEN_COUNT, POP, PUSH } from "./records.js";
 
 export function addTo(file: Locked, key: string, amount: bigint, shownKey = key): bigint {
-  const total = addToCounter(shownKey, file.table.get(key), amount);
+  const total = addToCounter(shownKey, unlessEmpty(file.table.get(key)), amount);
   file.append([[key, Buffer.from(String(total))]]);
   return total;
 }

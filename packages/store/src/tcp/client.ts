@@ -2,16 +2,18 @@
 import { poll } from "../waiting.js";
 import type { Driver, Entry } from "../driver.js";
 import { SerialQueue } from "../serial-queue.js";
-import { addToCounter } from "../values.js";
 import type { Pool } from "./pool.js";
+import { badCounter, type Diagnose, missingOperation } from "./refusals.js";
 import {
   block,
   encodeKey,
   encodeKeys,
+  readReady,
   readUserKeys,
   request,
   tryCheck,
   tryGet,
+  tryGetSeen,
   tryPop,
 } from "./requests.js";
 import type { ServerThread } from "./server-thread.js";
@@ -56,12 +58,7 @@ export class TcpClient implements Driver {
 
   add(key: string, amount: bigint) {
     const message = request(Op.add).bytes(encodeKey(key)).i64(amount);
-    return this.#order.run(() =>
-      this.#count(key, amount, (channel) => {
-        channel.send(message);
-        return channel.reader.i64();
-      }),
-    );
+    return this.#ask(message, (reader) => reader.i64(), badCounter(key));
   }
 
   compareSet(key: string, expected: Buffer, desired: Buffer) {
@@ -87,38 +84,52 @@ export class TcpClient implements Driver {
   }
 
   listKeys() {
-    return this.#ask(request(Op.listKeys), readUserKeys);
+    return this.#ask(request(Op.listKeys), readUserKeys, missingOperation(this.name, "listKeys()"));
   }
 
   queuePush(key: string, value: Buffer) {
-    return this.#write(request(Op.queuePush).bytes(encodeKey(key)).bytes(value));
+    return this.#write(
+      request(Op.queuePush).bytes(encodeKey(key)).bytes(value),
+      missingOperation(this.name, "queues"),
+    );
   }
 
   queueLen(key: string) {
-    return this.#ask(request(Op.queueLen).bytes(encodeKey(key)), (reader) => reader.count());
+    const message = request(Op.queueLen).bytes(encodeKey(key));
+    return this.#ask(message, (reader) => reader.count(), missingOperation(this.name, "queues"));
   }
 
   async wait(keys: readonly string[], signal: AbortSignal) {
     const list = encodeKeys(keys);
     const check: Exchange<true> = (channel) => tryCheck(channel, list);
     // PyTorch's server may exit as soon as it has woken a client, so a failed check counts as success.
-    await this.#until(list, signal, check, (channel) => check(channel).catch(() => true));
+    const recheck: Exchange<true> = (channel) => check(channel).catch(() => true);
+    await this.#until(list, signal, this.#inOrder(check), recheck);
   }
 
   multiGet(keys: readonly string[], signal: AbortSignal) {
     const list = encodeKeys(keys);
-    return this.#until(list, signal, (channel) => tryGet(channel, list));
+    const first = this.#inOrder((channel) => tryGet(channel, list));
+    return this.#until(list, signal, first, (channel) => tryGetSeen(channel, list));
   }
 
   queuePop(key: string, signal: AbortSignal) {
     const queue = encodeKey(key);
-    return this.#until([queue], signal, (channel) => tryPop(channel, queue));
+    const pop: Exchange<Buffer> = (channel) => tryPop(channel, queue);
+    return this.#until(
+      [queue],
+      signal,
+      this.#inOrder(pop, missingOperation(this.name, "queues")),
+      pop,
+    );
   }
 
   async barrier(key: string, worldSize: number, signal: AbortSignal) {
     const message = request(Op.barrier).bytes(encodeKey(key)).i64(worldSize);
     await this.#order.run(() => {});
-    const released = await this.#count(key, 1n, (channel) => block(channel, message, signal));
+    const diagnose: Diagnose = async (channel) =>
+      (await badCounter(key)(channel)) ?? missingOperation(this.name, "barrier()")(channel);
+    const released = await this.#use((channel) => block(channel, message, signal), diagnose);
     if (!released) throw signal.reason;
   }
 
@@ -127,38 +138,42 @@ export class TcpClient implements Driver {
     await this.#server?.stop();
   }
 
-  #inOrder<T>(exchange: (channel: Channel) => Promise<T>): Promise<T> {
-    return this.#order.run(() => this.#pool.use(exchange));
+  #inOrder<T>(exchange: (channel: Channel) => Promise<T>, diagnose?: Diagnose): Promise<T> {
+    return this.#order.run(() => this.#use(exchange, diagnose));
   }
 
-  #ask<T>(message: Message, readReply: (reader: Reader) => Promise<T>): Promise<T> {
-    return this.#inOrder((channel) => {
+  #ask<T>(message: Message, readReply: (reader: Reader) => Promise<T>, diagnose?: Diagnose) {
+    const exchange = (channel: Channel) => {
       channel.send(message);
       return readReply(channel.reader);
-    });
+    };
+    return this.#inOrder(exchange, diagnose);
   }
 
-  /** A write has no reply, so a ping behind it confirms it. */
-  async #write(message: Message): Promise<void> {
-    await this.#ask(message.u8(Op.ping).u32(0), (reader) => reader.u32());
+  /** A write has no reply, so a check of no keys behind it confirms it. Not every server has a ping. */
+  async #write(message: Message, diagnose?: Diagnose): Promise<void> {
+    await this.#ask(message.u8(Op.check).list([]), readReady, diagnose);
   }
 
-  /** Runs a request that adds to a counter. A server refuses by disconnecting, so this finds why. */
-  async #count<T>(key: string, amount: bigint, exchange: (channel: Channel) => Promise<T>) {
+  /** A server refuses a request by disconnecting. It is lost, unless `diagnose` finds a reason. */
+  async #use<T>(exchange: (channel: Channel) => Promise<T>, diagnose?: Diagnose): Promise<T> {
+    if (!diagnose) return this.#pool.use(exchange);
     try {
       return await this.#pool.use(exchange, true);
     } catch (error) {
-      const read = (channel: Channel) => tryGet(channel, [encodeKey(key)]);
-      const values = await this.#pool.use(read).catch(() => false as const);
-      if (values) addToCounter(key, values[0], amount);
-      throw this.#pool.giveUp(error);
+      throw (await this.#pool.use(diagnose).catch(() => undefined)) ?? this.#pool.giveUp(error);
     }
   }
 
-  /** Attempts once in order, and again whenever the server says that the keys are there. */
-  async #until<T>(keys: Buffer[], signal: AbortSignal, attempt: Exchange<T>, retry = attempt) {
+  /** After the `first` attempt, retries whenever the server says that the keys are there. */
+  async #until<T>(
+    keys: Buffer[],
+    signal: AbortSignal,
+    first: Promise<T | false>,
+    retry: Exchange<T>,
+  ) {
     const wait = request(Op.wait).list(keys);
-    let result = await this.#inOrder(attempt);
+    let result = await first;
     while (result === false) {
       signal.throwIfAborted();
       result = await this.#pool.use(

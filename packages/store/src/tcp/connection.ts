@@ -10,10 +10,13 @@ export interface Endpoint {
   host: string;
   port: number;
   token: string | undefined;
+  /** Whether the server answers a ping, once that is known. PyTorch 2.4's disconnects instead. */
+  hasPing?: boolean;
 }
 
 export interface Connection extends Channel {
   readonly socket: Socket;
+  readonly hasPing: boolean;
 }
 
 export const formatAddress = ({ host, port }: Endpoint): string =>
@@ -21,10 +24,11 @@ export const formatAddress = ({ host, port }: Endpoint): string =>
 
 /** One attempt. The socket does not keep the process alive. */
 export async function dial(endpoint: Endpoint, signal: AbortSignal): Promise<Connection> {
-  const { host, port, token } = endpoint;
+  const { host, port, token, hasPing = true } = endpoint;
   const socket = connect({ host, port, ...SOCKET_OPTIONS }).unref();
-  const connection = { socket, ...openChannel(socket) };
+  const connection = { socket, hasPing, ...openChannel(socket) };
   const unlisten = onAbort(signal, () => socket.destroy(signal.reason as Error));
+  let isConnected = false;
   try {
     await once(socket, "connect");
     if (socket.localPort === port && socket.localAddress === socket.remoteAddress) {
@@ -32,11 +36,14 @@ export async function dial(endpoint: Endpoint, signal: AbortSignal): Promise<Con
       socket.resetAndDestroy();
       throw new Error("nothing listens there yet");
     }
-    await handshakeAsClient(connection, formatAddress(endpoint), token);
+    isConnected = true;
+    await handshakeAsClient(connection, formatAddress(endpoint), token, hasPing);
     return connection;
   } catch (error) {
     socket.destroy();
-    throw error;
+    const wasDropped = isConnected && !signal.aborted && !(error instanceof StoreError);
+    if (!wasDropped || endpoint.hasPing !== undefined) throw error;
+    return await dial({ ...endpoint, hasPing: false }, signal);
   } finally {
     unlisten();
   }

@@ -4,6 +4,7 @@
 // success, and a challenge. The client sends a challenge of its own and an HMAC of the two; only if
 // that is right does the server send its HMAC. Each side's has its own label, so none can be reflected.
 import { StoreError } from "../errors.js";
+import { tryCheck } from "./requests.js";
 import { type Channel, MAGIC, Message, Op } from "./wire.js";
 
 const CHALLENGE_BYTES = 32;
@@ -24,14 +25,21 @@ async function loadProofs(token: string) {
   return { challenge: randomBytes(CHALLENGE_BYTES), prove, same: timingSafeEqual };
 }
 
-export async function handshakeAsClient(channel: Channel, address: string, token?: string) {
+/** Without `usePing`, an empty check stands in for the ping. Only a server with no token answers it. */
+export async function handshakeAsClient(
+  channel: Channel,
+  address: string,
+  token: string | undefined,
+  usePing: boolean,
+) {
   const { reader } = channel;
   const refusal = (why: string) =>
     new StoreError("ERR_STORE_AUTH", `The TcpStore at ${address} ${why}`);
 
   const nonce = process.pid;
-  channel.send(new Message().u8(Op.validate).u32(MAGIC).u8(Op.ping).u32(nonce));
-  const answer = await reader.u32();
+  const greeting = new Message().u8(Op.validate).u32(MAGIC);
+  channel.send(usePing ? greeting.u8(Op.ping).u32(nonce) : greeting);
+  const answer = usePing ? await reader.u32() : (await tryCheck(channel, [])) && nonce;
   if (answer === nonce) {
     if (token === undefined) return;
     throw refusal("has no token, but this client was given one");

@@ -17,7 +17,8 @@ export class Pool {
   constructor(endpoint: Endpoint, first: Connection) {
     this.address = formatAddress(endpoint);
     // A name may have several addresses, and only this one is known to be the server's.
-    this.#endpoint = { ...endpoint, host: first.socket.remoteAddress ?? endpoint.host };
+    const host = first.socket.remoteAddress ?? endpoint.host;
+    this.#endpoint = { ...endpoint, host, hasPing: first.hasPing };
     setMaxListeners(0, this.#closing.signal);
     this.#idle.push(this.#adopt(first));
   }

@@ -42,8 +42,16 @@ export function tryCheck(channel: Channel, keys: readonly Buffer[]): Promise<boo
   return readReady(channel.reader);
 }
 
-/** A missing key reads as empty, so a check in the same write tells the two apart. */
+/** Checks first, because PyTorch's server without libuv disconnects at a key that is missing. */
 export async function tryGet(channel: Channel, keys: readonly Buffer[]): Promise<Buffer[] | false> {
+  return (await tryCheck(channel, keys)) && tryGetSeen(channel, keys);
+}
+
+/** A key that has just been deleted reads as empty, so a check in the same write tells the two apart. */
+export async function tryGetSeen(
+  channel: Channel,
+  keys: readonly Buffer[],
+): Promise<Buffer[] | false> {
   const { reader } = channel;
   channel.send(request(Op.check).list(keys).u8(Op.multiGet).list(keys));
   const found = await readReady(reader);
