@@ -13,7 +13,7 @@ import { freePort } from "./ports.js";
  * @returns {Promise<{ port: number, url: string, kill: () => Promise<unknown> }>}
  */
 export async function startRedis(settings = {}) {
-  const port = await freePort();
+  const port = Number(settings.port ?? (await freePort()));
   const isTls = "tls-cert-file" in settings;
   const ports = isTls ? { port: 0, "tls-port": port } : { port };
   const all = { bind: "127.0.0.1", save: "", dir: folderWith({}), ...ports, ...settings };

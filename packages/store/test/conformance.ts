@@ -18,7 +18,7 @@ const WAITS = {
   barrier: (store, options) => store.barrier("absent barrier", 99, options),
 };
 
-export function describeStore(name, open) {
+export function describeStore(name, open, errorClass = StoreError) {
   const it = (title, body) => test(title, async () => body(...(await open())));
 
   describe(name, () => {
@@ -165,7 +165,7 @@ export function describeStore(name, open) {
     it("is usable after waits that time out", async (a, b) => {
       for (const [method, wait] of Object.entries(WAITS)) {
         const error = await failureOf(wait(a, { timeoutMs: 5 }));
-        expect(error).toBeInstanceOf(StoreError);
+        expect(error).toBeInstanceOf(errorClass);
         expect(error.code).toBe("ERR_STORE_TIMEOUT");
         expect(error.message).toMatch(new RegExp(`^${method}\\("absent.* after 5 ms$`));
       }

@@ -1,73 +1,103 @@
-// One connection to Redis: all that touches the optional `redis` package.
-import { onAbort, poll, withTimeout } from "../waiting.js";
-import { explain, isOutOfDescriptors, StoreError, wrapError } from "../errors.js";
+// The connection to one Redis server, which is made anew if the server closes it for being idle.
+import type { StoreError } from "../errors.js";
+import { SerialQueue } from "../serial-queue.js";
+import { onAbort, poll } from "../waiting.js";
+import type { RedisAddress } from "./address.js";
+import { type Argument, isErrorReply, openClient, type RedisClient } from "./client.js";
+import { redisFailure, throwIfPermanent } from "./failures.js";
 
-export type Argument = string | Buffer;
+/** How long a connection is sure to stay open unused. Redis's shortest `timeout` is a second. */
+const FRESH_MS = 500;
+const PING_INTERVAL_MS = 15_000;
 
-export interface RedisConnection {
-  readonly name: string;
-  /** Strings come back as Buffers, and integers as text so that none is rounded. */
-  send<Reply>(command: Argument[]): Promise<Reply>;
-  close(): void;
-}
+export class RedisConnection {
+  readonly #address: RedisAddress;
+  readonly #order = new SerialQueue();
+  /** Ends the socket of the moment. */
+  #hangUp = new AbortController();
+  #client!: RedisClient;
+  /** Differs between runs of a server. It is undefined where the server will not say. */
+  #runId: string | undefined;
+  #lastUsed = 0;
+  #pings: NodeJS.Timeout | undefined;
+  /** Once set, nothing is dialled again. */
+  #lost: StoreError | undefined;
 
-async function loadRedis() {
-  try {
-    return await import("redis");
-  } catch (cause) {
-    const message = "RedisStore needs the redis package. Install it with: npm install redis";
-    throw new StoreError("ERR_STORE_UNSUPPORTED", message, { cause });
+  constructor(address: RedisAddress) {
+    this.#address = address;
   }
-}
 
-export async function connectToRedis(
-  url: URL,
-  timeoutMs: number,
-  signal: AbortSignal | undefined,
-): Promise<RedisConnection> {
-  const { createClient, ErrorReply, RESP_TYPES } = await loadRedis();
-  const name = `the RedisStore at ${url.host}`;
-  const typeMapping = { [RESP_TYPES.BLOB_STRING]: Buffer, [RESP_TYPES.NUMBER]: String };
-  const failure = (cause: unknown) => {
-    const isDenied = /^(NOAUTH|WRONGPASS|NOPERM|ERR AUTH)/.test(explain(cause));
-    return wrapError(
-      isDenied ? "ERR_STORE_AUTH" : "ERR_STORE_CONNECTION",
-      `Cannot use ${name}`,
-      cause,
-    );
-  };
-
-  let progress = "";
-  const attempt = async (stop: AbortSignal): Promise<RedisConnection | false> => {
-    // No reconnecting: a repeated add would count twice, and a restarted server may have lost keys.
-    const client = createClient({ url: url.href, RESP: 2, socket: { reconnectStrategy: false } });
-    // The commands that an error affects reject with it.
-    client.on("error", () => {});
-    client.unref();
-    const close = () => {
-      if (client.isOpen) client.destroy();
+  /** Retries while the server may yet come up. `onFailure` gets the errors that it retries after. */
+  async open(signal: AbortSignal, onFailure: (error: unknown) => void): Promise<void> {
+    const attempt = async () => {
+      try {
+        this.#runId = await this.#dial();
+        return true;
+      } catch (error) {
+        this.#hangUp.abort();
+        signal.throwIfAborted();
+        onFailure(error);
+        await throwIfPermanent(this.#address, error, signal);
+        return false;
+      }
     };
-    const unlisten = onAbort(stop, close);
+    const unlisten = onAbort(signal, () => this.#hangUp.abort());
+    await poll(attempt, 1000, signal).finally(unlisten);
+    this.#pings = setInterval(() => this.send(["PING"]).catch(() => {}), PING_INTERVAL_MS).unref();
+  }
+
+  /** Commands go out in order, and none waits for another's reply. */
+  async send<Reply>(command: Argument[]): Promise<Reply> {
     try {
-      await client.connect();
-      await client.ping();
-    } catch (error) {
-      close();
-      const isRefused = error instanceof ErrorReply && !error.message.startsWith("LOADING");
-      if (isRefused || isOutOfDescriptors(error)) throw failure(error);
-      if (!stop.aborted) progress = ` (${explain(error)})`;
-      return false;
-    } finally {
-      unlisten();
-    }
-    const send = <Reply>(command: Argument[]) =>
-      client.sendCommand<Reply>(command, { typeMapping, timeout: 0 }).catch((cause: unknown) => {
-        throw failure(cause);
+      const { reply } = await this.#order.run(async () => {
+        await this.#ensureOpen();
+        return { reply: this.#client.send<Reply>(command) };
       });
-    return { name, send, close };
-  };
-  const describe = () => `Connecting to ${name}${progress}`;
-  return withTimeout({ timeoutMs, signal, describe }, (stop) =>
-    poll(() => attempt(stop), 1000, stop),
-  );
+      return await reply;
+    } catch (cause) {
+      // Otherwise the command may or may not have run, and no later one may overtake it.
+      throw isErrorReply(cause) ? redisFailure(this.#address, cause) : this.#giveUp(cause);
+    }
+  }
+
+  close(): void {
+    this.#giveUp(new Error("it was closed"));
+  }
+
+  #giveUp(cause: unknown): StoreError {
+    clearInterval(this.#pings);
+    this.#hangUp.abort();
+    return (this.#lost ??= redisFailure(this.#address, cause));
+  }
+
+  /** No timer pings while the event loop is blocked. So a ping, which is safe to lose, goes first. */
+  async #ensureOpen(): Promise<void> {
+    if (this.#lost) throw this.#lost;
+    const isFresh = performance.now() - this.#lastUsed < FRESH_MS;
+    if (!isFresh) await this.#client.send(["PING"]).catch(() => {});
+    if (this.#lost) throw this.#lost;
+    if (!this.#client.isOpen()) await this.#redial();
+    this.#lastUsed = performance.now();
+  }
+
+  async #redial(): Promise<void> {
+    try {
+      if ((await this.#dial()) === this.#runId) return;
+      throw new Error("the server has restarted or been replaced, and may have lost writes");
+    } catch (cause) {
+      throw this.#giveUp(cause);
+    }
+  }
+
+  /** Gives the server's run ID. */
+  async #dial(): Promise<string | undefined> {
+    this.#hangUp.abort();
+    this.#hangUp = new AbortController();
+    this.#client = await openClient(this.#address, this.#hangUp.signal);
+    await this.#client.send(["PING"]);
+    const info = await this.#client.send<Buffer>(["INFO", "server"]).catch((error: unknown) => {
+      if (!isErrorReply(error)) throw error;
+    });
+    return /run_id:(\w+)/.exec(String(info ?? ""))?.[1];
+  }
 }

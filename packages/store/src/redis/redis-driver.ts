@@ -1,25 +1,12 @@
-// The store's operations as Redis commands: the keys are fields of one hash, and a queue is a list.
+// The store's operations on Redis: the keys are fields of one hash, and a queue is a list.
+import { randomUUID } from "node:crypto";
 import type { Driver, Entry } from "../driver.js";
-import { explain } from "../errors.js";
+import { explain, StoreError } from "../errors.js";
 import { PollingDriver } from "../polling-driver.js";
 import { notACounter } from "../values.js";
-import type { Argument, RedisConnection } from "./connection.js";
-
-// Scripts run atomically. KEYS[1] is the hash.
-const COMPARE_SET = `
-  local value = redis.call("HGET", KEYS[1], ARGV[1])
-  if (value or "") ~= ARGV[2] then return value or ARGV[2] end
-  redis.call("HSET", KEYS[1], ARGV[1], ARGV[3])
-  return ARGV[3]`;
-const APPEND = `
-  redis.call("HSET", KEYS[1], ARGV[1], (redis.call("HGET", KEYS[1], ARGV[1]) or "") .. ARGV[2])`;
-const CHECK = `
-  for i, key in ipairs(ARGV) do
-    if redis.call("HEXISTS", KEYS[1], key) == 0 and redis.call("EXISTS", KEYS[i + 1]) == 0 then
-      return 0
-    end
-  end
-  return 1`;
+import type { Argument } from "./client.js";
+import type { RedisConnection } from "./connection.js";
+import * as scripts from "./scripts.js";
 
 export class RedisDriver extends PollingDriver implements Driver {
   readonly name: string;
@@ -27,57 +14,67 @@ export class RedisDriver extends PollingDriver implements Driver {
   readonly maxValueBytes = 512 * 1024 * 1024;
   readonly #redis: RedisConnection;
   readonly #hash: string;
+  readonly #index: string;
+  #indexId: Argument = randomUUID();
 
-  constructor(redis: RedisConnection, namespace: string) {
+  constructor(name: string, redis: RedisConnection, namespace: string) {
     super();
-    this.name = redis.name;
+    this.name = name;
     this.#redis = redis;
     this.#hash = namespace;
+    this.#index = `${namespace}:index`;
+  }
+
+  /** From now on, the loss of any of the namespace's data is noticed. */
+  async join(): Promise<void> {
+    const fields = await this.#redis.send<Buffer[]>(["HKEYS", this.#index]);
+    const names = [this.#hash, ...fields.filter((field) => field.length > 0)];
+    this.#indexId = await this.#run<Buffer>(scripts.JOIN, [], names);
   }
 
   async multiSet(entries: readonly Entry[]) {
-    if (entries.length > 0) await this.#redis.send(["HSET", this.#hash, ...entries.flat()]);
+    await this.#run(scripts.MULTI_SET, entries.flat());
   }
 
   async add(key: string, amount: bigint) {
     try {
-      return BigInt(await this.#redis.send<string>(["HINCRBY", this.#hash, key, String(amount)]));
+      return BigInt(String(await this.#run<Buffer>(scripts.ADD, [key, String(amount)])));
     } catch (error) {
       throw /not an integer|would overflow/.test(explain(error)) ? notACounter(key) : error;
     }
   }
 
   compareSet(key: string, expected: Buffer, desired: Buffer) {
-    return this.#run<Buffer>(COMPARE_SET, [key, expected, desired]);
+    return this.#run<Buffer>(scripts.COMPARE_SET, [key, expected, desired]);
   }
 
   async append(key: string, value: Buffer) {
-    await this.#run(APPEND, [key, value]);
+    await this.#run(scripts.APPEND, [key, value]);
   }
 
   async check(keys: readonly string[]) {
-    const queues = keys.map((key) => this.#queue(key));
-    return (await this.#run<string>(CHECK, keys, queues)) === "1";
+    const names = [this.#hash, ...keys.map((key) => this.#queue(key))];
+    return (await this.#run<string>(scripts.CHECK, keys, names)) === "1";
   }
 
   async deleteKey(key: string) {
-    return (await this.#redis.send<string>(["HDEL", this.#hash, key])) === "1";
+    return (await this.#run<string>(scripts.DELETE_KEY, [key])) === "1";
   }
 
   async numKeys() {
-    return Number(await this.#redis.send(["HLEN", this.#hash]));
+    return Number(await this.#run(scripts.NUM_KEYS, []));
   }
 
   async listKeys() {
-    return (await this.#redis.send<Buffer[]>(["HKEYS", this.#hash])).map(String);
+    return (await this.#run<Buffer[]>(scripts.LIST_KEYS, [])).map(String);
   }
 
   async queuePush(key: string, value: Buffer) {
-    await this.#redis.send(["RPUSH", this.#queue(key), value]);
+    await this.#run(scripts.QUEUE_PUSH, [value], [this.#queue(key)]);
   }
 
   async queueLen(key: string) {
-    return Number(await this.#redis.send(["LLEN", this.#queue(key)]));
+    return Number(await this.#run(scripts.QUEUE_LEN, [], [this.#queue(key)]));
   }
 
   async close() {
@@ -85,21 +82,32 @@ export class RedisDriver extends PollingDriver implements Driver {
   }
 
   protected async tryGet(keys: readonly string[]) {
-    if (keys.length === 0) return [];
-    const values = await this.#redis.send<(Buffer | null)[]>(["HMGET", this.#hash, ...keys]);
-    return values.every((value) => value !== null) && values;
+    return (await this.#run<Buffer[] | null>(scripts.MULTI_GET, keys)) ?? false;
   }
 
   protected async tryPop(key: string) {
-    return (await this.#redis.send<Buffer | null>(["LPOP", this.#queue(key)])) ?? false;
+    return (await this.#run<Buffer | null>(scripts.QUEUE_POP, [], [this.#queue(key)])) ?? false;
   }
 
   #queue(key: string): string {
     return `${this.#hash}:queue:${key}`;
   }
 
-  #run<Reply>(script: string, values: readonly Argument[], queues: string[] = []): Promise<Reply> {
-    const names = [this.#hash, ...queues];
-    return this.#redis.send(["EVAL", script, String(names.length), ...names, ...values]);
+  /** `names` are the Redis keys that the script uses, besides the index. */
+  async #run<Reply>(
+    script: string,
+    values: readonly Argument[],
+    names: Argument[] = [this.#hash],
+  ): Promise<Reply> {
+    const keys = [String(names.length + 1), this.#index, ...names];
+    try {
+      return await this.#redis.send<Reply>(["EVAL", script, ...keys, this.#indexId, ...values]);
+    } catch (cause) {
+      if (!explain(cause).includes(scripts.KEYS_LOST)) throw cause;
+      const message =
+        `Redis has evicted keys of ${this.name}, or they were deleted. ` +
+        "Give it more memory, or set its maxmemory-policy to noeviction or a volatile one";
+      throw new StoreError("ERR_STORE_CONNECTION", message, { cause });
+    }
   }
 }
