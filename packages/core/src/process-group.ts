@@ -25,6 +25,9 @@ import type { DTypeOf, TensorLike } from "./tensor/tensor.js";
 /** Any tensor with the element type of `T`. */
 export type Like<T> = TensorLike<DTypeOf<T>>;
 
+/** Where `T` is a caller's own type parameter, the compiler cannot tell that a `T` is a `Like<T>`. */
+type SameOrLike<T> = NoInfer<T> | Like<T>;
+
 /**
  * Processes that exchange tensors. Ranks in arguments and results are relative to this group. Each
  * call's `…Sync` twin blocks instead of returning a Promise.
@@ -133,7 +136,7 @@ export class ProcessGroup implements AsyncDisposable, Record<Method | `${Method}
 
   /** Fills `outputs[r]` with rank r's `input`. Lengths may differ by rank. */
   allGather<T extends TensorLike>(
-    outputs: readonly Like<T>[],
+    outputs: readonly SameOrLike<T>[],
     input: T,
     options?: CallOptions,
   ): Promise<void> {
@@ -141,7 +144,7 @@ export class ProcessGroup implements AsyncDisposable, Record<Method | `${Method}
   }
   /** Blocking `allGather`. */
   allGatherSync<T extends TensorLike>(
-    outputs: readonly Like<T>[],
+    outputs: readonly SameOrLike<T>[],
     input: T,
     options?: Blocking<CallOptions>,
   ): void {
@@ -150,7 +153,7 @@ export class ProcessGroup implements AsyncDisposable, Record<Method | `${Method}
 
   /** Fills `output` with every rank's `input`, in rank order. */
   allGatherSingle<T extends TensorLike>(
-    output: Like<T>,
+    output: SameOrLike<T>,
     input: T,
     options?: CallOptions,
   ): Promise<void> {
@@ -158,7 +161,7 @@ export class ProcessGroup implements AsyncDisposable, Record<Method | `${Method}
   }
   /** Blocking `allGatherSingle`. */
   allGatherSingleSync<T extends TensorLike>(
-    output: Like<T>,
+    output: SameOrLike<T>,
     input: T,
     options?: Blocking<CallOptions>,
   ): void {
@@ -167,7 +170,7 @@ export class ProcessGroup implements AsyncDisposable, Record<Method | `${Method}
 
   /** Fills `outputs[r]` on `root` with rank r's `input`. Elsewhere `outputs` is ignored. */
   gather<T extends TensorLike>(
-    outputs: readonly Like<T>[] | null,
+    outputs: readonly SameOrLike<T>[] | null,
     input: T,
     root: number,
     options?: CallOptions,
@@ -176,7 +179,7 @@ export class ProcessGroup implements AsyncDisposable, Record<Method | `${Method}
   }
   /** Blocking `gather`. */
   gatherSync<T extends TensorLike>(
-    outputs: readonly Like<T>[] | null,
+    outputs: readonly SameOrLike<T>[] | null,
     input: T,
     root: number,
     options?: Blocking<CallOptions>,
@@ -187,7 +190,7 @@ export class ProcessGroup implements AsyncDisposable, Record<Method | `${Method}
   /** Fills rank r's `output` with `root`'s `inputs[r]`. Elsewhere `inputs` is ignored. */
   scatter<T extends TensorLike>(
     output: T,
-    inputs: readonly Like<T>[] | null,
+    inputs: readonly SameOrLike<T>[] | null,
     root: number,
     options?: CallOptions,
   ): Promise<void> {
@@ -196,7 +199,7 @@ export class ProcessGroup implements AsyncDisposable, Record<Method | `${Method}
   /** Blocking `scatter`. */
   scatterSync<T extends TensorLike>(
     output: T,
-    inputs: readonly Like<T>[] | null,
+    inputs: readonly SameOrLike<T>[] | null,
     root: number,
     options?: Blocking<CallOptions>,
   ): void {
@@ -206,7 +209,7 @@ export class ProcessGroup implements AsyncDisposable, Record<Method | `${Method}
   /** Fills rank r's `output` with the reduction of all ranks' `inputs[r]`. */
   reduceScatter<T extends TensorLike>(
     output: T,
-    inputs: readonly Like<T>[],
+    inputs: readonly SameOrLike<T>[],
     options?: ReduceOptions<DTypeOf<T>>,
   ): Promise<void> {
     return this.#calls.start(collectives.reduceScatter, options, output, inputs);
@@ -214,7 +217,7 @@ export class ProcessGroup implements AsyncDisposable, Record<Method | `${Method}
   /** Blocking `reduceScatter`. */
   reduceScatterSync<T extends TensorLike>(
     output: T,
-    inputs: readonly Like<T>[],
+    inputs: readonly SameOrLike<T>[],
     options?: Blocking<ReduceOptions<DTypeOf<T>>>,
   ): void {
     this.#calls.run(collectives.reduceScatter, options, output, inputs);
@@ -223,7 +226,7 @@ export class ProcessGroup implements AsyncDisposable, Record<Method | `${Method}
   /** Fills rank r's `output` with the r-th part of the reduction of all ranks' `input`. */
   reduceScatterSingle<T extends TensorLike>(
     output: T,
-    input: Like<T>,
+    input: SameOrLike<T>,
     options?: ReduceOptions<DTypeOf<T>>,
   ): Promise<void> {
     return this.#calls.start(collectives.reduceScatterSingle, options, output, input);
@@ -231,7 +234,7 @@ export class ProcessGroup implements AsyncDisposable, Record<Method | `${Method}
   /** Blocking `reduceScatterSingle`. */
   reduceScatterSingleSync<T extends TensorLike>(
     output: T,
-    input: Like<T>,
+    input: SameOrLike<T>,
     options?: Blocking<ReduceOptions<DTypeOf<T>>>,
   ): void {
     this.#calls.run(collectives.reduceScatterSingle, options, output, input);
@@ -239,7 +242,7 @@ export class ProcessGroup implements AsyncDisposable, Record<Method | `${Method}
 
   /** Sends `inputs[r]` to rank r, and fills `outputs[r]` with what rank r sends. */
   allToAll<T extends TensorLike>(
-    outputs: readonly Like<T>[],
+    outputs: readonly SameOrLike<T>[],
     inputs: readonly T[],
     options?: CallOptions,
   ): Promise<void> {
@@ -247,7 +250,7 @@ export class ProcessGroup implements AsyncDisposable, Record<Method | `${Method}
   }
   /** Blocking `allToAll`. */
   allToAllSync<T extends TensorLike>(
-    outputs: readonly Like<T>[],
+    outputs: readonly SameOrLike<T>[],
     inputs: readonly T[],
     options?: Blocking<CallOptions>,
   ): void {
@@ -256,7 +259,7 @@ export class ProcessGroup implements AsyncDisposable, Record<Method | `${Method}
 
   /** `allToAll` on one tensor each way, cut equally or by the splits. */
   allToAllSingle<T extends TensorLike>(
-    output: Like<T>,
+    output: SameOrLike<T>,
     input: T,
     options?: SplitsOptions,
   ): Promise<void> {
@@ -264,7 +267,7 @@ export class ProcessGroup implements AsyncDisposable, Record<Method | `${Method}
   }
   /** Blocking `allToAllSingle`. */
   allToAllSingleSync<T extends TensorLike>(
-    output: Like<T>,
+    output: SameOrLike<T>,
     input: T,
     options?: Blocking<SplitsOptions>,
   ): void {

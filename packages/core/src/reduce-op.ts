@@ -10,13 +10,17 @@ export interface PremulSum {
   readonly factor: number;
 }
 
+/** A table, since the compiler looks up a generic type's bound there but not in a conditional type. */
+type OpsByDType = {
+  [D in DType]: D extends FloatDType
+    ? "avg" | PremulSum
+    : D extends "bool"
+      ? BitwiseOp
+      : "avg" | BitwiseOp;
+};
+
 /** The ops that elements of type `D` allow. */
-export type ReduceOp<D extends DType = DType> =
-  | "sum"
-  | "product"
-  | "min"
-  | "max"
-  | (D extends FloatDType ? "avg" | PremulSum : D extends "bool" ? BitwiseOp : "avg" | BitwiseOp);
+export type ReduceOp<D extends DType = DType> = "sum" | "product" | "min" | "max" | OpsByDType[D];
 
 export type ReduceOpName = Exclude<ReduceOp, PremulSum> | "premulSum";
 

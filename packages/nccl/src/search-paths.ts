@@ -3,6 +3,8 @@ import { existsSync, readdirSync } from "node:fs";
 import { homedir } from "node:os";
 import { delimiter, dirname, join } from "node:path";
 
+type Environment = Record<string, string | undefined>;
+
 export interface Library {
   readonly name: string;
   /** The environment variable that overrides the search. */
@@ -57,7 +59,7 @@ function wheelRoots(prefix: string): string[] {
     );
 }
 
-function foldersOf({ wheels, toolkit }: Library, env: NodeJS.ProcessEnv): string[] {
+function foldersOf({ wheels, toolkit }: Library, env: Environment): string[] {
   const { CONDA_PREFIX, VIRTUAL_ENV, CUDA_HOME, CUDA_PATH, PATH = "" } = env;
   const given = (...prefixes: (string | undefined)[]) => prefixes.filter(Boolean) as string[];
   const onPath = given(...PATH.split(delimiter)).map(dirname);
@@ -71,7 +73,7 @@ function foldersOf({ wheels, toolkit }: Library, env: NodeJS.ProcessEnv): string
 }
 
 /** In the order to try them. A bare name is for the system's loader to find. */
-export function searchPaths(library: Library, env = process.env): string[] {
+export function searchPaths(library: Library, env: Environment = process.env): string[] {
   const named = env[library.variable];
   // Whoever names a library does not want another in its place.
   if (named) return [named];

@@ -1,6 +1,7 @@
 // The interface that every store implements, and the base class of this package's.
 import { DriverStore } from "./driver-store.js";
 import type { Driver } from "./driver.js";
+import type { StoreBytes } from "./globals.js";
 
 /** Text is stored as UTF-8. */
 export type StoreValue = string | Uint8Array;
@@ -27,14 +28,14 @@ export interface Store extends AsyncDisposable {
   /** Stores a value, in place of any that the key has. */
   set(key: string, value: StoreValue): Promise<void>;
   /** Waits for the key, and gives its value. */
-  get(key: string, options?: WaitOptions): Promise<Buffer>;
+  get(key: string, options?: WaitOptions): Promise<StoreBytes>;
   /** Adds to a counter, which starts at 0 and is kept as decimal text, and gives the total. */
   add(key: string, amount: number): Promise<number>;
   /**
    * Stores `desired` if the key holds `expected`, or is missing and `expected` is empty, and gives
    * the key's value afterwards. As in PyTorch, a key that stays missing gives **`expected`**.
    */
-  compareSet(key: string, expected: StoreValue, desired: StoreValue): Promise<Buffer>;
+  compareSet(key: string, expected: StoreValue, desired: StoreValue): Promise<StoreBytes>;
   /** Adds bytes to the end of a value. A missing key counts as empty. */
   append(key: string, value: StoreValue): Promise<void>;
   /** Waits until every key is present. A queue that is not empty counts as present. */
@@ -48,13 +49,13 @@ export interface Store extends AsyncDisposable {
   /** The keys, in no particular order. */
   listKeys(): Promise<string[]>;
   /** Waits for all the keys, and gives their values. */
-  multiGet(keys: readonly string[], options?: WaitOptions): Promise<Buffer[]>;
+  multiGet(keys: readonly string[], options?: WaitOptions): Promise<StoreBytes[]>;
   /** Stores several values in one request. */
   multiSet(entries: Iterable<readonly [key: string, value: StoreValue]>): Promise<void>;
   /** Adds an item to the end of the key's queue. */
   queuePush(key: string, value: StoreValue): Promise<void>;
   /** Waits for the queue's oldest item, and removes it. */
-  queuePop(key: string, options?: WaitOptions): Promise<Buffer>;
+  queuePop(key: string, options?: WaitOptions): Promise<StoreBytes>;
   /** Counts the items in the key's queue. */
   queueLen(key: string): Promise<number>;
   /** Waits until `worldSize` callers have arrived at `key`. A key serves one barrier only. */

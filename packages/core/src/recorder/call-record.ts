@@ -39,5 +39,7 @@ export interface CallEvent extends CallRecord {
   };
 }
 
+/** @internal */
 export const callStarts = channel("rankwise:call:start");
+/** @internal */
 export const callEnds = channel("rankwise:call:end");

@@ -39,7 +39,7 @@ const sign = (purpose: string, text: string) =>
 const proofFor = (nonce: string) => sign("hello", nonce).toString("hex");
 
 /** Each rank's own nonce goes in, so replayed keys cannot yield an earlier job's secret. */
-export const deriveSecret = (roster: readonly Pick<Identity, "nonce">[]) =>
+export const deriveSecret = (roster: readonly Pick<Identity, "nonce">[]): Uint8Array =>
   sign("secret", roster.map(({ nonce }) => nonce).join(" "));
 
 export function identify<T extends Pick<Identity, "backends" | "route">>(self: T): T & Identity {

@@ -1,6 +1,13 @@
 // Calls that must compile, and under each `@ts-expect-error` one that must not. It is never run.
 import { premulSum, tensor } from "@rankwise/core";
-import type { DeviceTensor, ProcessGroup, TensorLike } from "@rankwise/core";
+import type {
+  DeviceTensor,
+  DType,
+  ProcessGroup,
+  ReduceOp,
+  Tensor,
+  TensorLike,
+} from "@rankwise/core";
 
 declare const group: ProcessGroup;
 declare const floats: Float32Array;
@@ -52,6 +59,39 @@ export async function ops(): Promise<void> {
   await group.allReduce(flags, { op: "avg" });
   // @ts-expect-error -- no such op
   await group.allReduce(floats, { op: "mean" });
+}
+
+export async function generic<T extends TensorLike, U extends TensorLike>(out: T, x: T, other: U) {
+  await group.allGatherSingle(out, x);
+  await group.allGather([out, out], x);
+  await group.gather([out], x, 0);
+  await group.scatter(out, [x], 0);
+  await group.reduceScatter(out, [x], { op: "max" });
+  await group.allToAll([out], [x]);
+  group.reduceScatterSingleSync(out, x);
+  group.allToAllSingleSync(out, x);
+  // @ts-expect-error -- the two may differ
+  await group.allGatherSingle(other, x);
+  // @ts-expect-error -- T may be of another type
+  await group.allGatherSingle(floats, x);
+  // @ts-expect-error -- T may hold floats
+  await group.reduceScatterSingle(out, x, { op: "band" });
+}
+
+export async function genericFloats<T extends Float32Array | Float64Array>(out: T, x: T) {
+  await group.reduceScatterSingle(out, x, { op: "avg" });
+  // @ts-expect-error -- a bitwise op on floats
+  await group.reduceScatterSingle(out, x, { op: "bor" });
+}
+
+export async function genericDType<D extends DType>(
+  out: TensorLike<D>,
+  x: Tensor<D>,
+  op: ReduceOp<D>,
+) {
+  await group.allGatherSingle(out, out);
+  await group.reduceScatterSingle(x, x);
+  await group.allReduce(x, { op });
 }
 
 export async function options(signal: AbortSignal): Promise<void> {

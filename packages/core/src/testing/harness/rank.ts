@@ -3,11 +3,14 @@ import { Topics } from "./protocol.js";
 import type { Message } from "./protocol.js";
 import type { Exit, Runner, RunnerOptions } from "./runner.js";
 
+/** @ts-ignore In a project without @types/node, any value will do. */
+type SignalName = NodeJS.Signals;
+
 /** How a rank ended. One that was killed or called `process.exit` has no `value` and no `error`. */
 export interface RankOutcome<T = unknown> {
   rank: number;
   exitCode: number | null;
-  signal: NodeJS.Signals | null;
+  signal: SignalName | null;
   /** Whether its function returned. */
   returned: boolean;
   value: T | undefined;
@@ -58,7 +61,7 @@ export class Rank<T = unknown> {
   }
 
   /** Sends the process a signal. A worker thread takes only SIGKILL, which terminates it. */
-  kill(signal: NodeJS.Signals = "SIGKILL"): void {
+  kill(signal: SignalName = "SIGKILL"): void {
     this.#runner.kill(signal);
   }
 
