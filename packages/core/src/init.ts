@@ -5,11 +5,10 @@ import { blameDescriptors } from "./descriptors.js";
 import { DistError, invalidArgument } from "./errors.js";
 import { connectWorld } from "./group/connect.js";
 import type { GroupState } from "./group/group-state.js";
-import { Elastic, findLastingStore, type JobSettings } from "./grow/elastic.js";
+import { Elastic, findLastingStore, jobSettings } from "./grow/elastic.js";
 import { ownProcEntry } from "./grow/exits.js";
 import { joinRunningGroup } from "./grow/newcomer.js";
 import { ProcessGroup } from "./process-group.js";
-import { configuredAddress } from "./rendezvous/addresses.js";
 import { rendezvous } from "./rendezvous/index.js";
 import type { RendezvousOptions } from "./rendezvous/types.js";
 import { switchOption } from "./rendezvous/variables.js";
@@ -64,15 +63,17 @@ function checkBackends(option: unknown): Backend[] {
 
 async function formFirstGroup(
   options: RendezvousOptions,
-  settings: JobSettings,
+  backends: readonly Backend[],
+  timeoutMs: number,
   elastic: boolean,
 ): Promise<GroupState> {
-  const { backends, timeoutMs } = settings;
   const names = backends.map(({ name }) => name);
+  const meet = () => rendezvous({ ...options, timeoutMs, backends: names, elastic });
   const endpoint = elastic ? await findLastingStore(options) : undefined;
-  const met = await rendezvous({ ...options, timeoutMs, backends: names, elastic });
-  if (!endpoint) return connectWorld(met, backends, timeoutMs);
+  if (!endpoint) return connectWorld(await meet(), backends, timeoutMs);
 
+  const settings = await jobSettings(backends, timeoutMs);
+  const met = await meet();
   const self = { ...met.roster[met.rank]!, localRank: met.localRank, procEntry: ownProcEntry() };
   return new Elastic(endpoint, settings, self).start(met);
 }
@@ -97,10 +98,12 @@ export async function initProcessGroup(options: InitOptions): Promise<ProcessGro
   const isNewcomer = switchOption("join", join, "RANKWISE_JOIN");
   const meeting = { initMethod, store, rank, worldSize };
   try {
-    const settings = { backends, timeoutMs, localAddress: await configuredAddress() };
     const { group, recovery } = isNewcomer
-      ? await joinRunningGroup(meeting, settings)
-      : { group: await formFirstGroup(meeting, settings, isElastic), recovery: undefined };
+      ? await joinRunningGroup(meeting, await jobSettings(backends, timeoutMs))
+      : {
+          group: await formFirstGroup(meeting, backends, timeoutMs, isElastic),
+          recovery: undefined,
+        };
     tellLauncher({ event: "joined", member: group.world.members[group.rank]!.nonce });
     return ProcessGroup.of(group, recovery);
   } catch (error) {

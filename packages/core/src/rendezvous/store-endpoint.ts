@@ -79,10 +79,12 @@ async function tcpEndpoint(
   // A PyTorch rank 0 serves no rendezvous until every client has counted itself in.
   const worldSize = hostedByRankZero ? settings.size : undefined;
 
-  const openAsClient = (deadline: Deadline) =>
-    connectWhileMoving(host, (signal) =>
-      TcpStore.connect({ host, port, token, worldSize, timeoutMs: deadline.remainingMs, signal }),
-    ).then(owning);
+  async function openAsClient(deadline: Deadline) {
+    const connect = (signal?: AbortSignal) =>
+      TcpStore.connect({ host, port, token, worldSize, timeoutMs: deadline.remainingMs, signal });
+    // A launcher has reached its store before it starts a worker.
+    return owning(await (hostedByRankZero ? connectWhileMoving(host, connect) : connect()));
+  }
   const mayOpenLater = (error: unknown) => mayResolveLater(host, (error as Error).cause);
   const openAsHost = async ({ remainingMs: timeoutMs }: Deadline) => {
     const listen = (on: string) => TcpStore.listen({ host: on, port, token, timeoutMs });
