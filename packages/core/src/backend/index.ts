@@ -30,6 +30,7 @@ export type {
 export { watchSignals } from "./signals.js";
 export type { SignalCounter, SignalWatch } from "./signals.js";
 export type { ReduceOpName } from "../reduce-op.js";
+export { addressOfInterface } from "../rendezvous/addresses.js";
 export type { Meeting, Member, RendezvousInfo } from "../rendezvous/types.js";
 export { DTYPE_BYTES } from "../tensor/dtype.js";
 export type { Layout } from "../tensor/layout.js";

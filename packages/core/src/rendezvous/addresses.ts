@@ -1,5 +1,4 @@
 // Chooses the IP addresses that this process listens on and tells the other ranks.
-import { lookup } from "node:dns/promises";
 import { readFileSync, readlinkSync } from "node:fs";
 import { BlockList, isIP } from "node:net";
 import { hostname, networkInterfaces } from "node:os";
@@ -36,6 +35,13 @@ export const networkIdentity = () =>
     fromProc(readlinkSync, "self/ns/net"),
   ].join(" ");
 
+/** Gives one address or more. Most ranks are given an IP address, and so never load the resolver. */
+export async function resolveHost(host: string): Promise<string[]> {
+  if (isIP(host)) return [host];
+  const { lookup } = await import("node:dns/promises");
+  return (await lookup(host, { all: true })).map(({ address }) => address);
+}
+
 /** Debian maps a host's own name to 127.0.1.1, where no other host could reach it. */
 const isLoopbackAlias = (host: string, address: string) =>
   isLoopback(address) && !isIP(host) && !/(^|[.-])localhost\b/i.test(host);
@@ -48,7 +54,7 @@ export async function ownAddress(): Promise<string | undefined> {
     const expected = "one of this host's IP addresses, or a host name for one";
     throw invalidArgument(`RANKWISE_LOCAL_ADDR must be ${expected}, not "${host}".`, cause);
   };
-  const { address } = await lookup(host).catch(refuse);
+  const address = (await resolveHost(host).catch(refuse))[0]!;
   if (address === "0.0.0.0" || address === "::") refuse();
   return isLoopbackAlias(host, address) ? undefined : address;
 }
@@ -105,7 +111,7 @@ export function reachableAddress(self: Position, everyone: readonly Position[]):
 /** Replaces a `host` that resolves to loopback only here with an address that other hosts can reach. */
 export async function avoidLoopbackAlias(host: string): Promise<string> {
   // A name may not resolve until its host is up. Connecting and listening both keep trying.
-  const resolved = await lookup(host).catch(() => undefined);
-  if (!resolved || !isLoopbackAlias(host, resolved.address)) return host;
+  const [address] = await resolveHost(host).catch(() => []);
+  if (!address || !isLoopbackAlias(host, address)) return host;
   return (await ownAddress()) ?? externalAddress() ?? host;
 }

@@ -1,6 +1,6 @@
 // Follows the name of rank 0's host, which may resolve late, or at first to the pod that had it before.
-import { lookup } from "node:dns/promises";
 import { isIP } from "node:net";
+import { resolveHost } from "./addresses.js";
 import { codeOf } from "./failure.js";
 
 const LOOKUP_INTERVAL_MS = 1000;
@@ -11,11 +11,7 @@ export const mayResolveLater = (host: string, error: unknown): boolean =>
   (codeOf(error) === "EADDRNOTAVAIL" ||
     (error as NodeJS.ErrnoException | undefined)?.syscall === "getaddrinfo");
 
-const addressesOf = (host: string): Promise<string[]> =>
-  lookup(host, { all: true }).then(
-    (all) => all.map(({ address }) => address),
-    () => [],
-  );
+const addressesOf = (host: string): Promise<string[]> => resolveHost(host).catch(() => []);
 
 /**
  * Runs `connect`, and starts it again whenever `host` moves. An address whose pod has gone may drop
