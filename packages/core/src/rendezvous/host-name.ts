@@ -23,14 +23,15 @@ export async function connectWhileMoving<T>(
 ): Promise<T> {
   if (isIP(host)) return connect();
   let known = await addressesOf(host);
+  async function abortIfMoved(moved: AbortController) {
+    const current = await addressesOf(host);
+    if (current.length === 0) return;
+    if (known.some((address) => !current.includes(address))) moved.abort();
+    known = current;
+  }
   for (;;) {
     const moved = new AbortController();
-    const timer = setInterval(async () => {
-      const current = await addressesOf(host);
-      if (current.length === 0) return;
-      if (known.some((address) => !current.includes(address))) moved.abort();
-      known = current;
-    }, LOOKUP_INTERVAL_MS);
+    const timer = setInterval(() => void abortIfMoved(moved), LOOKUP_INTERVAL_MS);
     try {
       return await connect(moved.signal);
     } catch (error) {

@@ -10,6 +10,8 @@ export interface Scheduler {
   defaultSize?: number;
   localRank?: string;
   localSize?: string;
+  /** Whether Slurm and Flux may set `rank` too, as `srun --mpi=pmix` does. */
+  isImitated?: boolean;
 }
 
 export const TORCHRUN: Scheduler = {
@@ -26,8 +28,12 @@ const withPrefix = (prefix: string): Scheduler => ({
   localSize: `${prefix}_LOCAL_SIZE`,
 });
 
-const HYDRA = { localRank: "MPI_LOCALRANKID", localSize: "MPI_LOCALNRANKS" };
-const PMIX: Scheduler = { rank: "PMIX_RANK" };
+const MPI_LOCAL = { localRank: "MPI_LOCALRANKID", localSize: "MPI_LOCALNRANKS" };
+const FLUX: Scheduler = {
+  rank: "FLUX_TASK_RANK",
+  size: "FLUX_JOB_SIZE",
+  localRank: "FLUX_TASK_LOCAL_ID",
+};
 const SLURM: Scheduler = { rank: "SLURM_PROCID", size: "SLURM_NTASKS", localRank: "SLURM_LOCALID" };
 
 // Innermost first: torchrun may run under mpirun, and that inside a Slurm job or a pod.
@@ -36,25 +42,34 @@ const SCHEDULERS: readonly Scheduler[] = [
   withPrefix("HOROVOD"),
   withPrefix("OMPI_COMM_WORLD"),
   withPrefix("MV2_COMM_WORLD"),
-  { ...HYDRA, rank: "PMI_RANK", size: "PMI_SIZE" },
-  { ...HYDRA, rank: "PMI_ID" },
+  { ...MPI_LOCAL, rank: "PMI_RANK", size: "PMI_SIZE" },
+  { ...MPI_LOCAL, rank: "PMI_ID" },
+  { ...MPI_LOCAL, rank: "MPI_RANKID", size: "MPI_NRANKS" },
+  { rank: "MPIRUN_RANK", size: "MPIRUN_NPROCS" },
   withPrefix("JSM_NAMESPACE"),
-  { rank: "PALS_RANKID", localRank: "PALS_LOCAL_RANKID", localSize: "PALS_LOCAL_SIZE" },
-  { rank: "ALPS_APP_PE" },
   { rank: "MP_CHILD", size: "MP_PROCS" },
-  { rank: "FLUX_TASK_RANK", size: "FLUX_JOB_SIZE", localRank: "FLUX_TASK_LOCAL_ID" },
-  PMIX,
+  {
+    rank: "PALS_RANKID",
+    localRank: "PALS_LOCAL_RANKID",
+    localSize: "PALS_LOCAL_SIZE",
+    isImitated: true,
+  },
+  { rank: "ALPS_APP_PE", isImitated: true },
+  { rank: "PMIX_RANK", isImitated: true },
+  FLUX,
   SLURM,
   { rank: "JOB_COMPLETION_INDEX" },
 ];
 
-/** `srun --mpi=pmix` repeats its rank in `PMIX_RANK`. prterun within a Slurm job gives its own. */
-const isPmixSlurms = () =>
-  variable(PMIX.rank) === variable(SLURM.rank) && !variable("PRTE_LAUNCHED");
+/** Whether a rank only repeats Slurm's or Flux's. prterun within their jobs gives ranks of its own. */
+const isImitation = ({ rank, isImitated }: Scheduler) =>
+  isImitated &&
+  !variable("PRTE_LAUNCHED") &&
+  [SLURM, FLUX].some((outer) => variable(outer.rank) === variable(rank));
 
 /** The launcher that gave this process a rank, if any did. */
 export function findScheduler(): Scheduler | undefined {
-  const found = SCHEDULERS.find((row) => variable(row.rank) && !(row === PMIX && isPmixSlurms()));
+  const found = SCHEDULERS.find((row) => variable(row.rank) && !isImitation(row));
   if (found !== SLURM) return found;
   // SLURM_NTASKS may be the whole job's, as under `srun --preserve-env` and in salloc's shell.
   if (variable("SLURM_STEP_NUM_TASKS")) return { ...SLURM, size: "SLURM_STEP_NUM_TASKS" };
@@ -79,6 +94,7 @@ export function slurmHint(scheduler: Scheduler | undefined): string | undefined 
 export function doubtAboutBeingAlone(scheduler: Scheduler | undefined): string | undefined {
   // Whoever gave torchrun or Rankwise's launcher one worker meant it.
   if (variable("TORCHELASTIC_RUN_ID")) return undefined;
+  if (!scheduler && Number(variable("LOCAL_RANK")) > 0) return "LOCAL_RANK is set, but not RANK";
   if (scheduler !== TORCHRUN) return variable("WORLD_SIZE") ? undefined : slurmHint(scheduler);
   const { rank } = SCHEDULERS.find((row) => Number(variable(row.rank)) > 0) ?? {};
   return rank && `${rank} is ${variable(rank)}, but RANK and WORLD_SIZE come first: unset them`;

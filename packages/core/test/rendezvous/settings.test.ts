@@ -28,6 +28,7 @@ test.each([
   ["jsrun", { JSM_NAMESPACE_RANK: "3", JSM_NAMESPACE_SIZE: "4", PMIX_RANK: "3" }, undefined],
   ["PALS", { PALS_RANKID: "3", PALS_LOCAL_RANKID: "1", PMIX_RANK: "3", WORLD_SIZE: "4" }, 1],
   ["Flux inside Slurm", { FLUX_TASK_RANK: "3", FLUX_JOB_SIZE: "4", ...ONE_TASK }, undefined],
+  ["srun on a Cray", { SLURM_PROCID: "3", SLURM_NTASKS: "4", PALS_RANKID: "3" }, undefined],
   ["srun --mpi=pmix", { SLURM_PROCID: "3", SLURM_NTASKS: "4", PMIX_RANK: "3" }, undefined],
   [
     "srun --preserve-env",
@@ -69,6 +70,7 @@ test.each([
 });
 
 test.each([
+  ["a launcher that sets only LOCAL_RANK", { LOCAL_RANK: "1" }, "but not RANK"],
   ["salloc's shell", { SLURM_NTASKS: "4" }, "start the job's 4 tasks with \"srun"],
   [
     "salloc's interactive step",
