@@ -54,7 +54,9 @@ function specifiersIn(path, text) {
     ExportNamedDeclaration: addSource,
     TSImportType: addSource,
     // require(), import.meta.resolve() and whatever wraps them.
-    CallExpression({ arguments: [first] }) {
+    CallExpression({ callee, arguments: [first] }) {
+      // This one is given the name of the file's own package.
+      if (callee.type === "Identifier" && callee.name === "packageFile") return;
       if (path === MAY_LOOK_UP_PACKAGES || first?.type !== "Literal") return;
       if (/^@rankwise\/\S+$/.test(textOf(first) ?? "")) addSource({ source: first });
     },
