@@ -1,15 +1,15 @@
 name: CI
 
 on:
-  push:
-    branches: [main]
   pull_request:
+  # On main, the release runs it first.
+  workflow_call:
 
 permissions:
   contents: read
 
 concurrency:
-  group: ${{ github.workflow }}-${{ github.ref }}
+  group: ci-${{ github.event.pull_request.number || github.sha }}
   cancel-in-progress: ${{ github.event_name == 'pull_request' }}
 
 jobs:

@@ -12,8 +12,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        # The oldest Linux images, because an addon needs the C library that it was built on or a newer.
-        os: [ubuntu-22.04, ubuntu-22.04-arm, macos-15]
+        os: [ubuntu-24.04, ubuntu-24.04-arm, macos-15]
     runs-on: ${{ matrix.os }}
     timeout-minutes: 30
     steps:
@@ -21,7 +20,16 @@ jobs:
       - uses: actions/setup-node@v4
         with:
           node-version: 20
+      - if: runner.os == 'Linux'
+        uses: mamba-org/setup-micromamba@v2
+      - if: runner.os == 'Linux'
+        name: Install the compilers and runtimes for glibc 2.28 and musl
+        run: |
+          sudo apt-get install -y musl
+          node test-utils/outside/install.js wheel zig node22 bun-musl
       - run: npm run prebuilds
+      - if: runner.os == 'Linux'
+        run: npm run test:interop -- prebuilds
       - run: npm start
       - uses: actions/upload-artifact@v4
         with:

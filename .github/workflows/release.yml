@@ -1,5 +1,5 @@
-# While changesets are pending, this keeps a pull request with the new versions up to date. Once
-# that is merged, it publishes whichever versions the registry lacks.
+# Runs CI on main, and goes on only if that passes. While changesets are pending, it keeps a pull request
+# with the new versions up to date. Once that is merged, it publishes the versions that the registry lacks.
 name: Release
 
 on:
@@ -12,7 +12,11 @@ permissions:
 concurrency: release
 
 jobs:
+  ci:
+    uses: ./.github/workflows/ci.yml
+
   versions:
+    needs: ci
     runs-on: ubuntu-24.04
     timeout-minutes: 20
     permissions:
@@ -55,7 +59,6 @@ jobs:
           pattern: prebuilds-*
           path: prebuilds
           merge-multiple: true
-      - run: npm test
       # The registry trusts this workflow by its identity, so there is no token to keep.
       - run: npm run release
       - name: Tag the releases

@@ -38,6 +38,16 @@ test("a minor release of gloo-tcp brings one of nccl, which is built on it", asy
   expect(manifests).toEqual(["packages/gloo-tcp/package.json", "packages/nccl/package.json"]);
 });
 
+test("every job of a release waits for CI on its commit", () => {
+  const [, jobs] = new Repository().read(".github/workflows/release.yml").split(/^jobs:$/m);
+  const [ci, ...others] = jobs.split(/^ {2}(?=\w)/m).slice(1);
+  expect(ci).toContain("uses: ./.github/workflows/ci.yml");
+  expect(others.length).toBeGreaterThan(0);
+  // actionlint refuses a cycle, so jobs that each need another all lead back to that one.
+  for (const job of others) expect(job).toMatch(/^ {4}needs: \w+$/m);
+  expect(jobs).not.toMatch(/always\(|cancelled\(|failure\(|continue-on-error/);
+});
+
 test("the workflows pass actionlint, and run only scripts that exist", () => {
   const repository = new Repository();
   const workflows = repository.matching(/^\.github\/workflows\//);
