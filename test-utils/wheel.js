@@ -20,6 +20,7 @@ const treeOf = (folder) =>
 const sources = () =>
   [
     BUILDER,
+    join(ROOT, "tools/pack/targets.js"),
     join(ROOT, "packages/gloo-tcp/CMakeLists.txt"),
     ...treeOf("packages/gloo-tcp/native"),
     ...filesIn(join(ROOT, "packages/pytorch")),

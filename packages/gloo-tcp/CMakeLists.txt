@@ -17,13 +17,16 @@ file(GLOB_RECURSE engine_sources CONFIGURE_DEPENDS native/*.cc)
 list(FILTER engine_sources EXCLUDE REGEX "/native/node/[^/]+$")
 add_library(engine STATIC ${engine_sources})
 target_include_directories(engine PUBLIC native native/include)
-target_link_libraries(engine PUBLIC Threads::Threads)
+# Before glibc 2.34, dlopen and shm_open are in libraries of their own.
+target_link_libraries(engine PUBLIC Threads::Threads ${CMAKE_DL_LIBS} $<$<PLATFORM_ID:Linux>:rt>)
 # One unit builds in a fraction of the time, and lets a small call's whole path be inlined.
 set_target_properties(engine PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 # Fused multiply-adds would make a result's bits depend on the CPU.
 set_source_files_properties(
   native/kernels/kernels.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON
-  COMPILE_OPTIONS "-O3;-ffp-contract=off;-fno-trapping-math")
+  COMPILE_OPTIONS "$<$<NOT:$<CONFIG:Debug>>:-O3>;-ffp-contract=off;-fno-trapping-math")
+# Clang would warn of each loop that it cannot vectorize, such as those on 128-bit integers.
+target_compile_options(engine PRIVATE $<$<CXX_COMPILER_ID:Clang,AppleClang>:-Wno-pass-failed>)
 
 # The addon, when Node-API's headers are given.
 if(CMAKE_JS_INC)
@@ -41,6 +44,6 @@ if(CMAKE_JS_INC)
   else()
     # nodelete: a signal handler and Node's own clean-up may outlive the worker that loaded it.
     target_link_options(gloo_tcp PRIVATE "LINKER:-z,nodelete"
-                        "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/native/node/exports.map")
+                        "LINKER:--version-script,${CMAKE_CURRENT_SOURCE_DIR}/native/node/exports.map")
   endif()
 endif()

@@ -10,7 +10,7 @@ const NATIVE = "packages/gloo-tcp/native/";
 const CLIENTS = [`${NATIVE}node/`, "packages/nccl/native/"];
 const PUBLIC = [`${NATIVE}include/rankwise.h`, `${NATIVE}ops.def`];
 const NODE_HEADER = /^(napi|node_api|js_native_api|node|uv|v8)([_-][\w.-]*)?\.h$/;
-const ENTRY_POINTS = ["napi_register_module_v1", "node_api_module_get_api_version_v1"];
+export const ENTRY_POINTS = ["napi_register_module_v1", "node_api_module_get_api_version_v1"];
 
 /** @type {(path: string) => boolean} */
 const isClient = (path) => CLIENTS.some((folder) => path.startsWith(folder));

@@ -1,19 +1,21 @@
-// Makes the prebuilt addons of this platform from the ones that the workspace has built.
+// Makes a prebuilt addon from one that has been built.
 import { execFileSync } from "node:child_process";
 import { mkdirSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 
+export const HOST_PLATFORM = `${process.platform}-${process.arch}`;
+
 /**
- * Writes a package's addon, stripped, to `<prebuilds>/<platform>-<arch>/`.
- * @type {(source: import("./packages.js").Source, prebuilds: string) => void}
+ * Writes the addon of the CMake build in `build`, stripped, to `folder`, and gives its path there.
+ * @type {(build: string, folder: string) => string}
  */
-export function writePrebuilt({ folder }, prebuilds) {
-  const built = join(folder, "build", "Release");
+export function writeStripped(build, folder) {
+  const built = join(build, "Release");
   const addon = readdirSync(built).find((name) => name.endsWith(".node"));
   if (!addon) throw new Error(`${built} has no addon.`);
-  const target = join(prebuilds, `${process.platform}-${process.arch}`);
-  mkdirSync(target, { recursive: true });
+  mkdirSync(folder, { recursive: true });
   // Apple's strip would refuse to remove the symbols that Node looks for.
   const flag = process.platform === "darwin" ? "-x" : "--strip-unneeded";
-  execFileSync("strip", [flag, "-o", join(target, addon), join(built, addon)]);
+  execFileSync("strip", [flag, "-o", join(folder, addon), join(built, addon)]);
+  return join(folder, addon);
 }

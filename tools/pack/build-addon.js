@@ -12,12 +12,14 @@ const folder = dirname(fileURLToPath(import.meta.url));
 /** @type {{ name: string, dependencies: Record<string, string> }} */
 const { name, dependencies } = JSON.parse(readFileSync(join(folder, "package.json"), "utf8"));
 
+const PLATFORMS = ["", "-musl"].map((libc) => `${process.platform}-${process.arch}${libc}`);
+
 /**
- * Only loading it tells: one for this platform may still need another C library, or a newer one.
- * @type {() => boolean}
+ * Only loading it tells: one for this CPU may still need another C library, or a newer one.
+ * @type {(platform: string) => boolean}
  */
-function prebuiltFits() {
-  const prebuilt = join(folder, "prebuilds", `${process.platform}-${process.arch}`);
+function prebuiltFits(platform) {
+  const prebuilt = join(folder, "prebuilds", platform);
   try {
     return readdirSync(prebuilt).some((addon) => require(join(prebuilt, addon)));
   } catch {
@@ -52,9 +54,9 @@ function build() {
 }
 
 const ifNeeded = process.argv.includes("--if-needed");
-if (!(ifNeeded && prebuiltFits()) && !build()) {
+if (!(ifNeeded && PLATFORMS.some(prebuiltFits)) && !build()) {
   console.error(
-    `${name} could not build its addon. It needs CMake 3.18 or later, make and a C++20 compiler.`,
+    `${name} could not build its addon. It needs CMake 3.18 or later, make and a C++20 compiler, such as GCC 11.`,
   );
   // An install goes on: not every use needs the addon, and one that does says how to get it.
   if (!ifNeeded) process.exitCode = 1;

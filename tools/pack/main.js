@@ -6,6 +6,7 @@ import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { ROOT, workspaceProgram } from "../checks/repository.js";
+import { checkFloor } from "./floors.js";
 import { PACKAGES } from "./packages.js";
 import { stagePackage } from "./stage.js";
 
@@ -20,6 +21,12 @@ const { values: flags } = parseArgs({
     "dry-run": { type: "boolean" },
   },
 });
+
+if (flags.prebuilds) {
+  for (const path of readdirSync(flags.prebuilds, { recursive: true, encoding: "utf8" })) {
+    if (path.endsWith(".node")) checkFloor(join(flags.prebuilds, path));
+  }
+}
 
 const stage = mkdtempSync(join(tmpdir(), "rankwise-pack-"));
 

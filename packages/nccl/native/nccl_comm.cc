@@ -23,7 +23,7 @@ ncclConfig_t configuration() {
 // An abort stays inside while it frees, which waits for other groups' kernels.
 NcclComm::Use::Use(NcclComm& comm, bool evenIfRevoked)
     : comm_(comm), lock_(comm.inside_, std::try_to_lock) {
-  while (!lock_ && !comm_.isAborted_) lock_.try_lock_for(std::chrono::milliseconds(1));
+  while (!lock_ && !comm_.isAborted_) (void)lock_.try_lock_for(std::chrono::milliseconds(1));
   if (comm_.isAborted_ || (comm_.isRevoked_ && !evenIfRevoked)) throw Stopped{};
 }
 

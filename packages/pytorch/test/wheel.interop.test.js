@@ -24,6 +24,14 @@ test("it is for any Python on glibc 2.28, and its library needs and shows little
   expect(symbols).toMatch(/^(\w+ T rankwise_\w+\n)+$/);
 });
 
+test("its description has no relative link, which would lead nowhere", async () => {
+  const program =
+    "import importlib.metadata as m; print(m.metadata('rankwise-torch')['description'])";
+  const { stdout } = await run([installed.python, "-c", program]);
+  expect(stdout).toContain("# rankwise-torch");
+  expect(stdout).not.toMatch(/\]\((?!\w+:)/);
+});
+
 test.each(["0", "1"])("it needs no import, with PyTorch's autoload at %s", async (autoload) => {
   const env = { TORCH_DEVICE_BACKEND_AUTOLOAD: autoload };
   const { status, stdout, stderr } = await run([installed.python, "-c", INIT], env);

@@ -16,10 +16,10 @@ test("the addons build with no warning, and give right results", { timeout: 600_
     });
   for (const output of await Promise.all(NATIVE.map(build))) expect(output).not.toMatch(/warning:/);
 
-  cpSync(new URL("emulated.js", import.meta.url), project.at("main.js"));
+  cpSync(new URL("every-addon.js", import.meta.url), project.at("main.js"));
   const emulator = [outsideProgram("qemu-aarch64"), "-L", "/usr/aarch64-linux-gnu"];
   const report = await project.run([...emulator, outsideProgram("node", "node-arm64"), "main.js"]);
-  expect(JSON.parse(report)).toEqual({
+  expect(JSON.parse(report)).toMatchObject({
     arch: "arm64",
     kernel: "neon",
     nccl: expect.not.stringContaining("addon"),

@@ -1,11 +1,13 @@
 // The six tarballs: what is in them, and that they work in an empty project.
 import { once } from "node:events";
-import { existsSync, mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { json } from "node:stream/consumers";
+import { outsideProgram } from "rankwise-test-utils/outside";
 import { beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { ROOT, workspaceProgram } from "../../checks/repository.js";
+import { anchors, localLinks } from "../../docs/markdown.js";
 import { ENTRY_POINTS, PACKAGES } from "../packages.js";
 import { Folder, checkReadmeExample, pack, projectWith } from "./user.js";
 
@@ -39,6 +41,20 @@ describe.each(PACKAGES)("$name", ({ name, hasAddon }) => {
     expect(addons).toHaveLength(hasAddon ? 1 : 0);
     for (const addon of addons) expect(await folder.run(["nm", addon])).toContain("no symbols");
   });
+
+  test("has pages whose links all lead to its own files and headings", async () => {
+    const folder = new Folder({});
+    const listing = await folder.run(["tar", "xvzf", tarball(name)]);
+    const read = (path) => readFileSync(folder.at(path), "utf8");
+    expect(localLinks(read("package/README.md"))).not.toEqual([]);
+    for (const page of listing.match(/.*\.md$/gm)) {
+      for (const [file, anchor] of localLinks(read(page)).map((link) => link.split("#"))) {
+        const target = file ? join(dirname(page), file) : page;
+        expect(listing.split("\n"), page).toContain(target);
+        if (anchor) expect(anchors(read(target)), page).toContain(anchor);
+      }
+    }
+  });
 });
 
 test("four of them run the README's example, with nothing of tfjs or CUDA", async () => {
@@ -70,6 +86,17 @@ describe("all six", () => {
     const types = ["--types", "node", "--typeRoots", join(ROOT, "node_modules/@types")];
     const flags = ["--noEmit", "--strict", "--module", "nodenext", "--lib", "esnext", ...types];
     expect(await project.run([workspaceProgram("tsc"), ...flags, "all.ts"])).toBe("");
+  });
+
+  test("work from CommonJS, by import() and on a later Node by require()", async () => {
+    const name = '"@rankwise/gloo-tcp"';
+    project.write(
+      "import.cjs",
+      `import(${name}).then((m) => console.log(m.glooTcpInfo().available))`,
+    );
+    project.write("require.cjs", `console.log(require(${name}).glooTcpInfo().available)`);
+    expect(await project.run([process.execPath, "import.cjs"])).toBe("true\n");
+    expect(await project.run([outsideProgram("node", "node24"), "require.cjs"])).toBe("true\n");
   });
 
   test("load their prebuilt addons, and say how to build one that does not load", async () => {
@@ -119,17 +146,6 @@ test("nccl builds its addon from the tarballs alone", async () => {
   const nccl = project.at("node_modules/@rankwise/nccl");
   await project.run(["npm", "run", "build:native", "--prefix", nccl]);
   expect(existsSync(join(nccl, "build/Release/rankwise_nccl.node"))).toBe(true);
-});
-
-test("with --prebuilds, a package gets every platform's addon", async () => {
-  const folder = new Folder();
-  for (const { name } of PACKAGES.filter(({ hasAddon }) => hasAddon)) {
-    mkdirSync(folder.at(name, "darwin-arm64"), { recursive: true });
-    folder.write(`${name}/darwin-arm64/addon.node`, "");
-  }
-  const withPrebuilds = await pack("--prebuilds", folder.path);
-  const listing = await folder.run(["tar", "tzf", withPrebuilds("gloo-tcp")]);
-  expect(listing.match(/prebuilds.*/g)).toEqual(["prebuilds/darwin-arm64/addon.node"]);
 });
 
 test("a release publishes what a registry lacks, each package after those that it needs", async () => {

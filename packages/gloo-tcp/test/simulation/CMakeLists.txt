@@ -23,6 +23,7 @@ include_directories(${CMAKE_BINARY_DIR}/tuned ${native} ${native}/include)
 file(GLOB_RECURSE engine_sources CONFIGURE_DEPENDS ${native}/*.cc)
 list(FILTER engine_sources EXCLUDE REGEX "/native/(node/[^/]+|system/(scheduler|socket|warnings)\\.cc)$")
 add_library(engine OBJECT ${engine_sources})
+link_libraries(${CMAKE_DL_LIBS})
 # The file that a bug is planted in gets an object of its own, which the mutant's stands in for.
 set_source_files_properties(${MUTATED} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 add_library(system OBJECT scheduler.cc simulated_network.cc simulator.cc socket.cc warnings.cc)
