@@ -1,10 +1,13 @@
 // Compiles the tests' native code, and keeps the result until its sources change.
-import { execFile } from "node:child_process";
+import { execFile, spawn } from "node:child_process";
 import { createHash } from "node:crypto";
+import { once } from "node:events";
 import {
+  closeSync,
   existsSync,
   mkdirSync,
   mkdtempSync,
+  openSync,
   readFileSync,
   readdirSync,
   renameSync,
@@ -43,6 +46,16 @@ export const compileLibrary = (source, folder, name, ...more) =>
 export const filesIn = (folder) => readdirSync(folder).map((name) => join(folder, name));
 
 /**
+ * Gives a descriptor, which holds the lock until it is closed or this process ends.
+ * @type {(path: string) => Promise<number>}
+ */
+async function acquireLock(path) {
+  const descriptor = openSync(path, "w");
+  await once(spawn("flock", ["0"], { stdio: [descriptor, "ignore", "inherit"] }), "exit");
+  return descriptor;
+}
+
+/**
  * The folder that `build` has filled, now or for the same `sources` before.
  * @param {string} name
  * @param {string[]} sources
@@ -55,14 +68,16 @@ export async function cachedBuild(name, sources, build) {
   const folder = join(CACHE, `${name}-${hash.digest("hex").slice(0, 16)}`);
   if (existsSync(folder)) return folder;
   mkdirSync(CACHE, { recursive: true });
+  const lock = await acquireLock(`${folder}.lock`);
   const draft = mkdtempSync(join(CACHE, "draft-"));
   try {
-    await build(draft);
-    renameSync(draft, folder);
-  } catch (error) {
-    // Another test file may have got there first.
-    if (!existsSync(folder)) throw error;
+    // Another test file may have held the lock first.
+    if (!existsSync(folder)) {
+      await build(draft);
+      renameSync(draft, folder);
+    }
   } finally {
+    closeSync(lock);
     rmSync(draft, { recursive: true, force: true });
   }
   return folder;
