@@ -13,7 +13,8 @@ async function contentsOf(folder) {
   return { tensors, state };
 }
 
-export async function checkCnn(backend, env) {
+/** It trains for two epochs on 2 ranks, and the rest on `lastSize`. */
+export async function checkCnn(backend, lastSize, env) {
   const root = await mkdtemp(join(tmpdir(), "digits-"));
   onTestFinished(() => rm(root, { recursive: true }));
   const [unbroken, killed] = [join(root, "unbroken"), join(root, "killed")];
@@ -29,12 +30,7 @@ export async function checkCnn(backend, env) {
   expect((await train(2, "crash-once.ts", killed, "--epochs", "2")).epochs).toEqual([1, 2, 2]);
   expect(await contentsOf(killed)).toEqual(await contentsOf(unbroken));
 
-  for (const [ranks, folder] of [
-    [2, unbroken],
-    [3, killed],
-  ]) {
-    const { epochs, accuracy } = await train(ranks, "../main.ts", folder);
-    expect(epochs).toEqual([3, 4, 5]);
-    expect(accuracy).toBeGreaterThanOrEqual(97);
-  }
+  const { epochs, accuracy } = await train(lastSize, "../main.ts", killed);
+  expect(epochs).toEqual([3, 4, 5]);
+  expect(accuracy).toBeGreaterThanOrEqual(97);
 }

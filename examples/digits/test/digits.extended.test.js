@@ -3,7 +3,7 @@ import { test } from "vitest";
 import { checkCnn } from "./cnn.js";
 
 test(
-  "on wasm the CNN survives a kill bit for bit, and reaches 97% on 2 ranks and on 3",
-  () => checkCnn("wasm"),
+  "on wasm the CNN survives a kill bit for bit, and reaches 97% on 2 ranks",
+  () => checkCnn("wasm", 2),
   400_000,
 );

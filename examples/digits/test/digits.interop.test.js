@@ -4,7 +4,7 @@ import { tfjsNodeEnv } from "rankwise-test-utils/tfjs-node";
 import { checkCnn } from "./cnn.js";
 
 test(
-  "on tfjs-node the CNN survives a kill bit for bit, and reaches 97% on 2 ranks and on 3",
-  () => checkCnn("node", tfjsNodeEnv()),
+  "on tfjs-node the CNN survives a kill bit for bit, and reaches 97% on 3 ranks",
+  () => checkCnn("node", 3, tfjsNodeEnv()),
   400_000,
 );

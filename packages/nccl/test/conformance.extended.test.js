@@ -1,5 +1,5 @@
 // The conformance suite on the doubles. tools/gpu's test runs all of it with one rank and with two,
-// and the Sync failure cases with nccl() alone.
+// the Sync cases on 4 ranks with checkCalls off, and the Sync failure cases with nccl() alone.
 import { CONFORMANCE_CASES, FAILURE_CASES, runFailureConformance } from "@rankwise/core/testing";
 import { doublesEnv } from "rankwise-test-utils/nccl-doubles";
 import { expect, test } from "vitest";
@@ -10,7 +10,7 @@ const ASYNC_CASES = CONFORMANCE_CASES.filter(isAsync);
 
 test.each([
   ["the async cases on 3 ranks, beside gloo-tcp", 3, { names: ASYNC_CASES, withGloo: true }],
-  ["all cases on 4 ranks, with checkCalls off", 4, { names: CONFORMANCE_CASES, checkCalls: false }],
+  ["the async cases on 4 ranks, with checkCalls off", 4, { names: ASYNC_CASES, checkCalls: false }],
 ])("%s", { timeout: 300_000 }, async (_, size, args) => {
   const results = await run("conformance", { size, args, timeoutMs: 280_000 });
   expect(results).toEqual(Array(size).fill({ cases: args.names.length, faults: [] }));

@@ -11,15 +11,20 @@ function run(name, { hosts, size = hosts.length, transports = ["shm", "tcp"] }, 
   return runRanks(module, { name, size, env, args: { transports, ...args } });
 }
 
-export async function checkConformance(world) {
-  const results = await run("conformance", world);
+/** Cases come in pairs, async then Sync. These are one of each pair, of either kind in turn. */
+export const ONE_OF_EACH_PAIR = CONFORMANCE_CASES.filter(
+  (_, index) => index % 2 === (index >> 1) % 2,
+);
+
+export async function checkConformance(world, names = CONFORMANCE_CASES) {
+  const results = await run("conformance", world, { names });
   for (const byTransport of results) {
     if (world.size > 1 && !world.transports) {
       expect(byTransport.shm.transport).toMatch(/shared memory/i);
       expect(byTransport.tcp.transport).toMatch(/^tcp$/i);
     }
     for (const result of Object.values(byTransport)) {
-      expect(result).toMatchObject({ cases: CONFORMANCE_CASES.length, failed: [] });
+      expect(result).toMatchObject({ cases: names.length, failed: [] });
     }
   }
 }

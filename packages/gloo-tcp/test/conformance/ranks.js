@@ -31,9 +31,9 @@ export function countFromNow(group) {
   };
 }
 
-export const conformance = ({ args: { transports } }) =>
+export const conformance = ({ args: { transports, names } }) =>
   onEachTransport(async (world) => {
-    const results = await runConformance(world);
+    const results = await runConformance(world, { only: (name) => names?.includes(name) ?? true });
     return {
       transport: world.details["gloo-tcp"].transport,
       cases: results.length,
