@@ -2,6 +2,7 @@
 import { existsSync, readFileSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { chargeWaits } from "../dist/trace/charges.js";
 import { readJobs } from "../dist/trace/parts.js";
 import { summarize } from "../dist/trace/summary.js";
 import { BIN, Program, fixture, runCommand, tempDir } from "./harness.js";
@@ -152,6 +153,12 @@ test.each([
   );
   const rows = summarize(readJobs(paths)).join("\n").matchAll(/^rank (\d) +([\d.]+)/gm);
   expect(Object.fromEntries(Array.from(rows, ([, rank, ms]) => [rank, +ms]))).toEqual(expected);
+});
+
+test("a hang is followed through a chain of 10,000 ranks", () => {
+  const wait = { start: 0, end: 1, isAnswered: false };
+  const waits = Array.from({ length: 10_000 }, (_, rank) => ({ ...wait, rank, peers: [rank + 1] }));
+  expect(chargeWaits(waits)).toEqual(waits.map(() => ({ rank: 10_000, ms: 1 })));
 });
 
 test("names a rank that never came, and ignores a line that its death cut short", async () => {

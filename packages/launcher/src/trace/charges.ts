@@ -39,52 +39,64 @@ function overlapping(waits: readonly Wait[], { start, end }: Wait): Wait[] {
   return waits.slice(first, limit);
 }
 
+/** Splits `wait` between `peer` and those who caused that peer's own waits meanwhile. */
+function split(wait: Wait, peer: number, peersSpans: readonly Span[]): Span[] {
+  const spans: Span[] = [];
+  let reached = wait.start;
+  const chargeUpTo = (time: number, rank: number) => {
+    const end = Math.min(time, wait.end);
+    if (end <= reached) return;
+    spans.push({ rank, start: reached, end });
+    reached = end;
+  };
+  for (const { rank, start, end } of peersSpans) {
+    if (rank === wait.rank) continue;
+    chargeUpTo(start, peer);
+    chargeUpTo(end, rank);
+  }
+  chargeUpTo(wait.end, peer);
+  return spans;
+}
+
 /** One charge for each wait and each rank that caused a part of it. */
 export function chargeWaits(allWaits: readonly Wait[]): Charge[] {
   const waits = withoutOverlaps(allWaits);
   const byRank = groupBy(waits, ({ rank }) => rank);
-  const known = new Map<Wait, Span[]>();
+  // A wait that outlasted the peer's answer did not hold that answer up.
+  const causesOf = (wait: Wait, peer: number): Wait[] =>
+    overlapping(byRank.get(peer) ?? [], wait).filter(
+      ({ end }) => end <= wait.end || !wait.isAnswered,
+    );
 
-  function spansOf(wait: Wait): Span[] {
-    if (!known.has(wait)) {
+  // Depth first, with no recursion, since a chain may be as long as the job has ranks.
+  const spans = new Map<Wait, Span[]>();
+  const stack = waits.toReversed().map((wait) => ({ wait, isReady: false }));
+  while (stack.length > 0) {
+    const { wait, isReady } = stack.pop()!;
+    if (isReady) {
+      const through = (peer: number) =>
+        split(
+          wait,
+          peer,
+          causesOf(wait, peer).flatMap((cause) => spans.get(cause)!),
+        );
+      spans.set(wait, wait.peers.flatMap(through));
+    } else if (!spans.has(wait)) {
       // In a deadlock the chain comes back to this wait, and ends here.
-      known.set(wait, []);
-      known.set(
-        wait,
-        wait.peers.flatMap((peer) => spansThrough(peer, wait)),
-      );
+      spans.set(wait, []);
+      stack.push({ wait, isReady: true });
+      for (const cause of wait.peers.flatMap((peer) => causesOf(wait, peer))) {
+        stack.push({ wait: cause, isReady: false });
+      }
     }
-    return known.get(wait)!;
   }
 
-  function spansThrough(peer: number, wait: Wait): Span[] {
-    const causes = overlapping(byRank.get(peer) ?? [], wait)
-      // A wait that outlasted the peer's answer did not hold that answer up.
-      .filter(({ end }) => end <= wait.end || !wait.isAnswered)
-      .flatMap(spansOf)
-      .filter(({ rank }) => rank !== wait.rank);
-    const spans: Span[] = [];
-    let reached = wait.start;
-    const chargeUpTo = (time: number, rank: number) => {
-      const end = Math.min(time, wait.end);
-      if (end <= reached) return;
-      spans.push({ rank, start: reached, end });
-      reached = end;
-    };
-    for (const { rank, start, end } of causes) {
-      chargeUpTo(start, peer);
-      chargeUpTo(end, rank);
-    }
-    chargeUpTo(wait.end, peer);
-    return spans;
-  }
-
-  return waits.flatMap((wait) =>
+  return [...spans.values()].flatMap((parts) =>
     Array.from(
-      groupBy(spansOf(wait), ({ rank }) => rank),
-      ([rank, spans]) => ({
+      groupBy(parts, ({ rank }) => rank),
+      ([rank, own]) => ({
         rank,
-        ms: spans.reduce((ms, { start, end }) => ms + (end - start), 0),
+        ms: own.reduce((ms, { start, end }) => ms + (end - start), 0),
       }),
     ),
   );
