@@ -31,15 +31,19 @@ export class GlooCommunicator implements Communicator, ControlPlane {
   }
 
   get details(): Record<string, string> {
-    const { sharedMemoryPeers, tcpPeers, ...counts } = this.#isOpen
+    const { sharedMemoryPeers, tcpPeers, ucxPeers, ...counts } = this.#isOpen
       ? this.#engine.native.statistics(this.#group.id)
-      : { sharedMemoryPeers: 0, tcpPeers: 0, messagesSent: 0 };
-    const used = [sharedMemoryPeers > 0 && "shared memory", tcpPeers > 0 && "TCP"];
+      : { sharedMemoryPeers: 0, tcpPeers: 0, ucxPeers: 0, messagesSent: 0 };
+    const used = [
+      sharedMemoryPeers > 0 && "shared memory",
+      tcpPeers > 0 && "TCP",
+      ucxPeers > 0 && "UCX",
+    ];
     return {
       transport: used.filter(Boolean).join(" and ") || "none",
       kernel: addon().describeHost().kernel,
       coresOnHost: String(this.#engine.coresOnHost),
-      peers: String(sharedMemoryPeers + tcpPeers),
+      peers: String(sharedMemoryPeers + tcpPeers + ucxPeers),
       ...Object.fromEntries(Object.entries(counts).map(([name, count]) => [name, String(count)])),
     };
   }

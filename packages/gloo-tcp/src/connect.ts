@@ -1,13 +1,14 @@
 // Starts an engine: the ranks publish where they listen, then connect to their neighbours.
 import { createHmac } from "node:crypto";
 import { DistError } from "@rankwise/core";
+import { addressOfInterface } from "@rankwise/core/backend";
 import type { Communicator, ConnectContext } from "@rankwise/core/backend";
 import { GlooCommunicator } from "./communicator.js";
 import { Engine } from "./engine.js";
-import { addressOfInterface, hostId, sharedMemoryFolder } from "./host.js";
+import { hostId, sharedMemoryFolder } from "./host.js";
 import { addon } from "./native.js";
 import type { NativeConfig, NativePeer, NativeEngine } from "./native.js";
-import type { Settings } from "./options.js";
+import type { Settings, Transport } from "./options.js";
 import { shutDown } from "./process-hooks.js";
 
 interface PeerAddress {
@@ -16,6 +17,7 @@ interface PeerAddress {
   readonly port: number;
   readonly hostId: string;
   readonly sharedMemory: boolean;
+  readonly transport: Transport;
   /** A bit for each core that the rank may run on, in hexadecimal. */
   readonly cores: string;
   readonly heartbeatTimeoutMs: number;
@@ -36,17 +38,44 @@ function acquire<T>({ rank }: ConnectContext, step: () => T): T {
   }
 }
 
-function checkVersions(peers: readonly PeerAddress[], { members }: ConnectContext): void {
-  const other = peers.findIndex(({ wireVersion }) => wireVersion !== peers[0]!.wireVersion);
-  if (other < 0) return;
-  const speaks = (rank: number): string =>
-    `rank ${rank} (host ${members[rank]!.host}) speaks version ${peers[rank]!.wireVersion}`;
-  throw new DistError(
-    "ERR_DIST_RENDEZVOUS",
-    `the ranks differ in gloo-tcp's wire protocol: ${speaks(0)}, and ${speaks(other)}. ` +
-      "Install the same version of @rankwise/gloo-tcp everywhere",
-    { ranks: [0, other] },
-  );
+/** Before the cards are exchanged, so that the others are still listening for a failure. */
+function requireUcx({ rank, members }: ConnectContext): void {
+  try {
+    addon().describeUcx();
+  } catch (cause) {
+    const message = `UCX was asked for, but rank ${rank} (host ${members[rank]!.host}) cannot use it: ${(cause as Error).message}`;
+    throw new DistError("ERR_DIST_BACKEND", message, { ranks: [rank], cause });
+  }
+}
+
+/** The fields in which all cards must agree. */
+const COMMON_FIELDS = [
+  {
+    field: "wireVersion",
+    subject: "wire protocol",
+    verb: "speaks version",
+    advice: "Install the same version of @rankwise/gloo-tcp everywhere",
+  },
+  {
+    field: "transport",
+    subject: "transport",
+    verb: "uses",
+    advice: "Give every rank the same transport option or RANKWISE_TRANSPORT",
+  },
+] as const;
+
+function checkAgreement(peers: readonly PeerAddress[], { members }: ConnectContext): void {
+  for (const { field, subject, verb, advice } of COMMON_FIELDS) {
+    const other = peers.findIndex((peer) => peer[field] !== peers[0]![field]);
+    if (other < 0) continue;
+    const says = (rank: number): string =>
+      `rank ${rank} (host ${members[rank]!.host}) ${verb} ${peers[rank]![field]}`;
+    throw new DistError(
+      "ERR_DIST_RENDEZVOUS",
+      `the ranks differ in gloo-tcp's ${subject}: ${says(0)}, and ${says(other)}. ${advice}`,
+      { ranks: [0, other] },
+    );
+  }
 }
 
 function toNativePeers(peers: readonly PeerAddress[], { members }: ConnectContext): NativePeer[] {
@@ -73,27 +102,33 @@ async function configure(
   const probes = settings.sharedMemory && context.size > 1;
   const host = addon().describeHost(probes ? sharedMemoryFolder() : undefined);
   const problem = probes ? host.sharedMemoryError : undefined;
+  const ucx = settings.transport === "ucx";
+  if (ucx) requireUcx(context);
   const own: PeerAddress = {
     wireVersion: host.wireVersion,
     address,
     port: native.port,
     hostId: hostId(),
     sharedMemory: settings.sharedMemory && !problem,
+    transport: settings.transport,
     cores: host.cores,
     heartbeatTimeoutMs: settings.heartbeatTimeoutMs,
   };
   const peers = (await context.exchange("cards", JSON.stringify(own))).map(
     (peer) => JSON.parse(peer) as PeerAddress,
   );
-  checkVersions(peers, context);
+  checkAgreement(peers, context);
   const neighbours = peers.filter((peer) => peer.hostId === own.hostId);
   if (problem && neighbours.length > 1) {
-    console.error(`rankwise: rank ${rank} uses TCP instead of shared memory: ${problem}`);
+    console.error(
+      `rankwise: rank ${rank} uses ${settings.transport.toUpperCase()} instead of shared memory: ${problem}`,
+    );
   }
   return {
     rank,
     peers: toNativePeers(peers, context),
     key: createHmac("sha256", context.secret).update("gloo-tcp").digest(),
+    ucx,
     sharedMemoryFolder: sharedMemoryFolder(),
     coresOnHost: coresBetween(neighbours),
     // A rank beats at a fraction of its timeout, so a shorter one elsewhere would take it for dead.

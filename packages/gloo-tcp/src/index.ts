@@ -1,4 +1,4 @@
-// `@rankwise/gloo-tcp`: the CPU backend, over TCP between hosts and shared memory inside one.
+// `@rankwise/gloo-tcp`: the CPU backend, over TCP or UCX between hosts and shared memory inside one.
 import type { Backend } from "@rankwise/core";
 import { connect } from "./connect.js";
 import { DTYPES, METHODS, OPS } from "./ops.generated.js";
@@ -9,7 +9,7 @@ export { glooTcpInfo } from "./info.js";
 export type { GlooTcpInfo } from "./info.js";
 export type { GlooTcpOptions } from "./options.js";
 
-/** The CPU backend: shared memory within a host, and TCP between hosts. */
+/** The CPU backend: shared memory within a host, and TCP or UCX between hosts. */
 export function glooTcp(options: GlooTcpOptions = {}): Backend {
   const settings = settingsFrom(options);
   return {

@@ -13,9 +13,22 @@ export interface GlooTcpInfo {
   sharedMemory: { available: boolean; reason?: string };
   /** Whether the system lets a process read another's memory, which saves a copy of large messages. */
   singleCopy: boolean;
+  /** The cores' worth of time that cgroups allow this process, if they limit it. */
+  cpuQuota?: number;
+  /** Whether `transport: "ucx"` would work, and on which devices, such as `"rc_verbs/mlx5_0:1"`. */
+  ucx: { available: boolean; reason?: string; version?: string; devices: string[] };
 }
 
-/** Never throws. */
+function ucxInfo(): GlooTcpInfo["ucx"] {
+  try {
+    const { version, devices } = addon().describeUcx();
+    return { available: true, version, devices: devices.split(",") };
+  } catch (error) {
+    return { available: false, reason: (error as Error).message, devices: [] };
+  }
+}
+
+/** Never throws. It loads UCX, if that is installed. */
 export function glooTcpInfo(): GlooTcpInfo {
   try {
     const host = addon().describeHost(sharedMemoryFolder());
@@ -26,6 +39,8 @@ export function glooTcpInfo(): GlooTcpInfo {
       cpuFeatures: host.kernels.split(","),
       sharedMemory: reason ? { available: false, reason } : { available: true },
       singleCopy: host.singleCopy,
+      ...(Number.isFinite(host.cpuQuota) && { cpuQuota: host.cpuQuota }),
+      ucx: ucxInfo(),
     };
   } catch (error) {
     const reason = (error as Error).message;
@@ -36,6 +51,7 @@ export function glooTcpInfo(): GlooTcpInfo {
       cpuFeatures: [],
       sharedMemory: { available: false },
       singleCopy: false,
+      ucx: { available: false, reason, devices: [] },
     };
   }
 }

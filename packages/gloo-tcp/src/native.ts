@@ -51,6 +51,7 @@ export interface NativeConfig {
   /** How many the ranks of this host may run on, between them. */
   readonly coresOnHost: number;
   readonly heartbeatTimeoutMs: number;
+  readonly ucx: boolean;
 }
 
 /** Returned instead of a ticket by a call that has ended and left something in `lastOutcome()`. */
@@ -85,7 +86,7 @@ export interface NativeEngine {
   sendRecovery(group: bigint, worldRank: number, bytes: Uint8Array): void;
   statistics(
     group: bigint,
-  ): Record<string, number> & { sharedMemoryPeers: number; tcpPeers: number };
+  ): Record<string, number> & { sharedMemoryPeers: number; tcpPeers: number; ucxPeers: number };
   keepAlive(keep: boolean): void;
   announceExit(): void;
   stop(): void;
@@ -99,10 +100,13 @@ export interface Host {
   readonly cores: string;
   readonly sharedMemoryError?: string;
   readonly singleCopy: boolean;
+  readonly cpuQuota: number;
 }
 
 interface Addon {
   describeHost(sharedMemoryFolder?: string): Host;
+  /** Throws why UCX cannot be used. */
+  describeUcx(): { readonly version: string; readonly devices: string };
   listen(address: string): NativeEngine;
   countSignal(signal: number): void;
   signalCount(signal: number): number;

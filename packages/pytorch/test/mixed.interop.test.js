@@ -3,6 +3,7 @@ import { folderWith } from "rankwise-test-utils/folder";
 import { createNetwork } from "rankwise-test-utils/netns";
 import { outsideProgram } from "rankwise-test-utils/outside";
 import { freePort } from "rankwise-test-utils/ports";
+import { ucxEnvironment } from "rankwise-test-utils/ucx";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { LAUNCHER, PROGRAMS, run, runRanks } from "./job.js";
 
@@ -50,6 +51,12 @@ describe("every call gives the right result", () => {
   test.each(["pnp", "npn"])("%s, on two hosts, with a token", async (languages) => {
     const env = { RANKWISE_TOKEN: "é secret", RANKWISE_STORE_AUTH: "0" };
     expectResults(await runRanks(languages, "calls", { hosts: await hostsOf([0, 1, 1]), env }));
+  });
+
+  test("over UCX", async () => {
+    const env = { ...ucxEnvironment(), RANKWISE_TRANSPORT: "ucx" };
+    const hosts = await hostsOf([0, 1, 2]);
+    expectResults(await runRanks("npn", "calls", { hosts, env }));
   });
 
   test("through a file", async () => {
@@ -112,6 +119,17 @@ test("objects are refused across languages, and both sides are told why", async 
   const refusal = { code: "ERR_DIST_UNSUPPORTED", message };
   expect(node).toMatchObject({ ...refusal, direct: [refusal, refusal] });
   expect(python).toMatchObject({ code: "ERR_DIST_MISMATCH", message });
+});
+
+test("a Node rank hears why a PyTorch rank cannot use UCX", async () => {
+  const place = { MASTER_ADDR: "127.0.0.1", MASTER_PORT: `${await freePort()}`, WORLD_SIZE: "2" };
+  const env = { ...place, ...ucxEnvironment(), RANKWISE_TRANSPORT: "ucx" };
+  const processes = await Promise.all([
+    run([...PROGRAMS.n, "calls"], { ...env, RANK: "0" }),
+    run([...PROGRAMS.p, "calls"], { ...env, RANK: "1", RANKWISE_UCX_LIBRARY: "/no/libucp.so" }),
+  ]);
+  for (const { stderr } of processes)
+    expect(stderr).toMatch(/rank 1 .* cannot use it: \/no\/libucp.so/);
 });
 
 test.each(["pn", "np"])("%s: ranks of different wire versions say so", async (languages) => {

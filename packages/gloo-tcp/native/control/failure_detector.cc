@@ -69,7 +69,7 @@ void FailureDetector::send_heartbeats(const std::vector<uint32_t>& counts) {
   for (const Peer* peer : network_.peers()) {
     if (peer->rank == config_.rank || (peer->is_suspect && !liveness_.has_departed(config_.rank)))
       continue;
-    const uint64_t written = peer->tcp ? peer->tcp->position().written : 0;
+    const uint64_t written = peer->position().written;
     network_.tell(peer->rank, notices::encode(notices::Heartbeat{counts, written}));
   }
 }
@@ -149,7 +149,7 @@ void FailureDetector::watch_control(Peer& peer, Time now) {
 void FailureDetector::watch_data(Peer& peer, Time now) {
   if (peer.link.malformed()) return on_garbage(peer.rank);
   Watch& watch = watch_of(peer.rank, now);
-  const uint64_t read = peer.tcp ? peer.tcp->position().read : 0;
+  const uint64_t read = peer.position().read;
   const bool has_path = peer.has_data_path();
   const bool is_stuck = std::exchange(watch.data_read, read) == read && read < watch.data_written;
   // An outage only pauses both counts, or one that keeps recurring would hide the fault for good.
@@ -158,8 +158,9 @@ void FailureDetector::watch_data(Peer& peer, Time now) {
   watch.without_path = has_path ? Duration{} : watch.without_path + elapsed;
   watch.stuck = has_path && is_stuck ? watch.stuck + elapsed : Duration{};
   // The sender may only be backing off. Its kernel is taken to be as old as this one.
-  if (peer.tcp && watch.stuck >= (peer.tcp->limits_back_off() ? timeout_ : 2 * timeout_))
-    peer.tcp->mark_stalled();
+  if (peer.connection &&
+      watch.stuck >= (peer.connection->limits_back_off() ? timeout_ : 2 * timeout_))
+    peer.connection->mark_stalled();
   if (watch.without_path < timeout_) return;
   on(notices::LinkCut{
       link_failure(peer.rank, "has had no connection for data for " + describe(timeout_))});

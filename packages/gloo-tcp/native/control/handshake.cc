@@ -3,6 +3,8 @@
 #include <sys/random.h>
 
 #include "control/siphash.h"
+#include "engine/tuning.h"
+#include "system/bytes.h"
 
 namespace rankwise {
 
@@ -30,7 +32,7 @@ Handshake::~Handshake() {
 Handshake::State Handshake::advance() {
   switch (step_) {
     case Step::kConnecting:
-      return say(bytes_of(hello_), Step::kChallenge);
+      return say(Step::kChallenge, bytes_of(hello_));
     case Step::kHello:
       if (heard(writable_bytes_of(hello_))) return on_hello();
       // Refuse another protocol at its first wrong byte, without waiting for a whole Hello.
@@ -42,10 +44,12 @@ Handshake::State Handshake::advance() {
       return challenge_.proof == proof_by(hello_.to) ? State::kNeedsRequest : State::kFailed;
     case Step::kResponse:
       if (!heard(writable_bytes_of(response_))) break;
-      return response_.proof == proof_by(hello_.from) ? State::kNeedsReply : State::kFailed;
+      if (response_.proof != proof_by(hello_.from)) return State::kFailed;
+      return hear_address(sizeof response_, request().address_bytes, State::kNeedsReply);
     case Step::kReply:
       if (!heard(writable_bytes_of(reply_))) break;
-      return fits_request(reply_.answer) ? State::kDone : State::kFailed;
+      if (!fits_request(reply_.answer)) return State::kFailed;
+      return hear_address(sizeof reply_, reply_.address_bytes, State::kDone);
   }
   return socket.drained() ? State::kFailed : State::kPending;
 }
@@ -58,15 +62,20 @@ Handshake::State Handshake::on_hello() {
   }
   challenge_.nonce = fresh_nonce();
   challenge_.proof = proof_by(hello_.to);
-  return say(bytes_of(challenge_), Step::kResponse);
+  return say(Step::kResponse, bytes_of(challenge_));
 }
 
-bool Handshake::send(const Request& request) {
+bool Handshake::send(Request request, ConstBytes address) {
+  request.address_bytes = address.size();
   response_ = {proof_by(hello_.from), request};
-  return say(bytes_of(response_), Step::kReply) != State::kFailed;
+  return say(Step::kReply, bytes_of(response_), address) != State::kFailed;
 }
 
-bool Handshake::send(const Reply& reply) { return say(bytes_of(reply), step_) != State::kFailed; }
+bool Handshake::send(Reply reply, ConstBytes address) {
+  reply.address_bytes = address.size();
+  reply_ = reply;
+  return say(step_, bytes_of(reply_), address) != State::kFailed;
+}
 
 bool Handshake::fits_request(Answer answer) const {
   if (answer == Answer::kSharedMemory) return request().file.path[0];
@@ -75,16 +84,26 @@ bool Handshake::fits_request(Answer answer) const {
 }
 
 // A fresh socket always has room for these few bytes.
-Handshake::State Handshake::say(ConstBytes message, Step next) {
+Handshake::State Handshake::say(Step next, ConstBytes message, ConstBytes address) {
   step_ = next;
-  return socket.write(message) == message.size() ? State::kPending : State::kFailed;
+  heard_ = 0;
+  const bool is_whole = socket.write(message, address) == message.size() + address.size();
+  return is_whole ? State::kPending : State::kFailed;
 }
 
-bool Handshake::heard(Bytes message) {
-  heard_ += socket.read(message.subspan(heard_));
-  if (heard_ < message.size()) return false;
-  heard_ = 0;
-  return true;
+/// Reads the part of this step's message that starts at `offset`, and says whether it is all in.
+bool Handshake::heard(Bytes part, size_t offset) {
+  const size_t end = offset + part.size();
+  if (heard_ < end) heard_ += socket.read(part.subspan(heard_ - offset));
+  return heard_ >= end;
+}
+
+Handshake::State Handshake::hear_address(size_t offset, size_t size, State next) {
+  const bool is_due = purpose() == Purpose::kData && config_.uses_ucx_with(peer());
+  if ((size > 0) != is_due || size > tuning::kMaxUcxAddressBytes) return State::kFailed;
+  peer_address_.resize(size);
+  if (heard(peer_address_, offset)) return next;
+  return socket.drained() ? State::kFailed : State::kPending;
 }
 
 uint64_t Handshake::proof_by(uint32_t rank) const {

@@ -4,12 +4,14 @@
 //                                           <-  Challenge (nonce, proof)    acceptor
 //             Response (proof, request)     ->
 //                                           <-  Reply
+//
+// Where UCX is to carry the data, the last two are each followed by their sender's UCX address.
 #pragma once
 
 #include "engine/config.h"
 #include "system/clock.h"
 #include "system/platform.h"
-#include "transport/tcp_transport.h"
+#include "transport/network_transport.h"
 
 namespace rankwise {
 
@@ -23,6 +25,7 @@ class Handshake {
     platform::SharedFileName file{};  ///< Shared memory, if its path is not empty.
     StreamPosition position{};
     uint64_t is_broken = false;  ///< The dialer's data connection, or else it has none.
+    uint64_t address_bytes = 0;
   };
   enum class Answer : uint64_t {
     kAccepted,      ///< The stream goes on over this connection, where it was.
@@ -33,6 +36,7 @@ class Handshake {
   struct Reply {
     Answer answer = Answer::kAccepted;
     uint64_t position = 0;  ///< Of both ends of a restarted stream.
+    uint64_t address_bytes = 0;
   };
 
   Handshake(const Config& config, int peer, Purpose purpose, Time now);
@@ -42,8 +46,8 @@ class Handshake {
   /// To be called when the socket is ready.
   State advance();
   /// These answer `kNeedsRequest` and `kNeedsReply`, and say whether that could be sent.
-  bool send(const Request& request);
-  bool send(const Reply& reply);
+  bool send(Request request, ConstBytes address = {});
+  bool send(Reply reply, ConstBytes address = {});
 
   bool connecting() const { return step_ == Step::kConnecting; }
   /// The dialer has sent its request, on which the acceptor may have acted.
@@ -52,6 +56,9 @@ class Handshake {
   Purpose purpose() const { return hello_.purpose; }
   const Request& request() const { return response_.request; }
   const Reply& reply() const { return reply_; }
+  ConstBytes peer_address() const { return peer_address_; }
+  /// A number that is new, and that only the two ends know.
+  uint64_t secret() const { return proof_by(kNobody); }
 
   Socket socket;
   const Time begun;
@@ -62,6 +69,7 @@ class Handshake {
   using Nonce = std::array<uint32_t, 4>;
   using Magic = std::array<char, 8>;
   static constexpr Magic kMagic = {'r', 'a', 'n', 'k', 'w', 'i', 's', 'e'};
+  static constexpr uint32_t kNobody = ~0u;
 
   struct Hello {
     Magic magic;
@@ -81,19 +89,21 @@ class Handshake {
 
   State on_hello();
   bool fits_request(Answer answer) const;
-  State say(ConstBytes message, Step next);
-  bool heard(Bytes message);
+  State say(Step next, ConstBytes message, ConstBytes address = {});
+  bool heard(Bytes part, size_t offset = 0);
+  State hear_address(size_t offset, size_t size, State next);
   uint64_t proof_by(uint32_t rank) const;
   static Nonce fresh_nonce();
 
   const Config& config_;
   const bool dialing_;
   Step step_;
-  size_t heard_ = 0;
+  size_t heard_ = 0;  ///< Of the message that this step waits for.
   Hello hello_{};
   Challenge challenge_{};
   Response response_{};
   Reply reply_{};
+  std::vector<std::byte> peer_address_;
 };
 
 }  // namespace rankwise

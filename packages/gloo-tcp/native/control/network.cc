@@ -14,7 +14,11 @@ Network::Network(const Config& config, const RunningClock& clock, Listener liste
       link_listener_(link_listener),
       network_listener_(network_listener),
       by_rank_(config.members.size()),
-      states_(config.members.size(), PeerState::kPresent) {}
+      states_(config.members.size(), PeerState::kPresent) {
+  for (int rank = 0; rank < config.size() && !ucx_; rank++) {
+    if (config.uses_ucx_with(rank)) ucx_ = std::make_unique<ucx::Worker>();
+  }
+}
 
 [[gnu::noinline]] Peer& Network::add_peer(int rank) {
   auto peer = std::make_unique<Peer>(config_, rank, link_listener_);
@@ -36,7 +40,7 @@ void Network::give_up_on(int rank, PeerState state) {
   peer->control.replace_outbound({});
   peer->control.replace_inbound({});
   peer->link.attach(nullptr);
-  peer->tcp = nullptr;
+  peer->connection = nullptr;
 }
 
 [[gnu::noinline]] void Network::tell(int rank, ConstBytes notice) {
@@ -95,7 +99,7 @@ Time Network::tend(Peer& peer, Time now) {
   if (in_contact(peer.rank) && peer.closed_at != kNever && is_gone(peer, now))
     network_listener_.on_gone(peer);
   // The lower rank makes the data connection again after any new control connection.
-  if (peer.rank < config_.rank && peer.tcp && peer.tcp->broken() &&
+  if (peer.rank < config_.rank && peer.connection && peer.connection->broken() &&
       !std::exchange(peer.has_asked_for_data, true)) {
     peer.control_dialer.request();
   }
@@ -132,7 +136,7 @@ void Network::advance_dial(Peer& peer, Dialer& dialer, Handshake& handshake) {
     if (handshake.begun >= peer.closed_at) peer.closed_at = kNever;
     dialer.choose(handshake);
     const bool sent =
-        handshake.send(is_data ? request_data(peer, handshake) : Handshake::Request{});
+        is_data ? request_data(peer, handshake) : handshake.send(Handshake::Request{});
     state = sent ? State::kPending : State::kFailed;
   }
   if (state == State::kPending) return dialer.on_progress(now());
@@ -144,7 +148,7 @@ void Network::advance_dial(Peer& peer, Dialer& dialer, Handshake& handshake) {
     return;
   }
   dialer.on_done(handshake);
-  if (is_data) return complete_data(peer, std::move(handshake.socket), handshake.reply());
+  if (is_data) return complete_data(peer, handshake);
   peer.control.replace_outbound(std::move(handshake.socket));
   peer.data_dialer.request();
 }

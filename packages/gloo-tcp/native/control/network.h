@@ -1,6 +1,6 @@
 // A rank's connections. They are made when first needed, and again whenever they break: a control
-// connection each way, and then a data transport, which is shared memory where that works and a
-// third connection otherwise.
+// connection each way, and then a data transport, which is shared memory where that works, and
+// otherwise a third connection, of TCP or UCX.
 //
 // A reset or a refusal may come from a firewall, and so proves nothing. A peer is proven gone only
 // if it ends its control connection in order and no longer answers a dial, or if it is on this host
@@ -14,6 +14,7 @@
 #include "control/dialer.h"
 #include "link/link.h"
 #include "system/running_clock.h"
+#include "transport/ucx/worker.h"
 
 namespace rankwise {
 
@@ -25,11 +26,14 @@ struct Peer {
         data_dialer(config, rank, Handshake::Purpose::kData) {}
 
   /// Whether the link can carry data now, as far as this end knows.
-  bool has_data_path() const { return tcp ? !tcp->broken() && !tcp->paused() : !!link.transport(); }
+  bool has_data_path() const {
+    return connection ? !connection->broken() && !connection->paused() : !!link.transport();
+  }
+  StreamPosition position() const { return connection ? connection->position() : StreamPosition{}; }
 
   const int rank;
   Link link;
-  TcpTransport* tcp = nullptr;  ///< The link's transport, if it is of that kind.
+  NetworkTransport* connection = nullptr;  ///< The link's transport, if it is of that kind.
   ControlStream control;
   Dialer control_dialer, data_dialer;  ///< The lower rank dials the data connection.
   std::unique_ptr<platform::SharedFile> offered_file;
@@ -79,6 +83,11 @@ class Network {
   /// Sends a notice to any rank, this one included.
   void tell(int rank, ConstBytes notice);
 
+  /// Null unless some peer's data goes through UCX.
+  ucx::Worker* ucx() const { return ucx_.get(); }
+  /// For good, and so only once the background thread has stopped.
+  void close_ucx();
+
   // For the background thread.
   void watch(Poller& poller);
   /// Gives the time at which it wants to be called again.
@@ -97,9 +106,11 @@ class Network {
   // Data connections, in network_data.cc.
   size_t ring_bytes() const { return tuning::ring_bytes(config_.ranks_on_host()); }
   bool wants_to_dial_data(const Peer& peer) const;
-  Handshake::Request request_data(Peer& peer, Handshake& handshake);
+  ConstBytes ucx_address_for(const Peer& peer) const;
+  bool request_data(Peer& peer, Handshake& handshake);
   void admit_data(Peer& peer, Handshake& handshake);
-  void complete_data(Peer& peer, Socket socket, Handshake::Reply reply);
+  void complete_data(Peer& peer, Handshake& handshake);
+  void connect(Peer& peer, Handshake& handshake, StreamPosition position);
   template <class Make>
   auto try_shared_memory(int rank, Make make) -> decltype(make());
 
@@ -109,6 +120,7 @@ class Network {
   Doorbell& doorbell_;
   LinkListener& link_listener_;
   NetworkListener& network_listener_;
+  std::unique_ptr<ucx::Worker> ucx_;  ///< It outlives the peers' transports.
   std::vector<std::unique_ptr<Peer>> by_rank_;
   std::vector<Peer*> peers_;
   std::vector<PeerState> states_;

@@ -3,6 +3,8 @@
 // read: if nothing is in flight, the stream moves to the new connection and no call notices.
 #include "control/network.h"
 #include "transport/shm_transport.h"
+#include "transport/tcp_transport.h"
+#include "transport/ucx/ucx_transport.h"
 
 namespace rankwise {
 
@@ -10,8 +12,7 @@ using Answer = Handshake::Answer;
 
 template <class Make>
 auto Network::try_shared_memory(int rank, Make make) -> decltype(make()) {
-  const PeerAddress &own = config_.members[config_.rank], &other = config_.members[rank];
-  if (!own.shared_memory || !other.shared_memory || own.host != other.host) return nullptr;
+  if (!config_.shares_memory_with(rank)) return nullptr;
   try {
     return make();
   } catch (const std::system_error& error) {
@@ -27,25 +28,29 @@ auto Network::try_shared_memory(int rank, Make make) -> decltype(make()) {
 // Only after the control connections, so that a rank that has exchanged data can also say goodbye.
 bool Network::wants_to_dial_data(const Peer& peer) const {
   return config_.rank < peer.rank && peer.control.outbound() && peer.control.inbound() &&
-         (!peer.has_data_path() || (peer.tcp && peer.data_dialer.is_requested()));
+         (!peer.has_data_path() || (peer.connection && peer.data_dialer.is_requested()));
 }
 
-Handshake::Request Network::request_data(Peer& peer, Handshake& handshake) {
+ConstBytes Network::ucx_address_for(const Peer& peer) const {
+  return config_.uses_ucx_with(peer.rank) ? ucx_->address() : ConstBytes();
+}
+
+bool Network::request_data(Peer& peer, Handshake& handshake) {
   handshake.socket.keep_alive(config_.heartbeat_timeout);
-  if (peer.tcp) {
+  Handshake::Request request{.is_broken = true};
+  if (peer.connection) {
     while (peer.link.drain()) continue;
-    peer.tcp->set_paused(true);
-    return {.position = peer.tcp->position(), .is_broken = peer.tcp->broken()};
-  }
-  // The same file as in an earlier attempt, since the peer may be using it.
-  if (!peer.offered_file) {
+    peer.connection->set_paused(true);
+    request = {.position = peer.position(), .is_broken = peer.connection->broken()};
+  } else if (!peer.offered_file) {
+    // The file is kept for later attempts, since the peer may be using it.
     peer.offered_file = try_shared_memory(peer.rank, [&] {
       return std::make_unique<platform::SharedFile>(config_.shared_memory_folder,
                                                     ShmTransport::segment_bytes(ring_bytes()));
     });
   }
-  return {.file = peer.offered_file ? peer.offered_file->name() : platform::SharedFileName{},
-          .is_broken = true};
+  if (peer.offered_file) request.file = peer.offered_file->name();
+  return handshake.send(request, ucx_address_for(peer));
 }
 
 void Network::admit_data(Peer& peer, Handshake& handshake) {
@@ -54,12 +59,12 @@ void Network::admit_data(Peer& peer, Handshake& handshake) {
     peer.link.attach(try_shared_memory(
         peer.rank, [&] { return ShmTransport::attach(request.file, ring_bytes()); }));
   }
-  if (peer.link.transport() && !peer.tcp) {
+  if (peer.link.transport() && !peer.connection) {
     handshake.send(Handshake::Reply{Answer::kSharedMemory});
     return;
   }
   while (peer.link.drain()) continue;
-  const StreamPosition own = peer.tcp ? peer.tcp->position() : StreamPosition{};
+  const StreamPosition own = peer.position();
   Handshake::Reply reply;
   if (!own.meets(request.position)) {
     const bool is_broken = request.is_broken || !peer.has_data_path();
@@ -69,30 +74,46 @@ void Network::admit_data(Peer& peer, Handshake& handshake) {
         std::max({own.written, own.read, request.position.written, request.position.read}) + 1};
   }
   handshake.socket.keep_alive(config_.heartbeat_timeout);
-  if (handshake.send(reply)) complete_data(peer, std::move(handshake.socket), reply);
+  if (handshake.send(reply, ucx_address_for(peer))) complete_data(peer, handshake);
 }
 
-void Network::complete_data(Peer& peer, Socket socket, Handshake::Reply reply) {
+void Network::complete_data(Peer& peer, Handshake& handshake) {
   const auto file = std::move(peer.offered_file);
-  const auto start_at = [&](uint64_t position) {
-    auto transport =
-        std::make_unique<TcpTransport>(std::move(socket), StreamPosition{position, position});
-    peer.tcp = transport.get();
-    peer.link.attach(std::move(transport));
-  };
+  const Handshake::Reply& reply = handshake.reply();
   peer.has_asked_for_data = false;
   switch (reply.answer) {
     case Answer::kSharedMemory:
       return peer.link.attach(ShmTransport::create(*file, ring_bytes()));
     case Answer::kAccepted:
-      return peer.tcp ? peer.tcp->resume_on(std::move(socket)) : start_at(0);
+      return connect(peer, handshake, peer.position());
     case Answer::kDeclined:
-      return peer.tcp->set_paused(false);
+      return peer.connection->set_paused(false);
     case Answer::kRestarted:
       network_listener_.on_data_lost(peer.rank, reply.position);
       peer.link.restart();
-      return start_at(reply.position);
+      return connect(peer, handshake, {reply.position, reply.position});
   }
+}
+
+void Network::connect(Peer& peer, Handshake& handshake, StreamPosition position) {
+  std::unique_ptr<NetworkTransport> transport;
+  if (config_.uses_ucx_with(peer.rank)) {
+    transport = std::make_unique<UcxTransport>(*ucx_, handshake.peer_address(), handshake.secret(),
+                                               position, config_.name(peer.rank));
+  } else {
+    transport = std::make_unique<TcpTransport>(std::move(handshake.socket), position);
+  }
+  peer.connection = transport.get();
+  peer.link.attach(std::move(transport));
+}
+
+void Network::close_ucx() {
+  for (Peer* peer : peers_) {
+    if (!config_.uses_ucx_with(peer->rank)) continue;
+    peer->link.attach(nullptr);
+    peer->connection = nullptr;
+  }
+  ucx_.reset();
 }
 
 }  // namespace rankwise

@@ -7,6 +7,7 @@
 #include "engine/engine.h"
 #include "engine/validate.h"
 #include "kernels/kernels.h"
+#include "system/limits.h"
 #include "transport/shm_transport.h"
 
 struct rankwise_engine {
@@ -69,7 +70,8 @@ Config config_from(const rankwise_config& given) {
   Config config{.rank = given.rank,
                 .shared_memory_folder = given.shared_memory_folder,
                 .cores_on_host = given.cores_on_host,
-                .heartbeat_timeout = from_milliseconds(given.heartbeat_timeout_ms)};
+                .heartbeat_timeout = from_milliseconds(given.heartbeat_timeout_ms),
+                .ucx = given.ucx != 0};
   std::memcpy(config.key.data(), given.key, sizeof given.key);
   for (const rankwise_peer& peer : std::span(given.peers, given.world_size)) {
     require(is_numeric(peer.address) && peer.location,
@@ -77,6 +79,7 @@ Config config_from(const rankwise_config& given) {
     config.members.push_back(
         {{peer.address, peer.port}, peer.host, peer.shared_memory != 0, peer.location});
   }
+  config.is_throttled = cpu_quota() < config.ranks_on_host();
   return config;
 }
 
@@ -98,12 +101,14 @@ std::string shared_memory_error(const char* folder) try {
   return error.what();
 }
 
-/// Whether the system call exists and is allowed at all. Each pair of ranks still tries for itself.
+/// Whether the system call exists, and is allowed between siblings. Each pair of ranks still tries
+/// for itself.
 bool has_single_copy() {
   const int original = 1;
   int copy = 0;
   const platform::RemoteRead read{reinterpret_cast<uint64_t>(&original), writable_bytes_of(copy)};
-  return platform::read_process(::getpid(), read, read) && copy == original;
+  return platform::read_process(::getpid(), read, read) && copy == original &&
+         yama_allows_single_copy();
 }
 
 }  // namespace
@@ -127,7 +132,18 @@ rankwise_status rankwise_describe_host(const char* folder, rankwise_host* host) 
                    kernels.c_str(),
                    cores.c_str(),
                    error.empty() ? nullptr : error.c_str(),
-                   folder && has_single_copy()};
+                   folder && has_single_copy(),
+                   cpu_quota()};
+  });
+}
+
+rankwise_status rankwise_describe_ucx(rankwise_ucx* description) {
+  return guarded([&] {
+    sized(description);
+    thread_local std::string devices;
+    const ucx::Worker worker;
+    devices = worker.devices();
+    *description = {sizeof *description, worker.library().version.c_str(), devices.c_str()};
   });
 }
 

@@ -17,6 +17,8 @@ Engine::Engine(Config config, Listener listener, std::function<void()> notify)
     : config_(std::move(config)),
       // Spinning helps only if the awaited rank is running meanwhile.
       spin_(ranks_per_core(config_) == 1 ? Duration(tuning::kSpin) : Duration::zero()),
+      // Under a quota, waiting awake spends time that the awaited rank needs.
+      callers_idle_(config_.is_throttled ? Duration(tuning::kBackgroundIdle) : tuning::kCallerIdle),
       notify_(std::move(notify)),
       yielder_(ranks_per_core(config_)),
       events_([this] {
@@ -27,20 +29,33 @@ Engine::Engine(Config config, Listener listener, std::function<void()> notify)
       runtime_{config_, network_, [this](Operation& operation) { end(operation); }},
       groups_(runtime_),
       supervisor_(config_, clock_, network_, groups_, events_),
-      background_([this] { serve(); }) {}
+      background_([this] { serve(); }) {
+  if (!network_.ucx()) return;
+  // UCX's library takes itself apart at exit, and would do so under the threads that poll it.
+  at_exit_.emplace([this] {
+    stop_background();
+    const std::lock_guard lock(lock_);
+    network_.close_ucx();
+  });
+}
 
 Engine::~Engine() {
+  at_exit_.reset();
   close_data_planes();
   delete released_.load();
-  {
-    const std::lock_guard lock(lock_);
-    stopping_ = true;
-    doorbell_.ring();
-  }
-  background_.join();
+  stop_background();
   const std::vector<Group*> open = groups_.all_open();
   for (Group* group : open) group->halt();
   if (open.empty()) supervisor_.detector().say_goodbye();
+}
+
+void Engine::stop_background() {
+  {
+    const std::lock_guard lock(lock_);
+    if (std::exchange(stopping_, true)) return;
+    doorbell_.ring();
+  }
+  background_.join();
 }
 
 // A data plane's threads use the calls' memory, and its abort has to wait for the others to halt.
@@ -104,6 +119,7 @@ bool Engine::sweep(bool thorough) {
     supervisor_.take_reports();
   }
   bool moved = run_ready();
+  if (ucx::Worker* const ucx = network_.ucx()) moved |= ucx->progress();
   const std::vector<Peer*>& peers = network_.peers();
   for (size_t i = 0; i < peers.size(); i++) {
     Link& link = peers[i]->link;
@@ -203,6 +219,7 @@ rankwise_statistics Engine::statistics(GroupId id) {
     if (peer->rank == config_.rank || !group.contains(peer->rank)) continue;
     all.shared_memory_peers += peer->link.medium() == Medium::kSharedMemory;
     all.tcp_peers += peer->link.medium() == Medium::kTcp;
+    all.ucx_peers += peer->link.medium() == Medium::kUcx;
     all.messages_sent += peer->link.messages_sent;
     all.offers_sent += peer->link.offers_sent;
     all.offers_pulled += peer->link.offers_pulled;

@@ -7,6 +7,7 @@
 
 #include "control/supervisor.h"
 #include "engine/wait_predictor.h"
+#include "system/at_exit.h"
 #include "system/progress_lock.h"
 
 namespace rankwise {
@@ -43,6 +44,7 @@ class Engine final : LinkListener {
  private:
   Group& open_group(GroupId id);
   void close_data_planes();
+  void stop_background();
   void end(Operation& operation);
   void fail_everything(const std::exception& error);
 
@@ -92,6 +94,7 @@ class Engine final : LinkListener {
 
   const Config config_;
   const Duration spin_;
+  const Duration callers_idle_;  ///< How long a waiting caller keeps its core with nothing moving.
   const std::function<void()> notify_;
   Yielder yielder_;
   ProgressLock lock_{yielder_};
@@ -131,6 +134,7 @@ class Engine final : LinkListener {
   bool watching_links_ = false;
   bool stopping_ = false;
   scheduler::Thread background_;
+  std::optional<AtExit> at_exit_;
 };
 
 }  // namespace rankwise

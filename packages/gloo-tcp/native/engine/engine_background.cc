@@ -74,8 +74,11 @@ Duration Engine::prepare_to_sleep(Poller& poller) {
   const bool caller_is_about = new_visits() > 0 || caller_is_driving_;
   visits_seen_ = caller_visits_;
   const bool expects_calls = std::exchange(detached_lately_, false) && predictor_.expects_wait();
-  background_napping_ = caller_is_about && (detached_ > 0 || expects_calls);
-  if (detached_ == 0 || caller_is_about) {
+  // Under UCX this thread stands in for the kernel: a peer's send may not end unless it polls.
+  ucx::Worker* const ucx = network_.ucx();
+  const bool has_work = detached_ > 0 || ucx;
+  background_napping_ = caller_is_about && (has_work || expects_calls);
+  if (!has_work || caller_is_about) {
     unwatch_links();
     return background_napping_ ? Duration(tuning::kNap) : Duration::max();
   }
@@ -89,7 +92,8 @@ Duration Engine::prepare_to_sleep(Poller& poller) {
     // A peer with no call pending does not watch its links.
     if (link.take_wake_need()) wake(link);
   }
-  if (sweep(true) || !runtime_.ready.empty()) return Duration::zero();
+  if (sweep(true) || !runtime_.ready.empty() || (ucx && !ucx->watch(poller)))
+    return Duration::zero();
   return newly_asked ? Duration(tuning::kNap) : Duration::max();
 }
 

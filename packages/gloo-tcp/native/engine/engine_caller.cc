@@ -127,8 +127,7 @@ void Engine::release(Operation& operation) {
     if (plane->takes_callers_thread()) return drive_job(operation, plane);
   }
   if (operation.call().blocking) {
-    operation.stalled =
-        drive(has_ended, tuning::kCallerIdle, tuning::kBlockingSlice) == Stop::kStalled;
+    operation.stalled = drive(has_ended, callers_idle_, tuning::kBlockingSlice) == Stop::kStalled;
   } else if (operation.call().bytes() <= tuning::kInlineBytes) {
     // Giving up just before a peer is back from its event loop would make that peer late in turn.
     const Duration idle =
@@ -157,7 +156,7 @@ void Engine::release(Operation& operation) {
   // It yields from the start, since a data plane has threads of its own that may need this core.
   if (operation.call().blocking) {
     operation.stalled =
-        drive(has_ended, tuning::kCallerIdle, tuning::kBlockingSlice, false) == Stop::kStalled;
+        drive(has_ended, callers_idle_, tuning::kBlockingSlice, false) == Stop::kStalled;
   }
   lend_thread(true);
 }
@@ -198,8 +197,8 @@ bool Engine::wait(Operation& operation) {
   if (!operation.stalled) {
     const std::lock_guard lock(lock_);
     predictor_.on_wait();
-    const Stop stop = drive_and_collect([&operation] { return operation.ended; },
-                                        tuning::kCallerIdle, tuning::kBlockingSlice);
+    const Stop stop = drive_and_collect([&operation] { return operation.ended; }, callers_idle_,
+                                        tuning::kBlockingSlice);
     if (stop != Stop::kStalled) return operation.ended;
     operation.stalled = true;
     wake_background();
@@ -220,7 +219,7 @@ bool Engine::progress() {
   const Time now = Clock::now();
   if (stop != Stop::kStalled || moves_ != moves) last_moved_ = now;
   if (stop != Stop::kStalled) return true;
-  if (now - last_moved_ < tuning::kCallerIdle && !yielder_.is_crowded(now)) return true;
+  if (now - last_moved_ < callers_idle_ && !yielder_.is_crowded(now)) return true;
   wake_background();
   return false;
 }

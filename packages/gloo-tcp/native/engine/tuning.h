@@ -92,6 +92,10 @@ inline constexpr int kRingTrialsKept = 4;
 inline constexpr double kPastCachePenalty = 1.5;
 /// Reading ahead saves a system call per small message.
 inline constexpr size_t kSocketReadAheadBytes = 16 * KiB;
+/// How many messages each way a UCX transport has in flight, a power of two. A slot holds two
+/// pieces, or the largest eager message, with its frame's head.
+inline constexpr size_t kUcxSlots = 4;
+inline const size_t kUcxSlotBytes = kEagerBytes + 4 * KiB;
 /// Scratch memory that is kept for reuse.
 inline constexpr size_t kBufferCacheBytes = 32 * MiB;
 
@@ -158,6 +162,7 @@ inline constexpr auto kRedial = 250ms;
 inline constexpr auto kRedialAfterContact = 1s;
 inline constexpr auto kHandshakeTimeout = 5s;
 inline constexpr size_t kMaxAcceptedHandshakes = 128;
+inline constexpr size_t kMaxUcxAddressBytes = 16 * KiB;
 /// The most unanswered probes that Linux allows.
 inline constexpr int kKeepAliveProbes = 127;
 /// An idle connection is probed as often as it can be, if those probes are to outlast the `outage`.

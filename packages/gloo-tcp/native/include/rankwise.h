@@ -1,5 +1,5 @@
-// The C interface of Rankwise's engine: collectives over shared memory and TCP, and the control
-// plane that supervises them. It is plain C99, and no exception crosses it.
+// The C interface of Rankwise's engine: collectives over shared memory, TCP and UCX, and the
+// control plane that supervises them. It is plain C99, and no exception crosses it.
 //
 // Any function may be called from any thread, but `rankwise_start` and `rankwise_destroy` not
 // beside another on the same engine, and none from a callback. Set each struct's `size` to its
@@ -58,10 +58,21 @@ typedef struct rankwise_host {
   const char* cores;    ///< A bit for each core that this thread may run on, in hexadecimal.
   const char* shared_memory_error;  ///< Null if shared memory works.
   int32_t single_copy;              ///< Whether a process may read another's memory.
+  double cpu_quota;  ///< The cores' worth of time that cgroups allow this process, or infinity.
 } rankwise_host;
 
-/// The last two fields are probed only if a folder for shared memory is given.
+/// Shared memory and single copy are probed only if a folder for shared memory is given.
 rankwise_status rankwise_describe_host(const char* shared_memory_folder, rankwise_host* host);
+
+/// Its strings last until this thread asks again.
+typedef struct rankwise_ucx {
+  uint32_t size;
+  const char* version;
+  const char* devices;  ///< Those that lead to other hosts, with commas between.
+} rankwise_ucx;
+
+/// Loads UCX and tries it. If it cannot be used, the error says why.
+rankwise_status rankwise_describe_ucx(rankwise_ucx* ucx);
 
 typedef struct rankwise_peer {
   const char* address;   ///< Numeric, IPv4 or IPv6.
@@ -80,6 +91,7 @@ typedef struct rankwise_config {
   const char* shared_memory_folder;
   double heartbeat_timeout_ms;
   uint8_t key[16];  ///< Connections prove that they know it.
+  int32_t ucx;      ///< Whether UCX carries data in place of TCP. The same on every rank.
   /// Called on any thread when there is an event to poll. It may be null.
   void (*notify)(void* context);
   void* context;
@@ -108,8 +120,8 @@ typedef struct rankwise_failure {
 
 typedef struct rankwise_statistics {
   uint32_t size;
-  uint32_t shared_memory_peers, tcp_peers;  ///< The members connected to so far.
-  uint64_t messages_sent;                   ///< To those, in any group.
+  uint32_t shared_memory_peers, tcp_peers, ucx_peers;  ///< The members connected to so far.
+  uint64_t messages_sent;                              ///< To those, in any group.
   uint64_t offers_sent;                     ///< Of those messages, the ones that were not eager.
   uint64_t offers_pulled, offers_streamed;  ///< How the offers from those members were received.
   uint64_t calls, labelled_calls, async_calls, calls_finished_in_background;

@@ -15,7 +15,7 @@ namespace rankwise {
 
 /// Changes with any format on the wire, any size in tuning.h, and any algorithm. So a rank with
 /// the tests' small sizes has another, and is refused by one without.
-inline const uint32_t kWireVersion = 5 + (tuning::kSmallSizes ? 1000 : 0);
+inline const uint32_t kWireVersion = 6 + (tuning::kSmallSizes ? 1000 : 0);
 static_assert(std::endian::native == std::endian::little, "structs go on the wire as they are");
 
 enum class FrameType : uint8_t {

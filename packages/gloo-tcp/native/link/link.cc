@@ -19,6 +19,7 @@ FrameHeader header_of(const Message& message) {
 bool Link::progress() {
   if (!transport_ || malformed_) return false;
   bool moved = backlogged() && flush();
+  if (!written_.empty()) moved |= finish_sent();
   if (!rings_ || rings_->in.has_bytes()) moved |= read_frame();
   if (!pulls_.empty()) moved |= pull_chunk();
   return moved;
@@ -36,6 +37,7 @@ void Link::forget(GroupId group) {
   const auto queued = [&](const auto& entry) { return ours(entry.transfer); };
   const auto keyed = [&](const auto& entry) { return ours(entry.second); };
   std::erase_if(queue_, queued);
+  std::erase_if(written_, queued);
   std::erase_if(streams_, queued);
   std::erase_if(pulls_, queued);
   std::erase_if(accepted_, [&](const auto& entry) { return queued(entry.second); });
@@ -97,9 +99,25 @@ bool Link::flush() {
     moved |= writer_.write(*transport_);
     if (writer_.busy()) break;
     Transfer* const transfer = std::exchange(writing_, nullptr);
-    if (transfer && transfer->moved == transfer->data.size()) transfer->finish();
+    if (transfer && transfer->moved == transfer->data.size()) finish_once_sent(*transfer);
   }
   if (moved) wake_if_asked();
+  return moved;
+}
+
+// A call must not end while its data still needs this rank, which may go on to compute, or exit.
+void Link::finish_once_sent(Transfer& transfer) {
+  const uint64_t mark = transport_->mark();
+  mark == 0 && written_.empty() ? transfer.finish() : written_.push_back({&transfer, mark});
+}
+
+bool Link::finish_sent() {
+  bool moved = false;
+  for (; !written_.empty() && transport_->has_sent(written_.front().mark); moved = true) {
+    Transfer* const transfer = written_.front().transfer;
+    written_.pop_front();
+    transfer->finish();
+  }
   return moved;
 }
 

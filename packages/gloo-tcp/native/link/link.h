@@ -30,8 +30,6 @@ class LinkListener {
   ~LinkListener() = default;
 };
 
-enum class Medium { kNone, kSharedMemory, kTcp };
-
 class Link {
  public:
   Link(int peer, LinkListener& listener) : peer_(peer), listener_(listener) {}
@@ -41,7 +39,7 @@ class Link {
   void attach(std::unique_ptr<Transport> transport) {
     transport_ = std::move(transport);
     rings_ = transport_ ? transport_->rings() : nullptr;
-    if (transport_) medium_ = rings_ ? Medium::kSharedMemory : Medium::kTcp;
+    if (transport_) medium_ = transport_->medium();
   }
   /// The medium is still known after the peer has gone.
   Medium medium() const { return medium_; }
@@ -94,9 +92,16 @@ class Link {
     Time since{};  ///< When its receiver began to fetch it.
   };
 
+  struct Written {
+    Transfer* transfer;
+    uint64_t mark;
+  };
+
   static size_t cost(size_t size) { return size + tuning::kMessageOverhead; }
 
   bool flush();
+  void finish_once_sent(Transfer& transfer);
+  bool finish_sent();
   bool begin_next_frame();
   void begin_message(Transfer& transfer);
   std::string_view text_to_send(const Label& label);
@@ -128,6 +133,7 @@ class Link {
   FrameWriter writer_;
   Transfer* writing_ = nullptr;
   std::deque<Queued> queue_;
+  std::deque<Written> written_;  ///< Whole, but the transport has yet to send them.
   std::unordered_map<uint64_t, Transfer*> offered_;
   std::deque<OfferedTransfer> streams_;
   size_t credit_spent_ = 0;

@@ -18,6 +18,16 @@ Napi::Value describe_host(const Napi::CallbackInfo& info) {
   object["cores"] = host.cores;
   if (host.shared_memory_error) object["sharedMemoryError"] = host.shared_memory_error;
   object["singleCopy"] = host.single_copy != 0;
+  object["cpuQuota"] = host.cpu_quota;
+  return object;
+}
+
+Napi::Value describe_ucx(const Napi::CallbackInfo& info) {
+  auto ucx = blank<rankwise_ucx>();
+  checked(rankwise_describe_ucx(&ucx));
+  Napi::Object object = Napi::Object::New(info.Env());
+  object["version"] = ucx.version;
+  object["devices"] = ucx.devices;
   return object;
 }
 
@@ -27,6 +37,7 @@ int signal_number(const Napi::CallbackInfo& info) {
 
 Napi::Object init(Napi::Env env, Napi::Object exports) {
   exports["describeHost"] = Napi::Function::New(env, describe_host);
+  exports["describeUcx"] = Napi::Function::New(env, describe_ucx);
   exports["listen"] = Napi::Function::New(env, EngineBinding::create);
   exports["countSignal"] = Napi::Function::New(
       env, [](const Napi::CallbackInfo& info) { count_signal(signal_number(info)); });

@@ -122,6 +122,7 @@ void EngineBinding::start(Info info) {
   config.cores_on_host = integer(options["coresOnHost"]);
   config.shared_memory_folder = keep(options["sharedMemoryFolder"]);
   config.heartbeat_timeout_ms = options.Get("heartbeatTimeoutMs").As<Napi::Number>();
+  config.ucx = options.Get("ucx").ToBoolean();
   const auto key = options.Get("key").As<Napi::Uint8Array>();
   std::memcpy(config.key, key.Data(), std::min(sizeof config.key, key.ByteLength()));
   config.context = this;
@@ -286,6 +287,7 @@ Napi::Value EngineBinding::statistics(Info info) {
   Napi::Object object = Napi::Object::New(info.Env());
   object["sharedMemoryPeers"] = counts.shared_memory_peers;
   object["tcpPeers"] = counts.tcp_peers;
+  object["ucxPeers"] = counts.ucx_peers;
   object["messagesSent"] = counts.messages_sent;
   object["offersSent"] = counts.offers_sent;
   object["offersPulled"] = counts.offers_pulled;

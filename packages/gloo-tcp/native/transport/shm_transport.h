@@ -23,6 +23,7 @@ class ShmTransport final : public Transport {
   ShmTransport(int fd, size_t ring_bytes, int own_side, int other_side);
   ~ShmTransport() override;
 
+  Medium medium() const override { return Medium::kSharedMemory; }
   size_t write(ConstBytes head, ConstBytes body) override { return rings_.out.write(head, body); }
   size_t read(Bytes into) override {
     return rings_.in.read(into.size(), [&](ConstBytes run) { pour(run, into); });

@@ -1,4 +1,4 @@
-// A transport over a TCP connection of its own, which a new connection can take over.
+// A transport over a TCP connection of its own.
 #pragma once
 
 #include <array>
@@ -6,27 +6,19 @@
 #include "engine/tuning.h"
 #include "system/bytes.h"
 #include "system/socket.h"
-#include "transport/transport.h"
+#include "transport/network_transport.h"
 
 namespace rankwise {
 
-/// How many bytes one end has given to its connections, and taken from them.
-struct StreamPosition {
-  uint64_t written = 0, read = 0;
-
-  /// Whether no byte is in flight between this end and the other.
-  bool meets(const StreamPosition& other) const {
-    return written == other.read && read == other.written;
-  }
-};
-
-class TcpTransport final : public Transport {
+class TcpTransport final : public NetworkTransport {
  public:
   TcpTransport(Socket socket, StreamPosition position)
-      : socket_(std::move(socket)), position_(position) {}
+      : NetworkTransport(position), socket_(std::move(socket)) {}
+
+  Medium medium() const override { return Medium::kTcp; }
 
   size_t write(ConstBytes head, ConstBytes body) override {
-    const size_t count = paused_ ? 0 : socket_.write(head, body);
+    const size_t count = paused() ? 0 : socket_.write(head, body);
     position_.written += count;
     return count;
   }
@@ -42,26 +34,15 @@ class TcpTransport final : public Transport {
   bool cheap_to_poll() const override { return !ahead_.empty(); }
 
   bool watch(Poller& poller, bool also_writable) override {
-    if (!socket_.drained()) poller.watch(socket_.fd(), also_writable && !paused_);
+    if (!socket_.drained()) poller.watch(socket_.fd(), also_writable && !paused());
     return false;
   }
 
-  StreamPosition position() const { return position_; }
-  bool broken() const { return socket_.drained() || stalled_; }
-  bool limits_back_off() const { return socket_.limits_back_off(); }
-  /// For a connection that has no error, but no longer delivers.
-  void mark_stalled() { stalled_ = true; }
-
-  /// Nothing is written while the two ends compare their positions.
-  void set_paused(bool paused) { paused_ = paused; }
-  bool paused() const { return paused_; }
-  /// The ends' positions must have met.
-  void resume_on(Socket socket) {
-    socket_ = std::move(socket);
-    paused_ = stalled_ = false;
-  }
+  bool limits_back_off() const override { return socket_.limits_back_off(); }
 
  private:
+  bool has_failed() const override { return socket_.drained(); }
+
   size_t receive(Bytes into) {
     const size_t count = socket_.read(into);
     position_.read += count;
@@ -69,8 +50,6 @@ class TcpTransport final : public Transport {
   }
 
   Socket socket_;
-  StreamPosition position_;
-  bool paused_ = false, stalled_ = false;
   std::array<std::byte, tuning::kSocketReadAheadBytes> storage_;
   ConstBytes ahead_;
 };

@@ -10,13 +10,20 @@ namespace rankwise {
 
 struct Rings;
 
+enum class Medium { kNone, kSharedMemory, kTcp, kUcx };
+
 class Transport {
  public:
   virtual ~Transport() = default;
 
+  virtual Medium medium() const = 0;
   /// Takes what fits of `head` and then `body`, and says how much that was.
   virtual size_t write(ConstBytes head, ConstBytes body) = 0;
   virtual size_t read(Bytes into) = 0;
+  /// 0 if all that was written will arrive with no more help from this process. Otherwise
+  /// `has_sent` says of this mark when that is so.
+  virtual uint64_t mark() const { return 0; }
+  virtual bool has_sent(uint64_t /*mark*/) { return true; }
   /// The rings of a stream in shared memory, for using its bytes in place. Otherwise null.
   virtual Rings* rings() { return nullptr; }
   /// Whether a `read` that finds nothing costs next to nothing.

@@ -1,6 +1,10 @@
-// gloo-tcp as the suite's failure cases make it.
+// gloo-tcp as the tests make it, with data through "shm", "tcp" or "ucx".
 import { glooTcp } from "@rankwise/gloo-tcp";
 
+export const backendOn = (transport, options) =>
+  glooTcp(transport === "shm" ? options : { ...options, transport, sharedMemory: false });
+
+/** For the suite's failure cases. */
 export default ({ heartbeatTimeoutMs, args: { transport } }) => ({
-  backend: glooTcp({ heartbeatTimeoutMs, sharedMemory: transport === "shm" }),
+  backend: backendOn(transport, { heartbeatTimeoutMs }),
 });

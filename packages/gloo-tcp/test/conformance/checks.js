@@ -27,6 +27,7 @@ export async function checkConformance(world, names = CONFORMANCE_CASES) {
       expect(result).toMatchObject({ cases: names.length, failed: [] });
     }
   }
+  return results;
 }
 
 export async function checkBoundaries(world, samples, sizes) {

@@ -1,7 +1,7 @@
 // Rank functions that run the conformance suite, or a list of calls, over each transport in turn.
 import { initProcessGroup } from "@rankwise/core";
 import { runConformance, runExchange } from "@rankwise/core/testing";
-import { glooTcp } from "@rankwise/gloo-tcp";
+import { backendOn } from "./backend.js";
 
 export const range = (length) => Array.from({ length }, (_, index) => index);
 
@@ -9,8 +9,7 @@ export const range = (length) => Array.from({ length }, (_, index) => index);
 export async function onEachTransport(run, transports = ["shm", "tcp"]) {
   const results = {};
   for (const transport of transports) {
-    const backend = glooTcp({ sharedMemory: transport === "shm" });
-    const world = await initProcessGroup({ backend, timeoutMs: 60_000 });
+    const world = await initProcessGroup({ backend: backendOn(transport), timeoutMs: 60_000 });
     results[transport] = await run(world);
     await world.close();
   }

@@ -23,6 +23,7 @@ class HeapTransport final : public Transport {
   HeapTransport(HeapRing& out, HeapRing& in, bool in_place)
       : rings_{out.writer(), in.reader(), asleep_}, in_place_(in_place) {}
 
+  Medium medium() const override { return in_place_ ? Medium::kSharedMemory : Medium::kTcp; }
   size_t write(ConstBytes head, ConstBytes body) override { return rings_.out.write(head, body); }
   size_t read(Bytes into) override {
     return rings_.in.read(into.size(), [&](ConstBytes run) { pour(run, into); });

@@ -80,7 +80,8 @@ const Scenario half_restarted("a call's timeout holds while a link is being made
   cluster.expect_working(cluster.all());
   network().add_both_ways({kReset, cluster.hosts_of({0}), cluster.hosts_of({1}), now() + 1s});
   const auto calls = cluster.call(cluster.all(), RANKWISE_ALL_REDUCE, {.timeout = 5s});
-  simulator().run_until([&] { return cluster[0].engine->network_.peer(1).tcp->paused(); }, 2s);
+  simulator().run_until([&] { return cluster[0].engine->network_.peer(1).connection->paused(); },
+                        2s);
   cluster[0].process.is_frozen = true;
   run_for(5s);
   check(calls[1]->failure.has_value(), "the call has failed");

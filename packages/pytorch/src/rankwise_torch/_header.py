@@ -35,7 +35,12 @@ class Host(Sized):
         ("cores", c.c_char_p),
         ("shared_memory_error", c.c_char_p),
         ("single_copy", c.c_int32),
+        ("cpu_quota", c.c_double),
     )
+
+
+class Ucx(Sized):
+    _fields_ = (("version", c.c_char_p), ("devices", c.c_char_p))
 
 
 class Peer(c.Structure):
@@ -57,6 +62,7 @@ class Config(Sized):
         ("shared_memory_folder", c.c_char_p),
         ("heartbeat_timeout_ms", c.c_double),
         ("key", c.c_uint8 * 16),
+        ("ucx", c.c_int32),
         ("notify", c.c_void_p),
         ("context", c.c_void_p),
     )
@@ -98,6 +104,7 @@ class Event(Sized):
 lib = c.CDLL(str(Path(__file__).with_name("librankwise.so")))
 lib.rankwise_last_error.restype = c.c_char_p
 lib.rankwise_describe_host.argtypes = (c.c_char_p, c.POINTER(Host))
+lib.rankwise_describe_ucx.argtypes = (c.POINTER(Ucx),)
 lib.rankwise_listen.argtypes = (c.c_char_p, c.POINTER(c.c_void_p), c.POINTER(c.c_uint16))
 lib.rankwise_start.argtypes = (c.c_void_p, c.POINTER(Config))
 lib.rankwise_destroy.argtypes = (c.c_void_p,)

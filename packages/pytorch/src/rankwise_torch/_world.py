@@ -21,7 +21,7 @@ from ._backend import milliseconds
 from ._engine import Engine
 from ._errors import error_of
 from ._group import Group
-from ._header import Config, Host, Peer, checked, lib, text_of
+from ._header import Config, Host, Peer, Ucx, checked, last_error, lib, text_of
 from ._ops import Method
 from ._record import Call
 from ._rendezvous import Rendezvous, process_of
@@ -93,6 +93,11 @@ def _configure(rendezvous: Rendezvous, options: Options, address: str, port: int
     folder = os.fsencode(os.environ.get("RANKWISE_SHM_DIR") or "/dev/shm")
     host = Host()
     checked(lib.rankwise_describe_host(folder if options.shared_memory else None, host))
+    transport = _transport()
+    if transport == "ucx" and lib.rankwise_describe_ucx(Ucx()) < 0:
+        who = f"rank {rank} (host {rendezvous.hello['host']})"
+        message = f"UCX was asked for, but {who} cannot use it: {last_error()}"
+        raise error_of("ERR_DIST_BACKEND", message, [rank])
     kernel = kernel_identity()
     host_id = os.environ.get("RANKWISE_HOST_ID") or (
         " ".join(kernel) if all(kernel) else socket.gethostname()
@@ -104,17 +109,17 @@ def _configure(rendezvous: Rendezvous, options: Options, address: str, port: int
         "port": port,
         "hostId": host_id,
         "sharedMemory": not host.shared_memory_error,
+        "transport": transport,
         "cores": text_of(host.cores),
         "heartbeatTimeoutMs": milliseconds(options.heartbeat_timeout),
     }
     cards = [json.loads(card) for card in rendezvous.exchange("gloo-tcp/cards", json.dumps(own))]
-    _check_versions([card["wireVersion"] for card in cards])
+    _check_agreement(cards)
     neighbours = [card for card in cards if card["hostId"] == host_id]
     if options.shared_memory and host.shared_memory_error and len(neighbours) > 1:
         problem = text_of(host.shared_memory_error)
-        print(
-            f"rankwise: rank {rank} uses TCP instead of shared memory: {problem}", file=sys.stderr
-        )
+        warning = f"rank {rank} uses {transport.upper()} instead of shared memory: {problem}"
+        print(f"rankwise: {warning}", file=sys.stderr)
 
     hosts = {card["hostId"]: number for number, card in enumerate(cards)}
     peers = [
@@ -136,15 +141,35 @@ def _configure(rendezvous: Rendezvous, options: Options, address: str, port: int
         shared_memory_folder=folder,
         heartbeat_timeout_ms=max(card["heartbeatTimeoutMs"] for card in cards),
         key=tuple(hmac.digest(rendezvous.secret, b"gloo-tcp", "sha256")[:16]),
+        ucx=transport == "ucx",
     )
 
 
-def _check_versions(versions: list[int]) -> None:
-    for rank, version in enumerate(versions):
-        if version != versions[0]:
-            message = (
-                f"the ranks differ in gloo-tcp's wire protocol: rank 0 speaks version {versions[0]}, "
-                f"and rank {rank} speaks version {version}. Install rankwise-torch and "
-                "@rankwise/gloo-tcp of the same release everywhere"
-            )
-            raise error_of("ERR_DIST_RENDEZVOUS", message, [0, rank])
+def _transport() -> str:
+    text = os.environ.get("RANKWISE_TRANSPORT", "")
+    name = text.strip().lower() or "tcp"
+    if name not in ("tcp", "ucx"):
+        raise ValueError(f"RANKWISE_TRANSPORT must be tcp or ucx, not {text!r}")
+    return name
+
+
+_COMMON_FIELDS = (
+    (
+        "wireVersion",
+        "wire protocol",
+        "speaks version",
+        "Install rankwise-torch and @rankwise/gloo-tcp of the same release everywhere",
+    ),
+    ("transport", "transport", "uses", "Give every rank the same RANKWISE_TRANSPORT"),
+)
+
+
+def _check_agreement(cards: list[dict[str, Any]]) -> None:
+    for field, subject, verb, advice in _COMMON_FIELDS:
+        for rank, card in enumerate(cards):
+            if card[field] != cards[0][field]:
+                message = (
+                    f"the ranks differ in gloo-tcp's {subject}: rank 0 {verb} {cards[0][field]}, "
+                    f"and rank {rank} {verb} {card[field]}. {advice}"
+                )
+                raise error_of("ERR_DIST_RENDEZVOUS", message, [0, rank])

@@ -66,6 +66,7 @@ static void refuse_starts(Rank* self) {
   config.world_size = 1;
   config.peers = &peer;
   config.notify = NULL;
+  REFUSED(rankwise_describe_ucx(NULL), WRONG_SIZE);
   REFUSED(rankwise_describe_host(NULL, NULL), WRONG_SIZE);
   REFUSED(rankwise_describe_host(NULL, &(rankwise_host){.size = 4}), WRONG_SIZE);
   REFUSED(rankwise_listen(NULL, &engine, &peer.port), "must be given");
