@@ -13,6 +13,14 @@ interface GlooTcpInfo extends Availability {
   readonly cpuFeatures: readonly string[];
   readonly sharedMemory: Availability;
   readonly singleCopy: boolean;
+  readonly cpuQuota?: number;
+  /** Missing before gloo-tcp had UCX. */
+  readonly ucx?: UcxInfo;
+}
+
+export interface UcxInfo extends Availability {
+  readonly version?: string;
+  readonly devices: readonly string[];
 }
 
 interface NcclInfo extends Availability {

@@ -7,6 +7,7 @@ import { FileStore } from "@rankwise/store";
 import { messageOf } from "../errors.js";
 import { userToken } from "../job/config.js";
 import { probeGlooTcp, probeNccl, type Availability, type Probe } from "./backends.js";
+import { describeRdma, describeUcx } from "./rdma.js";
 
 type Row = readonly [topic: string, finding: string];
 
@@ -21,12 +22,16 @@ export async function doctor(version: string): Promise<number> {
   const engine = glooTcp?.available ? glooTcp : undefined;
   const needsEngine = "unknown without gloo-tcp";
   const singleCopy = engine?.singleCopy ? "single-copy transfers" : "no single-copy transfers";
+  const quota = engine?.cpuQuota ? `, under a CPU quota of ${engine.cpuQuota}` : "";
   const rows: Row[] = [
     [
       "Launcher",
       `${version}, Node ${process.versions.node}, ${os.type()} ${os.release()} ${os.arch()}`,
     ],
-    ["CPU", `${os.cpus()[0]?.model ?? "unknown model"}, ${os.availableParallelism()} cores`],
+    [
+      "CPU",
+      `${os.cpus()[0]?.model ?? "unknown model"}, ${os.availableParallelism()} cores${quota}`,
+    ],
     ["Memory", gibibytes(os.totalmem())],
     ["FileStore addon", describe(await probeFileStore())],
     ["gloo-tcp addon", describe(glooTcp)],
@@ -39,6 +44,8 @@ export async function doctor(version: string): Promise<number> {
       "/dev/shm",
       await statfs("/dev/shm").then((fs) => `${gibibytes(fs.bavail * fs.bsize)} free`, messageOf),
     ],
+    ["UCX", engine?.ucx ? describeUcx(engine.ucx) : needsEngine],
+    ["RDMA devices", describeRdma(engine?.ucx)],
     ["NCCL", nccl?.available ? `version ${nccl.version}, ${nccl.devices} GPUs` : describe(nccl)],
     ["Host name", await describeHostName()],
     ["Interfaces", describeInterfaces()],
