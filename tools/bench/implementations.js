@@ -4,11 +4,12 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { outsidePrefix, outsideProgram } from "rankwise-test-utils/outside";
+import { ucxEnvironment } from "rankwise-test-utils/ucx";
 import { bindableCores } from "./machine.js";
 
 /** @typedef {"sync" | "awaited" | "labelled" | "pending" | "fresh"} Way How rankwise/rank.js calls. */
 /** @typedef {Way | "bound" | "openmpi" | "mpich" | "gloo"} Name An implementation's. */
-/** @typedef {"shm" | "tcp"} Transport */
+/** @typedef {"shm" | "tcp" | "ucx"} Transport */
 /**
  * @typedef {object} Variant An implementation, with each rank bound to a core or not.
  * @property {string} id The key of its samples: the implementation's name, and a suffix if it has two.
@@ -33,6 +34,12 @@ const LAUNCHER = path("../node_modules/@rankwise/launcher/bin/rankwise.js");
 /** @type {(ranks: number) => string[]} */
 const launchFlags = (ranks) => ["--standalone", `--nproc-per-node=${ranks}`];
 
+/**
+ * UCX's transport, the same for Rankwise and Open MPI. Its own variables can choose an RDMA device.
+ * @type {() => NodeJS.ProcessEnv}
+ */
+const ucxSettings = () => ucxEnvironment(process.env.UCX_NET_DEVICES ?? "lo", process.env.UCX_TLS);
+
 /** @type {(way: Way) => Command} */
 const rankwise =
   (way) =>
@@ -42,7 +49,10 @@ const rankwise =
     return {
       program: process.execPath,
       args: [LAUNCHER, "run", ...launchFlags(ranks), ...rank],
-      env: isBound ? { CORES: bindableCores().join(" ") } : {},
+      env: {
+        ...(isBound && { CORES: bindableCores().join(" ") }),
+        ...(transport === "ucx" && ucxSettings()),
+      },
     };
   };
 
@@ -61,18 +71,28 @@ function compileMpi(environment, folder) {
   return program;
 }
 
+/**
+ * ob1 is what Open MPI picks on a host with no fabric. Naming it makes the list of BTLs hold.
+ * @type {Record<Transport, () => NodeJS.ProcessEnv>}
+ */
+const OPEN_MPI_SETTINGS = {
+  shm: () => ({ OMPI_MCA_pml: "ob1", OMPI_MCA_btl: "self,sm" }),
+  tcp: () => ({ OMPI_MCA_pml: "ob1", OMPI_MCA_btl: "self,tcp", OMPI_MCA_btl_tcp_if_include: "lo" }),
+  ucx: () => ({
+    OMPI_MCA_pml: "ucx",
+    OMPI_MCA_pml_ucx_tls: "any",
+    OMPI_MCA_pml_ucx_devices: "any",
+    ...ucxSettings(),
+  }),
+};
+
 /** @type {Command} */
 function openMpi({ ranks, transport, isBound, args, folder }) {
   const placement = ["--oversubscribe", "--bind-to", isBound ? "core" : "none", "-n", `${ranks}`];
   return {
     program: outsideProgram("mpirun", "ompi"),
     args: ["--allow-run-as-root", ...placement, compileMpi("ompi", folder), ...args],
-    // ob1 is what Open MPI picks on a host with no fabric. Naming it makes the list of BTLs hold.
-    env: {
-      OMPI_MCA_pml: "ob1",
-      OMPI_MCA_btl: transport === "shm" ? "self,sm" : "self,tcp",
-      OMPI_MCA_btl_tcp_if_include: "lo",
-    },
+    env: OPEN_MPI_SETTINGS[transport](),
   };
 }
 

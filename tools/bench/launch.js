@@ -13,7 +13,7 @@ import { statusOf } from "./status.js";
 /** @typedef {[program: string, ...args: string[]]} Command */
 /** @typedef {{ seconds: number, peakMiB: number }} Sample `peakMiB` is the largest rank's. */
 
-const TARGET = { speedUp: 10, peakMiB: 80, restartSeconds: 1 };
+const TARGET = { speedUp: 12, peakMiB: 80, restartSeconds: 1 };
 
 const { values } = parseArgs({
   options: { ranks: { type: "string", default: "2" }, runs: { type: "string", default: "5" } },

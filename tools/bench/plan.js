@@ -42,6 +42,8 @@ import { CROWDED_SIZES } from "./targets.js";
 /** @typedef {{ scenarios: Scenario[], probes: boolean, out: string, help: boolean }} Plan */
 
 const ROUNDS = 15;
+/** @type {Record<Transport, string>} */
+const TRANSPORT_TITLES = { shm: "one host", tcp: "TCP alone", ucx: "UCX alone" };
 
 export const USAGE = `npm run bench -- [flags]
 
@@ -51,7 +53,7 @@ With no flags: Rankwise's latency and bandwidth by op and size, with 2 ranks on 
   --ops LIST         Of ${Object.keys(OPS).join(",")}
   --sizes LIST       In bytes, or such as 64K,16M
   --ranks LIST       Group sizes
-  --transport LIST   Of shm,tcp
+  --transport LIST   Of shm,tcp,ucx
   --contenders LIST  Implementations, of ${Object.keys(IMPLEMENTATIONS).join(",")}
                      An MPI runs both bound to cores and unbound, and the better counts
   --rounds N         Turns of each implementation at each case (up to ${ROUNDS})
@@ -99,6 +101,7 @@ const TARGET_SCENARIOS = [
   {},
   { rewrite: true, rounds: 5, implementations: ["sync", ...MPIS] },
   { transport: "tcp", rounds: 9, implementations: ["sync", "openmpi", "gloo"] },
+  { transport: "ucx", rounds: 7, implementations: ["sync", "openmpi"] },
   ...[4, 8].map(
     /** @returns {Partial<Scenario>} */ (ranks) => ({
       ranks,
@@ -136,7 +139,7 @@ function parse(args) {
     ops: listOf(ops, oneOf("ops", keysOf(OPS))),
     sizes: listOf(sizes, amount("sizes", 4)),
     ranks: listOf(ranks, amount("ranks", 2)),
-    transport: listOf(transport, oneOf("transport", ["shm", "tcp"])),
+    transport: listOf(transport, oneOf("transport", keysOf(TRANSPORT_TITLES))),
     implementations: listOf(contenders, oneOf("contenders", keysOf(IMPLEMENTATIONS))),
     rounds: rounds === undefined ? undefined : amount("rounds", 1)(rounds),
   };
@@ -151,6 +154,7 @@ function parse(args) {
 function defaultImplementations({ ranks, transport, rewrite }, peers) {
   if (!peers) return ["sync", "awaited"];
   if (transport === "tcp") return ["sync", "awaited", "openmpi", "gloo"];
+  if (transport === "ucx") return ["sync", "awaited", "openmpi"];
   return ranks === 2 && !rewrite ? ["sync", ...WAYS, ...PEERS] : ["sync", "awaited", ...PEERS];
 }
 
@@ -207,7 +211,7 @@ export const hasPeers = ({ implementations }) =>
 export const titleOf = ({ ranks, transport, rewrite, crowded }) =>
   [
     `${ranks} ranks`,
-    transport === "shm" ? "one host" : "TCP alone",
+    TRANSPORT_TITLES[transport],
     rewrite && "input rewritten",
     crowded && "crowded",
   ]

@@ -69,6 +69,9 @@ const TCP = [
   { transport: "tcp", baseline: "Gloo", atLeast: 1.3, ...allReduce([64 * MiB]) },
 ];
 
+/** @type {Partial<Target>} */
+const UCX = { transport: "ucx", baseline: "Open MPI", atLeast: 0.9, mean: true };
+
 /** @type {Partial<Target>[]} */
 const MORE_RANKS = [4, 8].flatMap((ranks) => [
   { ranks, baseline: "Open MPI", atLeast: 1, ...allReduce(from(MiB)) },
@@ -90,6 +93,7 @@ export const TARGETS = [
   ...WAYS_OF_CALLING,
   REWRITTEN,
   ...TCP,
+  UCX,
   ...MORE_RANKS,
   ...CROWDED,
 ].map((target) => ({

@@ -17,7 +17,8 @@ import { awaitedLoop, precededBy, syncLoop } from "./loops.js";
 const [socketPath, capacity, transport, way] = /** @type {[string, string, Transport, Way]} */ (
   process.argv.slice(2)
 );
-const world = await initProcessGroup({ backend: glooTcp({ sharedMemory: transport === "shm" }) });
+const backend = glooTcp(transport === "shm" ? {} : { transport, sharedMemory: false });
+const world = await initProcessGroup({ backend });
 if (way !== "fresh") await makeEveryCall(world);
 
 const repeat = way === "awaited" ? awaitedLoop : syncLoop;
