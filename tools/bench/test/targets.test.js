@@ -65,7 +65,7 @@ test("an MPI runs bound too, but only if each rank can have a core", () => {
 test("the full plan measures all that every target needs", () => {
   const results = pretend();
   const casesWith = (wanted) => results.filter(({ status }) => status === wanted);
-  expect(casesWith("met")).toHaveLength(29);
+  expect(casesWith("met")).toHaveLength(30);
   expect(casesWith("no target").map((result) => result.case)).toEqual([
     "2 ranks, one host, in a fresh process, allReduce of 8 B to 64 MiB",
     "2 ranks, one host, in a fresh process, geometric mean of 37 cases, 0 B to 64 MiB",
