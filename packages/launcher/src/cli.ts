@@ -13,7 +13,9 @@ import {
   say,
   toLatin1,
 } from "./output/console.js";
-import { mergeTrace, traced } from "./trace/trace.js";
+
+// A plain job, which should start quickly, has no use for this.
+const loadTrace = () => import("./trace/trace.js");
 
 const manifest = readFileSync(new URL("../package.json", import.meta.url), "utf8");
 const { version, description } = JSON.parse(manifest) as { version: string; description: string };
@@ -34,7 +36,10 @@ addRunFlags(program.command("run"))
     const config = jobConfig(script, args, flags);
     const isOneNode = config.rendezvous.maxNodes === 1;
     const runJob = () => run(config);
-    process.exitCode = await (flags.trace ? traced(flags.trace, isOneNode, runJob) : runJob());
+    const { trace } = flags;
+    process.exitCode = await (trace
+      ? (await loadTrace()).traced(trace, isOneNode, runJob)
+      : runJob());
   });
 
 program
@@ -42,7 +47,7 @@ program
   .description("merge the files that traced ranks left into one Chrome trace")
   .argument("<file>", "the trace to write")
   .argument("<dirs...>", "folders that ranks had as RANKWISE_TRACE_DIR")
-  .action(mergeTrace);
+  .action(async (file: string, dirs: string[]) => (await loadTrace()).mergeTrace(file, dirs));
 
 program
   .command("doctor")

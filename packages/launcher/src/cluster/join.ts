@@ -1,10 +1,11 @@
-// Brings a launcher into its job: as the coordinator if it can host the endpoint, or else as a client.
+// Brings a launcher into a job of several nodes: as the coordinator if it can host the endpoint, or else as a client.
 import { StoreError, TcpStore } from "@rankwise/store";
 import { Deadline } from "@rankwise/store/runtime";
 import { LaunchError, messageOf } from "../errors.js";
 import { silenceLimitMs, userToken, type JobConfig, type RendezvousConfig } from "../job/config.js";
 import { say } from "../output/console.js";
 import { reachableHost, warnIfOutOfReach } from "./address.js";
+import { CoordinatorServer } from "./coordinator-server.js";
 import { remoteLink } from "./remote-link.js";
 import { localLink } from "./local-link.js";
 import type { CoordinatorLink, NodeHandle } from "./protocol.js";
@@ -21,15 +22,16 @@ export async function joinJob(
   options: JoinOptions,
 ): Promise<CoordinatorLink> {
   const { rendezvous, localAddr } = config;
-  const { workerToken } = options;
-  if (rendezvous.maxNodes === 1) return localLink(undefined, self, config, workerToken);
-
   const host = await reachableHost(rendezvous.host, localAddr, options);
   const rendezvousStore = await listenIfHost(host, config);
   if (!rendezvousStore)
     return remoteLink(await connect(host, rendezvous, options), self, rendezvous);
   warnIfOutOfReach(rendezvousStore, config);
-  return localLink(rendezvousStore, self, config, workerToken);
+  return localLink(self, config, options.workerToken, {
+    store: rendezvousStore,
+    serve: (coordinator) =>
+      new CoordinatorServer(rendezvousStore, coordinator, self.node, rendezvous),
+  });
 }
 
 /** Retries with a short timeout, because a store's `timeoutMs` also bounds all its later calls. */

@@ -4,7 +4,7 @@ import { EventEmitter, on } from "node:events";
 import { rmSync } from "node:fs";
 import { hostname } from "node:os";
 import { join } from "node:path";
-import { joinJob } from "../cluster/join.js";
+import { localLink } from "../cluster/local-link.js";
 import { canPresentToken, localRanksOf } from "../cluster/protocol.js";
 import type {
   FinalInstruction,
@@ -160,8 +160,7 @@ export class Agent {
     const inbox = new EventEmitter();
     const instructions = on(inbox, "instruction", { signal }) as AsyncIterable<[Instruction]>;
     const send = (instruction: Instruction) => void inbox.emit("instruction", instruction);
-    const options = { workerToken: this.#token, timeoutMs, signal };
-    const link = await joinJob(this.#config, { node: this.#self.node, send }, options);
+    const link = await this.#join({ node: this.#self.node, send }, timeoutMs);
     try {
       for await (const [instruction] of instructions) {
         if (signal.aborted) break;
@@ -183,6 +182,14 @@ export class Agent {
     } finally {
       await link.close();
     }
+  }
+
+  async #join(self: NodeHandle, timeoutMs: number): Promise<CoordinatorLink> {
+    const config = this.#config;
+    if (config.rendezvous.maxNodes === 1) return localLink(self, config, this.#token);
+    const { joinJob } = await import("../cluster/join.js");
+    const { signal } = this.#interruption;
+    return joinJob(config, self, { workerToken: this.#token, timeoutMs, signal });
   }
 
   #start(launch: Launch, link: CoordinatorLink): void {
