@@ -73,7 +73,8 @@ export class World {
     if (code === 0) for (const group of [...this.#open].toReversed()) group.closeAtExit();
     for (const error of this.#unseen.values()) {
       console.error(`rankwise: the program never saw this ${error.code}: ${error.message}`);
-      if (code === 0) process.exitCode = 1;
+      // Node may have just set its own code for a top-level await that never settled.
+      if (code === 0) process.exitCode ||= 1;
     }
   }
 

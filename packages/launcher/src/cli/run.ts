@@ -1,4 +1,6 @@
 // `rankwise run`: ties a job to this process's signals, output and exit status.
+import { closeSync } from "node:fs";
+import { isatty } from "node:tty";
 import { Agent } from "../job/agent.js";
 import type { JobConfig } from "../job/config.js";
 import { describeFailure } from "../job/failure.js";
@@ -14,6 +16,7 @@ const DUPLICATE_WINDOW_MS = 1_000;
 export async function run(config: JobConfig): Promise<number> {
   if (config.onFailure === "replace" && config.maxRestarts === 0)
     say("--max-restarts is 0, so --on-failure replace will replace no worker");
+  closeDeadTerminalsAtExit();
   const agent = new Agent(config);
   let interruptedAt: number | undefined;
   const interrupt = (signal: NodeJS.Signals) => {
@@ -46,4 +49,12 @@ export async function run(config: JobConfig): Promise<number> {
     agent.close();
     for (const signal of ending) process.off(signal, interrupt);
   }
+}
+
+/** Node restores a terminal's settings as it exits, and aborts if the terminal has hung up. */
+function closeDeadTerminalsAtExit(): void {
+  const terminals = [0, 1, 2].filter(isatty);
+  process.once("exit", () => {
+    for (const fd of terminals) if (!isatty(fd)) closeSync(fd);
+  });
 }

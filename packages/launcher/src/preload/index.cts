@@ -30,6 +30,7 @@ if (threads.isMainThread) {
       if (cmd === "NODE_DEBUG_ENABLED")
         stack().onInspectorOpened(scratchDir!, address, onInspectorOpened);
     });
+    if (process.listenerCount("SIGUSR1") > 0) stack().decline(scratchDir!);
     process.on("newListener", (event) => {
       if (event === "SIGUSR1") stack().decline(scratchDir!);
     });

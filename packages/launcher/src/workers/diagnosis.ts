@@ -16,6 +16,9 @@ const NOT_A_MODULE_ERROR =
 const NOT_A_MODULE_ADVICE =
   'If that file is an ES module, name it .mts (.mjs for JavaScript), or set "type": "module" in package.json';
 
+/** Node 20 says nothing as it exits with this. */
+const UNSETTLED_AWAIT_CODE = 13;
+
 /** A worker that exits this soon after its group has failed does so because of that. */
 const REACTION_MS = 10_000;
 
@@ -34,9 +37,10 @@ export interface RecordedError {
   readonly fault: GroupFault | undefined;
 }
 
-interface WorkerIdentity {
+export interface WorkerIdentity {
   readonly rank: number;
   readonly pid: number | undefined;
+  readonly isNode: boolean;
 }
 
 /** Reads what our preload or PyTorch's `@record` wrote, if either did. */
@@ -75,7 +79,15 @@ export function readRecentFault(eventFile: string): GroupFault | undefined {
 export const exitCodeForSignal = (signal: NodeJS.Signals): number =>
   128 + constants.signals[signal];
 
-function describeStatus(status: ExitStatus): [description: string, exitCode: number] {
+function describeStatus(
+  status: ExitStatus,
+  isNode: boolean,
+): [description: string, exitCode: number] {
+  if (isNode && "code" in status && status.code === UNSETTLED_AWAIT_CODE)
+    return [
+      `exited with code ${status.code}, as Node does if a top-level await can never settle`,
+      status.code,
+    ];
   if ("code" in status) return [`exited with code ${status.code}`, status.code];
   if ("signal" in status)
     return [`was killed by ${status.signal}`, exitCodeForSignal(status.signal)];
@@ -101,7 +113,7 @@ export function diagnose(
   error: RecordedError,
   killReason: KillReason | undefined,
 ): Failure {
-  const [ending, exitCode] = describeStatus(status);
+  const [ending, exitCode] = describeStatus(status, worker.isNode);
   const killed = "signal" in status;
   const description =
     killed && killReason ? `${KILL_REASONS[killReason]}, so the launcher killed it` : ending;

@@ -21,6 +21,7 @@ export function pipedSpawn(
   command: Command,
   env: NodeJS.ProcessEnv,
   scratchDir: string,
+  stdin: "inherit" | "ignore",
 ): PipedProcess {
   // Node's "pipes" are sockets, on which Linux fails a shell script's `> /dev/stderr`.
   const pipes = process.platform === "linux" && !command.isNode ? realPipes(scratchDir) : [];
@@ -30,7 +31,7 @@ export function pipedSpawn(
   const child = spawn(command.program, command.args, {
     env: forNode ? { ...env, NODE_OPTIONS: `${env["NODE_OPTIONS"] ?? ""} ${forNode}`.trim() } : env,
     detached: true,
-    stdio: ["inherit", out?.writer ?? "pipe", err?.writer ?? "pipe"],
+    stdio: [stdin, out?.writer ?? "pipe", err?.writer ?? "pipe"],
   });
   for (const { writer } of pipes) closeSync(writer);
 

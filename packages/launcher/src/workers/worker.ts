@@ -1,6 +1,7 @@
 // One rank's process: how it is started, and whether the way it ended is a failure.
 import { randomUUID } from "node:crypto";
 import { join } from "node:path";
+import { isatty } from "node:tty";
 import { fileURLToPath } from "node:url";
 import { packageFile } from "@rankwise/store/runtime";
 import type { KillReason, WorkerEvent } from "../cluster/protocol.js";
@@ -10,6 +11,7 @@ import { makeDir } from "../job/folders.js";
 import { say } from "../output/console.js";
 import { WorkerOutput } from "../output/worker-output.js";
 import { diagnose, diagnoseStuck, readErrorFile, readRecentFault } from "./diagnosis.js";
+import type { WorkerIdentity } from "./diagnosis.js";
 import { firstRank, workerVariables, type Placement } from "./environment.js";
 import { isStoppedBySignal, WorkerMonitor } from "./monitor.js";
 import { hasExited, pipedSpawn } from "./piped-spawn.js";
@@ -38,6 +40,7 @@ export class Worker {
   readonly gone: Promise<void>;
   readonly rank: number;
   readonly #process: ProcessTree;
+  readonly #identity: WorkerIdentity;
   readonly #errorFile: string;
   readonly #eventFile: string;
   readonly #scratchDir: string;
@@ -83,8 +86,11 @@ export class Worker {
       ...(debugsHere ? [`--inspect-brk=127.0.0.1:${config.inspect.port}`] : []),
     ];
     const args = command.isNode ? [...nodeOptions, ...command.args] : command.args;
-    const started = pipedSpawn({ ...command, args }, env, placement.scratchDir);
+    // As under nohup, a job that may outlive its terminal does not read from it.
+    const stdin = config.ignoresHangup && isatty(0) ? "ignore" : "inherit";
+    const started = pipedSpawn({ ...command, args }, env, placement.scratchDir, stdin);
     this.#process = new ProcessTree(started, config.shutdownTimeoutMs, reaper);
+    this.#identity = { rank: this.rank, pid: started.child.pid, isNode: command.isNode };
     this.#output.attach(started);
     this.#monitor?.start(started.child.pid);
     this.failure = this.#process.exited.then((status) => {
@@ -137,10 +143,6 @@ export class Worker {
     if (reason === "frozen" && !monitor.isFrozen()) return;
     this.#killReason ??= reason;
     this.#process.stop("SIGKILL");
-  }
-
-  get #identity() {
-    return { rank: this.rank, pid: this.#process.head.pid };
   }
 
   #isHealthy(): boolean {
