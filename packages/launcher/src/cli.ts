@@ -68,7 +68,8 @@ try {
 // A job reports a failed write itself. This is for what is printed without one, or after it.
 await flushConsole();
 onWriteFailure((failure) => {
-  if (process.exitCode || failure.error.code === "EPIPE") return;
+  const hasNoReader = failure.error.code === "EPIPE" || process[failure.stream].isTTY;
+  if (process.exitCode || hasNoReader) return;
   say(`error: the launcher ${describeWriteFailure(failure)}`);
   process.exitCode = 1;
 });

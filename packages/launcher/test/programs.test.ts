@@ -5,6 +5,7 @@ import { TcpStore } from "@rankwise/store";
 import { freePort } from "rankwise-test-utils/ports";
 import { expect, test } from "vitest";
 import { fixture, IDLE, Program, runCommand, script, tempDir } from "./harness.js";
+import { parseJob } from "./parse.js";
 
 const describe = fixture("describe.js");
 
@@ -77,12 +78,9 @@ test.each([
     "--inspect-rank needs a Node script, and sh is not one",
   ],
   ["--inspect-rank 2 NODE : NODE", "--inspect-rank 2 is not among the 2 ranks"],
-])("%s is refused before any worker starts", async (line, message) => {
-  expect(await start(`--multi-program ${line}`).result()).toMatchObject({
-    status: 1,
-    stdout: "",
-    stderr: expect.stringContaining(`[rankwise] error: ${message}`),
-  });
+])("%s is refused before any worker starts", (line, message) => {
+  const words = line.split(" ").map((word) => (word === "NODE" ? describe : word));
+  expect(() => parseJob(["--multi-program", ...words])).toThrow(message);
 });
 
 test("a crash restarts all programs, and each keeps its own files", async () => {

@@ -1,6 +1,6 @@
 // One node's part in a job: it runs its workers as the coordinator instructs, and reports how they end.
 import { randomBytes, randomUUID } from "node:crypto";
-import { EventEmitter, on } from "node:events";
+import { EventEmitter, on, once } from "node:events";
 import { rmSync } from "node:fs";
 import { hostname } from "node:os";
 import { join } from "node:path";
@@ -81,6 +81,7 @@ export class Agent {
 
   /** Runs the job to its end, and gives the failure that ended it, if one did. */
   async run(): Promise<Failure | undefined> {
+    const { signal } = this.#interruption;
     const stopWatching = onWriteFailure((failure) => this.#noteWriteFailure(failure));
     let failure: Failure | undefined;
     try {
@@ -88,7 +89,8 @@ export class Agent {
     } finally {
       await this.#stopWorkers("SIGTERM");
       this.#showWithheldErrors(failure?.covers);
-      await flushConsole();
+      // A reader that never reads must not make the launcher deaf to signals.
+      if (!signal.aborted) await Promise.race([flushConsole(), once(signal, "abort")]);
       stopWatching();
     }
     // The write that fails may be the job's last.

@@ -5,7 +5,7 @@ import { isatty } from "node:tty";
 import { fileURLToPath } from "node:url";
 import { packageFile } from "@rankwise/store/runtime";
 import type { KillReason, WorkerEvent } from "../cluster/protocol.js";
-import { byLocalRank, type JobConfig } from "../job/config.js";
+import { byLocalRank, type Command, type JobConfig } from "../job/config.js";
 import type { Failure, StuckWorker } from "../job/failure.js";
 import { makeDir } from "../job/folders.js";
 import { say } from "../output/console.js";
@@ -18,9 +18,6 @@ import { hasExited, pipedSpawn } from "./piped-spawn.js";
 import { ProcessTree, type ExitStatus } from "./process-tree.js";
 import type { Reaper } from "./reaper.js";
 import { askForStack, canGiveStack, stackOptions } from "./stack.js";
-
-const preloadPath = () =>
-  fileURLToPath(packageFile("@rankwise/launcher", import.meta.url, "../preload/index.cjs"));
 
 export interface WorkerOptions {
   readonly config: JobConfig;
@@ -74,18 +71,17 @@ export class Worker {
       TORCHELASTIC_ERROR_FILE: this.#errorFile,
       RANKWISE_EVENT_FILE: this.#eventFile,
     };
-    const debugsHere = config.inspect?.rank === this.rank;
+    const inspectPort = config.inspect?.rank === this.rank ? config.inspect.port : undefined;
+    const isDebugged = inspectPort !== undefined;
     // On several nodes, a rank's program may be known only now.
-    if (debugsHere && !command.isNode)
+    if (isDebugged && !command.isNode)
       say(`--inspect-rank ${this.rank} has no effect: that rank runs ${command.program}, not Node`);
-    this.#canGiveStack = this.#stopsAtFailure && !debugsHere && canGiveStack(command);
-    // The preload takes itself, and all before it, out of the options that a forked process inherits.
-    const nodeOptions = [
-      ...(this.#canGiveStack ? stackOptions(localRank) : []),
-      `--require=${preloadPath()}`,
-      ...(debugsHere ? [`--inspect-brk=127.0.0.1:${config.inspect.port}`] : []),
-    ];
-    const args = command.isNode ? [...nodeOptions, ...command.args] : command.args;
+    this.#canGiveStack = this.#stopsAtFailure && !isDebugged && canGiveStack(command);
+    const args = withPreload(
+      command,
+      this.#canGiveStack ? stackOptions(localRank) : [],
+      inspectPort,
+    );
     // As under nohup, a job that may outlive its terminal does not read from it.
     const stdin = config.ignoresHangup && isatty(0) ? "ignore" : "inherit";
     const started = pipedSpawn({ ...command, args }, env, placement.scratchDir, stdin);
@@ -122,8 +118,8 @@ export class Worker {
     const wasFrozen = isStoppedBySignal(this.#process.head.pid!);
     let reply = this.#canGiveStack ? await askForStack(this.#process, this.#scratchDir) : undefined;
     // Being asked can make a blocking call throw, and that error then shows the place.
-    const stack = readErrorFile(this.#errorFile)?.frames;
-    if (stack) reply ??= { state: "blocked here:", stack };
+    const error = readErrorFile(this.#errorFile);
+    if (error) reply ??= { state: "and then threw:", stack: error.text };
     return diagnoseStuck(this.#identity, wasFrozen, reply);
   }
 
@@ -170,4 +166,16 @@ export class Worker {
     const fault = this.#stopsAtFailure ? error.fault : undefined;
     return diagnose(this.#identity, status, { ...error, fault }, this.#killReason);
   }
+}
+
+/** The preload takes itself and `ownOptions` out of the options that a forked process inherits. */
+function withPreload(
+  { isNode, args }: Command,
+  ownOptions: readonly string[],
+  inspectPort: number | undefined,
+): readonly string[] {
+  if (!isNode) return args;
+  const preload = packageFile("@rankwise/launcher", import.meta.url, "../preload/index.cjs");
+  const debugging = inspectPort === undefined ? [] : [`--inspect-brk=127.0.0.1:${inspectPort}`];
+  return [...ownOptions, `--require=${fileURLToPath(preload)}`, ...debugging, ...args];
 }
