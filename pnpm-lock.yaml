@@ -215,6 +215,9 @@ importers:
       cmake-js:
         specifier: ^8.0.0
         version: 8.0.0
+      esbuild:
+        specifier: ~0.28.2
+        version: 0.28.2
       rankwise-test-utils:
         specifier: workspace:*
         version: link:../../test-utils

@@ -1,6 +1,6 @@
 // Opens a client's connection to a server, trying again until the server is up.
 import { once } from "node:events";
-import { connect, isIPv6, type Socket } from "node:net";
+import { connect, type Socket } from "node:net";
 import { onAbort, poll } from "../waiting.js";
 import { isOutOfDescriptors, StoreError, wrapError } from "../errors.js";
 import { handshakeAsClient } from "./handshake.js";
@@ -19,8 +19,9 @@ export interface Connection extends Channel {
   readonly hasPing: boolean;
 }
 
+/** Not by `isIPv6`, whose first call compiles a regular expression for several milliseconds. */
 export const formatAddress = ({ host, port }: Endpoint): string =>
-  isIPv6(host) ? `[${host}]:${port}` : `${host}:${port}`;
+  host.includes(":") ? `[${host}]:${port}` : `${host}:${port}`;
 
 /** One attempt. The socket does not keep the process alive. */
 export async function dial(endpoint: Endpoint, signal: AbortSignal): Promise<Connection> {

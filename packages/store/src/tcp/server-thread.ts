@@ -19,7 +19,9 @@ export interface ServerThread {
 /** Rejects with the system's error if the address cannot be listened on. */
 export async function startServer(options: ServerOptions): Promise<ServerThread> {
   const { Worker } = await import("node:worker_threads");
-  const worker = new Worker(packageFile("@rankwise/store", import.meta.url, "server.js"), {
+  // The build makes that of server.ts, and puts it beside the file that this code ends up in.
+  const entry = packageFile("@rankwise/store", import.meta.url, "server.cjs");
+  const worker = new Worker(entry, {
     workerData: options,
     // The owner's loaders, debugger flags and output streams are of no use here, and cost time.
     execArgv: [],
