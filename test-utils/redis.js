@@ -10,7 +10,7 @@ import { freePort } from "./ports.js";
  * Resolves once the server accepts connections. `settings` are those of redis.conf, by name. With a
  * "tls-cert-file", the port speaks TLS.
  * @param {Record<string, string | number>} [settings]
- * @returns {Promise<{ port: number, url: string, kill: () => Promise<unknown> }>}
+ * @returns {Promise<{ port: number, url: string, kill: () => Promise<void> }>}
  */
 export async function startRedis(settings = {}) {
   const port = Number(settings.port ?? (await freePort()));
@@ -22,11 +22,11 @@ export async function startRedis(settings = {}) {
     stdio: ["ignore", "pipe", "inherit"],
   });
   const closed = once(server, "close");
-  const kill = () => {
+  const kill = async () => {
     server.kill("SIGKILL");
-    return closed;
+    await closed;
   };
-  onTestFinished(async () => void (await kill()));
+  onTestFinished(kill);
 
   let log = "";
   await new Promise((resolve, reject) => {

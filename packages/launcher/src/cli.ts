@@ -1,5 +1,6 @@
 // The `rankwise` command.
 import { readFileSync } from "node:fs";
+import { packageFile } from "@rankwise/store/runtime";
 import { Command, CommanderError } from "commander";
 import { addRunFlags, type RunFlags } from "./cli/flags.js";
 import { jobConfig } from "./cli/job-config.js";
@@ -17,7 +18,10 @@ import {
 // A plain job, which should start quickly, has no use for this.
 const loadTrace = () => import("./trace/trace.js");
 
-const manifest = readFileSync(new URL("../package.json", import.meta.url), "utf8");
+const manifest = readFileSync(
+  packageFile("@rankwise/launcher", import.meta.url, "../package.json"),
+  "utf8",
+);
 const { version, description } = JSON.parse(manifest) as { version: string; description: string };
 
 const program: Command = new Command("rankwise")

@@ -145,11 +145,10 @@ describe.each(Object.entries(PAIRS))("%s", (name, open) => {
 });
 
 describe("add reads a counter as PyTorch does", () => {
-  const VALUES = [
-    ...["007", " 7", "+7", "7x", "-0", "\t\n\v\f\r7", "7\0", "0x10", "1.9", `${"0".repeat(99)}7`],
-    ...["", " ", "x", "+-7", "- 7", "\u00007", "\u00a07", "9".repeat(30)],
-    ...[2n ** 63n - 1n, 2n ** 63n, -(2n ** 63n), -(2n ** 63n) - 1n].map(String),
-  ];
+  const NUMBERS = ["007", " 7", "+7", "7x", "-0", "\t\n\v\f\r7", "7\0", "0x10", "1.9"];
+  const OTHERS = ["", " ", "x", "+-7", "- 7", "\u00007", "\u00a07"];
+  const LIMITS = [2n ** 63n - 1n, 2n ** 63n, -(2n ** 63n), -(2n ** 63n) - 1n].map(String);
+  const VALUES = [...NUMBERS, ...OTHERS, ...LIMITS, `${"0".repeat(99)}7`, "9".repeat(30)];
 
   /** What each value has become after adding 1. A refusal leaves it as it was. */
   async function theirSums(open) {

@@ -1,7 +1,7 @@
 // Programs that a user has bundled with esbuild: each works, or says to mark the packages external.
 import { execFile } from "node:child_process";
 import { readFileSync, symlinkSync } from "node:fs";
-import { join } from "node:path";
+import { extname, join } from "node:path";
 import { promisify } from "node:util";
 import { build } from "esbuild";
 import { folderWith } from "rankwise-test-utils/folder";
@@ -36,19 +36,24 @@ const PROGRAM = `
   const attempt = (name) => uses[name]().then(() => "works", (error) => error.message);
   Promise.all(process.argv.slice(2).map(attempt)).then((all) => console.log(JSON.stringify(all)));`;
 
-/** Bundles the program as `server.js`, the name of the store's own thread, and runs it once. */
+/** Bundles the program as `server`, like the store's own thread, runs it, and gives the outcomes. */
 async function outcomesOf(uses, { format = "esm", ...options }) {
-  const manifest = { name: "app", type: format === "esm" ? "module" : "commonjs" };
+  const name = format === "esm" ? "dist/server.js" : "dist/server.cjs";
   const cwd = folderWith({
-    "package.json": manifest,
+    "package.json": { name: "app", type: "module" },
     "main.mjs": PROGRAM,
     "rank.mjs": "export default () => {};",
   });
   symlinkSync(join(ROOT, "tools/node_modules"), join(cwd, "node_modules"));
-  const files = { absWorkingDir: cwd, entryPoints: { server: "main.mjs" }, outdir: "dist" };
+  const files = {
+    absWorkingDir: cwd,
+    entryPoints: { server: "main.mjs" },
+    outdir: "dist",
+    outExtension: { ".js": extname(name) },
+  };
   await build({ ...files, bundle: true, platform: "node", logLevel: "error", format, ...options });
   const run = promisify(execFile);
-  const { stdout } = await run(process.execPath, ["dist/server.js", ...uses], { cwd });
+  const { stdout } = await run(process.execPath, [name, ...uses], { cwd });
   expect(readFileSync(join(cwd, "runs"), "utf8")).toBe("ran");
   return JSON.parse(stdout);
 }

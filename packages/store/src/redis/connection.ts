@@ -43,7 +43,8 @@ export class RedisConnection {
     };
     const unlisten = onAbort(signal, () => this.#hangUp.abort());
     await poll(attempt, 1000, signal).finally(unlisten);
-    this.#pings = setInterval(() => this.send(["PING"]).catch(() => {}), PING_INTERVAL_MS).unref();
+    const ping = () => void this.#order.run(() => this.#ensureOpen()).catch(() => {});
+    this.#pings = setInterval(ping, PING_INTERVAL_MS).unref();
   }
 
   /** Commands go out in order, and none waits for another's reply. */
