@@ -9,6 +9,12 @@ test("a client that waits for its server does not take the server's port", async
     echo 40000 40001 > /proc/sys/net/ipv4/ip_local_port_range && exec "$@"`;
   const source = `
     await TcpStore.connect({ port: 40000, timeoutMs: 200 }).catch((error) => console.log(error.code));
+    // Nor when it gives up after the kernel has connected it, but before Node has said so.
+    const stop = new AbortController();
+    const givenUp = TcpStore.connect({ port: 40000, signal: stop.signal }).catch(() => {});
+    await new Promise(process.nextTick);
+    stop.abort();
+    await givenUp;
     console.log(await (await TcpStore.listen({ port: 40000 })).add("n", 1));`;
   const shell = ["sh", "-c", setUp, "sh", process.execPath, ...nodeArguments(source)];
   const job = start(outsideProgram("unshare"), ["--map-root-user", "--net", ...shell]);

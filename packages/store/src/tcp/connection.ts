@@ -28,7 +28,11 @@ export async function dial(endpoint: Endpoint, signal: AbortSignal): Promise<Con
   const { host, port, token, hasPing = true } = endpoint;
   const socket = connect({ host, port, ...SOCKET_OPTIONS }).unref();
   const connection = { socket, hasPing, ...openChannel(socket) };
-  const unlisten = onAbort(signal, () => socket.destroy(signal.reason as Error));
+  const destroy = () => socket.destroy(signal.reason as Error);
+  // A socket that has connected to itself must be reset, so it gets a whole turn of the loop to say so.
+  const unlisten = onAbort(signal, () =>
+    socket.connecting ? setImmediate(() => setImmediate(destroy)) : destroy(),
+  );
   let isConnected = false;
   try {
     await once(socket, "connect");
@@ -37,6 +41,7 @@ export async function dial(endpoint: Endpoint, signal: AbortSignal): Promise<Con
       socket.resetAndDestroy();
       throw new Error("nothing listens there yet");
     }
+    signal.throwIfAborted();
     isConnected = true;
     await handshakeAsClient(connection, formatAddress(endpoint), token, hasPing);
     return connection;
