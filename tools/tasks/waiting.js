@@ -1,10 +1,7 @@
-// vitest runs this before a test file asks for one of `npm test`'s slots. The tests of faults mostly
-// wait for timeouts, so they take none, and leave no core idle.
-import { basename } from "node:path";
+// vitest runs this before a test file asks for one of `npm test`'s slots. Files that mostly wait for
+// timeouts take none, so that they leave no core idle.
 import { expect } from "vitest";
 
-const MOSTLY_WAITS = /^(fault|failure|signals|stalls|warnings)/;
+const MOSTLY_WAITS = /\/nccl\/test\/(faults|signals|stalls|warnings)\.test\.js$/;
 
-if (MOSTLY_WAITS.test(basename(expect.getState().testPath ?? ""))) {
-  delete process.env.TEST_SLOTS_SOCKET;
-}
+if (MOSTLY_WAITS.test(expect.getState().testPath ?? "")) delete process.env.TEST_SLOTS_SOCKET;

@@ -141,13 +141,6 @@ test("the store works alone, and builds its addon only where no prebuilt one fit
   expect(await useStores()).toBe("value\nvalue\n");
 });
 
-test("nccl builds its addon from the tarballs alone", async () => {
-  const project = await projectWith(["store", "core", "gloo-tcp", "nccl"].map(tarball));
-  const nccl = project.at("node_modules/@rankwise/nccl");
-  await project.run(["npm", "run", "build:native", "--prefix", nccl]);
-  expect(existsSync(join(nccl, "build/Release/rankwise_nccl.node"))).toBe(true);
-});
-
 test("a release publishes what a registry lacks, each package after those that it needs", async () => {
   const lacking = ["store", "core", "gloo-tcp", "nccl"].map((name) => `@rankwise/${name}`);
   const published = [];

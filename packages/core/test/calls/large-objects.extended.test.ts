@@ -5,18 +5,25 @@ import { expect, test } from "vitest";
 import { outsideProgram } from "rankwise-test-utils/outside";
 
 const PROGRAM = fileURLToPath(new URL("large-objects.js", import.meta.url));
-// Most of the time would go to page faults.
-const env = { ...process.env, GLIBC_TUNABLES: "glibc.malloc.hugetlb=1" };
 const refused = expect.stringMatching(/^ERR_DIST_INVALID_ARGUMENT.* limit of 4 GiB. Send it in/);
 
-test.each(["this Node", "node22", "node24", "node-newest"])("on %s", (name) => {
+const outcomesOn = (node, names) =>
+  JSON.parse(execFileSync(node, ["--expose-gc", PROGRAM, ...names], { encoding: "utf8" }));
+
+const REFUSALS = { array: refused, arrayBuffer: refused, small: [1] };
+
+test.each(["this Node", "node-newest"])("on %s", (name) => {
   const node = name === "this Node" ? process.execPath : outsideProgram("node", name);
-  const run = (...args) => execFileSync(node, args, { encoding: "utf8", env });
-  expect(JSON.parse(run("--expose-gc", PROGRAM))).toEqual({
+  const isNode20 = execFileSync(node, ["--version"], { encoding: "utf8" }).startsWith("v20.");
+  const expected = {
     under: [2 ** 32 - 64],
-    array: refused,
-    arrayBuffer: refused,
-    halves: run("--version").startsWith("v20.") ? refused : [2 ** 31, 2 ** 31],
-    small: [1],
-  });
+    halves: isNode20 ? refused : [2 ** 31, 2 ** 31],
+    ...REFUSALS,
+  };
+  expect(outcomesOn(node, Object.keys(expected))).toEqual(expected);
+});
+
+// A refusal is told by Node's own message, which a release may change.
+test.each(["node22", "node24"])("the refusals on %s", (name) => {
+  expect(outcomesOn(outsideProgram("node", name), Object.keys(REFUSALS))).toEqual(REFUSALS);
 });

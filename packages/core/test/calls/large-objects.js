@@ -1,4 +1,4 @@
-// A program that sends values of about 4 GiB in a group of one, and prints what became of each.
+// A program that sends the named values of about 4 GiB in a group of one, and prints what became of each.
 import { openGroup, solo } from "../solo-backend.js";
 
 const VALUES = {
@@ -12,8 +12,8 @@ const VALUES = {
 const backend = solo();
 const group = await openGroup(backend);
 const outcomes = {};
-for (const [name, make] of Object.entries(VALUES)) {
-  outcomes[name] = await group.broadcastObject(make(), 0).then(
+for (const name of process.argv.slice(2)) {
+  outcomes[name] = await group.broadcastObject(VALUES[name](), 0).then(
     (arrays) => arrays.map(({ byteLength }) => byteLength),
     ({ code, message }) => `${code}: ${message}`,
   );
