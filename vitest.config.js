@@ -8,7 +8,7 @@ const project = (name, include, exclude = [], groupOrder = 0) => ({
     include: [`{packages,examples,test-utils,tools}/**/${include}`],
     exclude: ["**/node_modules/**", ...exclude],
     // Tests import the built packages, exactly as the processes that they start do.
-    server: { deps: { external: [/\/packages\/[^/]+\/dist\//] } },
+    server: { deps: { external: [/\/packages\/[^/]+\/(dist|lib)\//] } },
     setupFiles: ["tools/tasks/waiting.js", "test-utils/worker-slots/setup.js"],
     testTimeout: 120_000,
     hookTimeout: 120_000,

@@ -2,7 +2,7 @@
 import { DistError, initProcessGroup } from "@rankwise/core";
 import { HashStore } from "@rankwise/store";
 import { afterEach, expect, test, vi } from "vitest";
-import { decide } from "../dist/grow/commit.js";
+import { decide } from "../lib/grow/commit.js";
 import { open } from "./open.js";
 import { errorOf, meet } from "./rendezvous/harness.js";
 import { solo } from "./solo-backend.js";

@@ -113,7 +113,7 @@ interface Addon {
 }
 
 export const addon = addonLoader<Addon>(
-  () => packageFile("@rankwise/gloo-tcp", import.meta.url, ".."),
+  () => packageFile("@rankwise/gloo-tcp", import.meta.url, "."),
   "gloo_tcp",
   (problem, cause) => new DistError("ERR_DIST_BACKEND", `@rankwise/gloo-tcp ${problem}`, { cause }),
 );

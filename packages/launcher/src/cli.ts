@@ -19,7 +19,7 @@ import {
 const loadTrace = () => import("./trace/trace.js");
 
 const manifest = readFileSync(
-  packageFile("@rankwise/launcher", import.meta.url, "../package.json"),
+  packageFile("@rankwise/launcher", import.meta.url, "package.json"),
   "utf8",
 );
 const { version, description } = JSON.parse(manifest) as { version: string; description: string };

@@ -1,7 +1,7 @@
 // The coordinator's decisions for orders of events that real processes cannot be made to produce.
 import { expect, test, vi } from "vitest";
-import { Coordinator } from "../dist/cluster/coordinator.js";
-import { ONE_HOST } from "../dist/job/config.js";
+import { Coordinator } from "../lib/cluster/coordinator.js";
+import { ONE_HOST } from "../lib/job/config.js";
 
 // One clock for all the tests, since the deadlines of a process share a timer.
 vi.useFakeTimers();

@@ -2,7 +2,7 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
-import { cpuQuota } from "../dist/cli/devices.js";
+import { cpuQuota } from "../lib/cli/devices.js";
 import { fixture, Program, run, runCommand, tempDir } from "./harness.js";
 import { parseJob } from "./parse.js";
 

@@ -3,7 +3,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
-import { LineTagger } from "../dist/output/line-tagger.js";
+import { LineTagger } from "../lib/output/line-tagger.js";
 import {
   BIN,
   eventually,

@@ -1,8 +1,8 @@
 // Parses the command line of `rankwise run` within the test's own process.
 import { Command } from "commander";
 import { vi } from "vitest";
-import { addRunFlags } from "../dist/cli/flags.js";
-import { jobConfig } from "../dist/cli/job-config.js";
+import { addRunFlags } from "../lib/cli/flags.js";
+import { jobConfig } from "../lib/cli/job-config.js";
 
 function withVariables(env, action) {
   for (const [name, value] of Object.entries(env)) vi.stubEnv(name, value);

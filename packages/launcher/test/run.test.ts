@@ -4,7 +4,7 @@ import { dirname, join } from "node:path";
 import { TcpStore } from "@rankwise/store";
 import { freePort } from "rankwise-test-utils/ports";
 import { expect, test } from "vitest";
-import { countCpus } from "../dist/cli/devices.js";
+import { countCpus } from "../lib/cli/devices.js";
 import { fixture, launch, Program, run, runCommand, script, tempDir } from "./harness.js";
 
 const describe = fixture("describe.js");

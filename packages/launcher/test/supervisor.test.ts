@@ -1,6 +1,6 @@
 // Whom the supervisor kills and how it judges a job, in simulated time.
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
-import { Supervisor } from "../dist/cluster/supervisor.js";
+import { Supervisor } from "../lib/cluster/supervisor.js";
 
 beforeEach(() => void vi.useFakeTimers());
 afterEach(() => void vi.useRealTimers());

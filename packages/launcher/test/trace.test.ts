@@ -2,9 +2,9 @@
 import { existsSync, readFileSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { chargeWaits } from "../dist/trace/charges.js";
-import { readJobs } from "../dist/trace/parts.js";
-import { summarize } from "../dist/trace/summary.js";
+import { chargeWaits } from "../lib/trace/charges.js";
+import { readJobs } from "../lib/trace/parts.js";
+import { summarize } from "../lib/trace/summary.js";
 import { BIN, Program, fixture, runCommand, tempDir } from "./harness.js";
 
 async function withTrace(command) {

@@ -86,7 +86,7 @@ interface Addon {
 }
 
 export const native = addonLoader<Addon>(
-  () => packageFile("@rankwise/nccl", import.meta.url, ".."),
+  () => packageFile("@rankwise/nccl", import.meta.url, "."),
   "rankwise_nccl",
   (problem, cause) => new Error(`@rankwise/nccl ${problem}`, { cause }),
 );

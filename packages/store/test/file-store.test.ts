@@ -4,7 +4,7 @@ import { dirname, join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { FileStore } from "@rankwise/store";
 import { expect, test } from "vitest";
-import { tryLock } from "../src/file/flock.js";
+import { tryLock } from "../lib/file/flock.js";
 import { closedAfterTest, codeOf, failureOf, scratchFile, startNode } from "./support.js";
 
 const open = (path, options) => closedAfterTest(FileStore.open(path, options));

@@ -2,11 +2,11 @@
 import { TcpStore } from "@rankwise/store";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { encodeRecords, replayRecords } from "../src/file/records.js";
-import { Table } from "../src/table.js";
-import { Session } from "../src/tcp/session.js";
-import { Waits } from "../src/tcp/waits.js";
-import { Reader } from "../src/tcp/wire.js";
+import { encodeRecords, replayRecords } from "../lib/file/records.js";
+import { Table } from "../lib/table.js";
+import { Session } from "../lib/tcp/session.js";
+import { Waits } from "../lib/tcp/waits.js";
+import { Reader } from "../lib/tcp/wire.js";
 import { closedAfterTest, field, frame, sendRaw, u64, VALIDATE } from "./support.js";
 
 const runs = (numRuns) => ({ seed: 20_261_225, numRuns });

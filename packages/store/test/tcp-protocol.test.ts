@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { connect } from "node:net";
 import { TcpStore } from "@rankwise/store";
 import { afterAll, describe, expect, onTestFinished, test } from "vitest";
-import { openChannel } from "../src/tcp/wire.js";
+import { openChannel } from "../lib/tcp/wire.js";
 import {
   closedAfterTest,
   codeOf,

@@ -13,6 +13,8 @@ export interface StoreEndpoint {
   name: string;
   /** Whether the store lives in rank 0's process, and so comes and goes with its rendezvous. */
   hostedByRankZero?: boolean;
+  /** Whether a refusal is about `RANKWISE_TOKEN`, and not about a password of the store's own. */
+  usesToken?: boolean;
   /** Opens a connection, or on the hosting rank the server. */
   open(deadline: Deadline): Promise<StoreConnection>;
   /** For a rank 0 that could not listen: connects to whoever does. */
@@ -101,6 +103,7 @@ async function tcpEndpoint(
   return {
     name: `the store at ${host.includes(":") ? `[${host}]` : host}:${port}`,
     hostedByRankZero,
+    usesToken: true,
     ...(hosts ? { open: openAsHost, openAsClient, mayOpenLater } : { open: openAsClient }),
   };
 }
@@ -109,7 +112,7 @@ async function tcpEndpoint(
 export function storeFailure(endpoint: StoreEndpoint, rank: number | undefined, error: unknown) {
   const [who, own] = rank === undefined ? ["this process", []] : [`rank ${rank}`, [rank]];
   const failed = (message: string, ranks: number[]) => rendezvousError({ message, ranks }, error);
-  if (codeOf(error) === "ERR_STORE_AUTH") {
+  if (codeOf(error) === "ERR_STORE_AUTH" && endpoint.usesToken) {
     return failed(
       `${who} and ${endpoint.name} do not hold the same token. Set RANKWISE_TOKEN to the same ` +
         `value on every rank, or on none. In a job with PyTorch ranks, also set ` +

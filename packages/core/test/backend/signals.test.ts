@@ -6,7 +6,7 @@ test("two copies of core share one listener and the first counter", async () => 
   const counters = [0, 1].map(() => ({ countSignal: vi.fn(), signalCount: () => 0 }));
   const watches = [];
   for (const [copy, counter] of counters.entries()) {
-    const url = new URL(`../../dist/backend/signals.js?copy=${copy}`, import.meta.url);
+    const url = new URL(`../../lib/backend/signals.js?copy=${copy}`, import.meta.url);
     watches.push((await import(url.href)).watchSignals(meeting, counter));
   }
   const own = () => {};

@@ -1,8 +1,8 @@
 // The handshake itself, between ranks that share one store in this process.
 import { HashStore } from "@rankwise/store";
 import { afterEach, expect, test, vi } from "vitest";
-import { identify } from "../../dist/rendezvous/hello.js";
-import { RendezvousRound } from "../../dist/rendezvous/round.js";
+import { identify } from "../../lib/rendezvous/hello.js";
+import { RendezvousRound } from "../../lib/rendezvous/round.js";
 import { errorOf, expectFailure, meet, range, ranksOf } from "./harness.js";
 
 // The hints of slow ranks are tested with real processes.

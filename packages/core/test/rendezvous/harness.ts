@@ -6,7 +6,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { expect, onTestFinished } from "vitest";
-import { rendezvous } from "../../dist/rendezvous/index.js";
+import { rendezvous } from "../../lib/rendezvous/index.js";
 
 const RANK = fileURLToPath(new URL("rank.js", import.meta.url));
 

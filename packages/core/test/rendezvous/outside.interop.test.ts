@@ -20,6 +20,13 @@ test("redis:// serves one job after another", async () => {
   expectGroups(await runJob(ranksOf(2, { initMethod })));
 });
 
+test("a wrong Redis password is not taken for a wrong token", async () => {
+  const { port } = await startRedis({ requirepass: "pass" });
+  const results = await runJob(ranksOf(1, { initMethod: `redis://:wrong@127.0.0.1:${port}` }));
+  expect(JSON.stringify(results)).toMatch(/cannot use the Redis server .* password/);
+  expect(JSON.stringify(results)).not.toContain("RANKWISE_TOKEN");
+});
+
 /**
  * Two hosts, linked by eth0 at 10.0.0.x and by ib0 at 10.1.0.x. Unless they share `hostsFile`,
  * "first" is 10.0.0.1 to the second, and 127.0.1.1 to itself. Packets to 10.0.0.9 are dropped.

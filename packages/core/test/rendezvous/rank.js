@@ -2,7 +2,7 @@
 import { once } from "node:events";
 import { readdirSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
-import { rendezvous } from "../../dist/rendezvous/index.js";
+import { rendezvous } from "../../lib/rendezvous/index.js";
 
 const { rounds = 1, pauseMs = 0, die = false, ...options } = JSON.parse(process.argv[2]);
 

@@ -1,7 +1,7 @@
 // Which rank, size and address a process takes from its options and its environment.
 import { HashStore } from "@rankwise/store";
 import { afterEach, expect, onTestFinished, test, vi } from "vitest";
-import { readSettings } from "../../dist/rendezvous/settings.js";
+import { readSettings } from "../../lib/rendezvous/settings.js";
 import { errorOf, meet } from "./harness.js";
 
 const MASTER = { MASTER_ADDR: "localhost", MASTER_PORT: "29500" };

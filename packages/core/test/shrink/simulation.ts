@@ -1,6 +1,6 @@
 // Runs the survivors' agreement on a simulated network, in an order that a seed decides.
-import { Agreement } from "../../dist/shrink/agreement.js";
-import { ranksOf } from "../../dist/shrink/rank-set.js";
+import { Agreement } from "../../lib/shrink/agreement.js";
+import { ranksOf } from "../../lib/shrink/rank-set.js";
 
 export class Simulation {
   /** `links[from][to]` holds what is on its way, and ends with a loss if there is one. */

@@ -1,9 +1,9 @@
 // Tensors with very many axes: they work up to a limit, and errors about them stay short.
-import { tensor } from "@rankwise/core";
-import { pack } from "@rankwise/core/backend";
+import { tensor } from "../../lib/index.js";
+import { pack } from "../../lib/backend/index.js";
 import { expect, test } from "vitest";
-import { rowMajorStrides } from "../../dist/tensor/layout.js";
-import { viewOf } from "../../dist/tensor/view.js";
+import { rowMajorStrides } from "../../lib/tensor/layout.js";
+import { viewOf } from "../../lib/tensor/view.js";
 
 const MAX_AXES = 65_536;
 const data = Uint8Array.of(0, 1, 2, 3, 4, 5);

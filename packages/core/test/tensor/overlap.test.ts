@@ -1,9 +1,9 @@
 // Overlap and slots, against a brute force that lists every byte.
-import { tensor } from "@rankwise/core";
+import { tensor } from "../../lib/index.js";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { hasOverlap, isSlotOf } from "../../dist/tensor/overlap.js";
-import { viewOf } from "../../dist/tensor/view.js";
+import { hasOverlap, isSlotOf } from "../../lib/tensor/overlap.js";
+import { viewOf } from "../../lib/tensor/view.js";
 import { PretendTensor } from "../solo-backend.js";
 import { positionsOf, windows } from "./windows.js";
 

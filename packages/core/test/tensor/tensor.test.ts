@@ -1,10 +1,10 @@
 // `tensor()`: its defaults, what it refuses, and the elements that a view stands for.
 import { runInNewContext } from "node:vm";
-import { tensor } from "@rankwise/core";
-import { pack, unpack } from "@rankwise/core/backend";
+import { tensor } from "../../lib/index.js";
+import { pack, unpack } from "../../lib/backend/index.js";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { viewOf } from "../../dist/tensor/view.js";
+import { viewOf } from "../../lib/tensor/view.js";
 import { positionsOf, windows } from "./windows.js";
 
 const six = new Float32Array(6);

@@ -1,11 +1,10 @@
 // The link of the launcher that coordinates the job, and hosts the stores of its workers.
-import type { TcpListenOptions, TcpStore } from "@rankwise/store";
-import { messageOf } from "../errors.js";
-import { ONE_HOST, userToken, type JobConfig } from "../job/config.js";
+import type { TcpStore } from "@rankwise/store";
+import { serveStore, type StoreServer } from "@rankwise/store/runtime";
+import { userToken, type JobConfig } from "../job/config.js";
 import { Coordinator } from "./coordinator.js";
 import type { CoordinatorServer } from "./coordinator-server.js";
 import type { CoordinatorLink, NodeHandle, WorkerStore } from "./protocol.js";
-import { reservePort } from "./reserve-port.js";
 
 /** Where and how the other nodes join. A job of one node has none. */
 export interface Endpoint {
@@ -24,8 +23,8 @@ export function localLink(
   const host = rendezvousStore?.host ?? rendezvous.host;
   // As under torchrun, the workers of a static job find their store at --master-port.
   let offersRendezvousStore = rendezvous.nodeRank !== undefined;
-  let workerStore: Promise<TcpStore> | undefined;
-  const closeWorkerStore = () => workerStore?.then((store) => store.close()).catch(() => {});
+  let workerStore: Promise<StoreServer> | undefined;
+  const closeWorkerStore = () => workerStore?.then((store) => store.stop()).catch(() => {});
 
   // Every generation gets an empty store, because PyTorch's workers trip over the last one's keys.
   async function openWorkerStore(mayNeedToken: boolean): Promise<WorkerStore> {
@@ -36,22 +35,8 @@ export function localLink(
     offersRendezvousStore = false;
     if (rendezvousStore && reusesRendezvousStore) return { port: rendezvousStore.port, needsToken };
     const port = rendezvousStore ? 0 : rendezvous.port;
-    if (port !== 0 || host !== ONE_HOST.host) {
-      return { port: (await replaceWorkerStore({ host, port, token })).port, needsToken };
-    }
-    // A free port on loopback can be promised, so the workers start while their store does.
-    const reserved = await reservePort(host);
-    replaceWorkerStore({ host, port: reserved, token }).catch((error: unknown) =>
-      coordinator.receive(self, { type: "leave", reason: `failed: ${messageOf(error)}` }),
-    );
-    return { port: reserved, needsToken };
-  }
-
-  function replaceWorkerStore(options: TcpListenOptions): Promise<TcpStore> {
-    workerStore = Promise.all([import("@rankwise/store"), closeWorkerStore()]).then(([stores]) =>
-      stores.TcpStore.listen(options),
-    );
-    return workerStore;
+    workerStore = Promise.resolve(closeWorkerStore()).then(() => serveStore({ host, port, token }));
+    return { port: (await workerStore).port, needsToken };
   }
 
   const coordinator = new Coordinator(config, openWorkerStore);

@@ -35,7 +35,7 @@ export async function spawn<Result = unknown>(
     throw invalid("nprocs", "an integer above 0", nprocs);
   if (!Array.isArray(args)) throw invalid("args", "an array", args);
 
-  const entry = packageFile("@rankwise/launcher", import.meta.url, "entry.js");
+  const entry = packageFile("@rankwise/launcher", import.meta.url, "dist/spawn/entry.js");
   const command = nodeCommand(path, [fileURLToPath(entry)]);
   const agent = new Agent(oneHostJob([{ command, nprocs, role: DEFAULT_ROLE }]));
   const dir = agent.scratchDir;

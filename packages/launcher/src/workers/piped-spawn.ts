@@ -5,6 +5,7 @@ import { createRequire } from "node:module";
 import { Socket } from "node:net";
 import { join } from "node:path";
 import type { Readable } from "node:stream";
+import { packageFile } from "@rankwise/store/runtime";
 import { LaunchError } from "../errors.js";
 import type { Command } from "../job/config.js";
 
@@ -42,8 +43,13 @@ export function pipedSpawn(
 }
 
 function blockingOption(descriptors: readonly number[]): string {
-  const blocking = createRequire(import.meta.url)(
-    "../preload/blocking-output.cjs",
+  const file = packageFile(
+    "@rankwise/launcher",
+    import.meta.url,
+    "dist/preload/blocking-output.cjs",
+  );
+  const blocking = createRequire(file)(
+    "./blocking-output.cjs",
   ) as typeof import("../preload/blocking-output.cjs");
   return blocking.optionFor(descriptors.map((fd) => fstatSync(fd, { bigint: true }).ino));
 }

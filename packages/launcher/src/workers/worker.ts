@@ -175,7 +175,7 @@ function withPreload(
   inspectPort: number | undefined,
 ): readonly string[] {
   if (!isNode) return args;
-  const preload = packageFile("@rankwise/launcher", import.meta.url, "../preload/index.cjs");
+  const preload = packageFile("@rankwise/launcher", import.meta.url, "dist/preload/index.cjs");
   const debugging = inspectPort === undefined ? [] : [`--inspect-brk=127.0.0.1:${inspectPort}`];
   return [...ownOptions, `--require=${fileURLToPath(preload)}`, ...debugging, ...args];
 }

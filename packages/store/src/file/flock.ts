@@ -9,7 +9,7 @@ interface Addon {
 }
 
 export const loadAddon = addonLoader<Addon>(
-  () => packageFile("@rankwise/store", import.meta.url, "../.."),
+  () => packageFile("@rankwise/store", import.meta.url, "."),
   "flock",
   (problem, cause) => {
     const message = `FileStore ${problem}\nOr use a TcpStore, which needs no addon.`;

@@ -5,3 +5,4 @@ export { addonLoader } from "./addon.js";
 export { Deadline, timerDelay } from "./deadline.js";
 export { packageFile } from "./package-file.js";
 export { runningTime } from "./running-time.js";
+export { serveStore, type ServerOptions, type StoreServer } from "../tcp/serving.js";

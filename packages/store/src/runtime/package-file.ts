@@ -3,14 +3,13 @@ import { existsSync } from "node:fs";
 import { createRequire } from "node:module";
 
 /**
- * `new URL(path, moduleUrl)`, where `moduleUrl` is the `import.meta.url` of a module of the package.
- * In a bundle that would name a file of the user's, so this throws instead, and names the fix.
+ * The file at `path` from a package's root. `moduleUrl` is the `import.meta.url` of one of its modules.
+ * In a user's bundle that leads to another package, so this throws instead, and names the fix.
  */
 export function packageFile(packageName: string, moduleUrl: string, path: string): URL {
   // In a CommonJS bundle, `import.meta.url` is undefined.
-  if (URL.canParse(moduleUrl) && packageNameAt(new URL(".", moduleUrl)) === packageName) {
-    return new URL(path, moduleUrl);
-  }
+  const manifest = URL.canParse(moduleUrl) && nearestManifest(new URL(".", moduleUrl));
+  if (manifest && nameIn(manifest) === packageName) return new URL(path, manifest);
   const pattern = packageName.replace(/\/.*/, "/*");
   throw new Error(
     `${packageName} needs files of its own, so it cannot be bundled. Mark ${pattern} as external ` +
@@ -18,11 +17,12 @@ export function packageFile(packageName: string, moduleUrl: string, path: string
   );
 }
 
-function packageNameAt(folder: URL): string | undefined {
+const nameIn = (manifest: URL) =>
+  (createRequire(manifest)("./package.json") as { name?: string }).name;
+
+function nearestManifest(folder: URL): URL | undefined {
   const manifest = new URL("package.json", folder);
-  if (existsSync(manifest)) {
-    return (createRequire(manifest)("./package.json") as { name?: string }).name;
-  }
+  if (existsSync(manifest)) return manifest;
   const parent = new URL("..", folder);
-  return parent.href === folder.href ? undefined : packageNameAt(parent);
+  return parent.href === folder.href ? undefined : nearestManifest(parent);
 }

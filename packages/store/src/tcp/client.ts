@@ -16,7 +16,7 @@ import {
   tryGetSeen,
   tryPop,
 } from "./requests.js";
-import type { ServerThread } from "./server-thread.js";
+import type { StoreServer } from "./serving.js";
 import { type Channel, MAX_VALUE_BYTES, type Message, Op, type Reader } from "./wire.js";
 
 /** Counts the clients that were given a world size. */
@@ -28,11 +28,11 @@ export class TcpClient implements Driver {
   readonly name: string;
   readonly maxValueBytes = MAX_VALUE_BYTES;
   readonly #pool: Pool;
-  readonly #server: ServerThread | undefined;
+  readonly #server: StoreServer | undefined;
   /** Keeps calls in order across connections. A call leaves the queue when it starts to wait. */
   readonly #order = new SerialQueue();
 
-  constructor(pool: Pool, server?: ServerThread) {
+  constructor(pool: Pool, server?: StoreServer) {
     this.name = `the TcpStore at ${pool.address}`;
     this.#pool = pool;
     this.#server = server;

@@ -1,12 +1,12 @@
 // A store that one process serves and the others reach over TCP, in PyTorch's protocol.
 import { toInteger, toOptions, toSignal, toText, toTimeout } from "../arguments.js";
 import { onAbort, poll, withTimeout } from "../waiting.js";
-import { explain, wrapError } from "../errors.js";
+import { explain } from "../errors.js";
 import { Store, type StoreOptions } from "../store.js";
 import { TcpClient } from "./client.js";
 import { dialUntilUp, type Endpoint, formatAddress } from "./connection.js";
 import { Pool } from "./pool.js";
-import { type ServerThread, startServer } from "./server-thread.js";
+import { serveOnThread, type StoreServer } from "./serving.js";
 
 export interface TcpStoreOptions extends StoreOptions {
   /** An IPv4 or IPv6 address, or a name. `127.0.0.1` by default. */
@@ -53,11 +53,9 @@ export class TcpStore extends Store {
     const { port = 0, waitForWorkers = port !== 0 } = toOptions(options);
     const settings = toSettings(options, toInteger("port", port, 0, 65_535));
     const { host, token, worldSize = 1 } = settings;
-    const server = await startServer({ host, port, token }).catch((cause: unknown) => {
-      throw wrapError("ERR_STORE_CONNECTION", `Cannot listen on ${formatAddress(settings)}`, cause);
-    });
-    const bound = { ...settings, port: server.address.port };
-    const { address } = server.address;
+    const server = await serveOnThread({ host, port, token });
+    const bound = { ...settings, port: server.port };
+    const { address } = server;
     const endpoint = { ...bound, host: LOOPBACK_OF[address] ?? address };
     try {
       return await TcpStore.#open(bound, endpoint, waitForWorkers ? worldSize : 1, server);
@@ -73,7 +71,7 @@ export class TcpStore extends Store {
     return TcpStore.#open(settings, settings, 1);
   }
 
-  static #open(settings: Settings, endpoint: Endpoint, quorum: number, server?: ServerThread) {
+  static #open(settings: Settings, endpoint: Endpoint, quorum: number, server?: StoreServer) {
     let progress = "";
     const describe = () => `Connecting to the TcpStore at ${formatAddress(settings)}${progress}`;
     const attempt = async (signal: AbortSignal): Promise<TcpStore | false> => {

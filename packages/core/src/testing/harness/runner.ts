@@ -26,7 +26,8 @@ export interface RunnerOptions {
   onError: (error: Error) => void;
 }
 
-const rankMain = () => packageFile("@rankwise/core", import.meta.url, "rank-main.js");
+const rankMain = () =>
+  packageFile("@rankwise/core", import.meta.url, "dist/testing/harness/rank-main.js");
 
 export function inProcess({ env, execArgv, onMessage, onError }: RunnerOptions): Runner {
   const child = fork(rankMain(), {

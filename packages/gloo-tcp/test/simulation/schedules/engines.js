@@ -1,5 +1,5 @@
 // Puts gloo-tcp's engines on the simulator, and notes what they are told and what they find.
-import { EventKind, addon } from "../../../dist/native.js";
+import { EventKind, addon } from "../../../lib/native.js";
 import { current, now, simulator, trace } from "./runtime.js";
 
 /** The engines of this run, by port. */

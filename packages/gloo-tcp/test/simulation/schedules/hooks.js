@@ -2,7 +2,7 @@
 import { PLANTED_BUGS, plant } from "./planted-bugs.js";
 
 /** The one module whose state must differ between processes. Each gets its own instance of it. */
-const RUNNING_TIME = "/store/dist/runtime/running-time.js";
+const RUNNING_TIME = "/store/lib/runtime/running-time.js";
 
 function perProcess(source) {
   const names = [...source.matchAll(/^export function (\w+)/gm)].map(([, name]) => name);
@@ -14,6 +14,12 @@ function perProcess(source) {
       return modules.get(instantiate);
     }
     ${names.map((name) => `export const ${name} = (...args) => own().${name}(...args);`).join("")}`;
+}
+
+/** The packages' modules one by one, and not as they are joined for users. */
+export async function resolve(specifier, context, nextResolve) {
+  const resolved = await nextResolve(specifier, context);
+  return { ...resolved, url: resolved.url.replace(/(\/packages\/[^/]+)\/dist\//, "$1/lib/") };
 }
 
 export async function load(url, context, nextLoad) {

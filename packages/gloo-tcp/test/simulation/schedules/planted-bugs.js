@@ -8,7 +8,7 @@ export const PLANTED_BUGS = {
     breaks: "noLiveRankIsCalledDead",
   },
   "half-is-a-quorum": {
-    file: "/core/dist/shrink/agreement.js",
+    file: "/core/lib/shrink/agreement.js",
     original: /(2 \* ranksOf\(this\.#own\.view\)\.length) > /,
     mutant: "$1 >= ",
     breaks: "noTwoGroupsGoOn",

@@ -57,7 +57,11 @@ export async function runFailureConformance(
   const queue = [...CASES.entries()].filter(([, { name }]) => only?.(name) ?? true);
   const results: CaseResult[] = [];
   while (queue.length > 0) {
-    const program = packageFile("@rankwise/core", import.meta.url, "rank.js");
+    const program = packageFile(
+      "@rankwise/core",
+      import.meta.url,
+      "dist/testing/conformance/failures/rank.js",
+    );
     const job = await startRanks(program, { ...rest, args, size: 3 });
     try {
       for (let turn = 0; queue.length > 0; turn++) {
