@@ -139,13 +139,14 @@ async function configure(
   };
 }
 
-function couldNotConnect({ rank, peers }: NativeConfig, cause: DistError): DistError {
+function couldNotConnect({ rank, peers, ucx }: NativeConfig, cause: DistError): DistError {
   const other = cause.worldRanks.find((member) => member !== rank);
   const advice =
     other === undefined
       ? ""
       : `\nRank ${other} listens on ${peers[other]!.address}, port ${peers[other]!.port}. ` +
-        "If it is running, check that this host can reach that, or choose another with glooTcp's interface option";
+        "If it is running, check that this host can reach that, or choose another with glooTcp's interface option" +
+        (ucx ? ". UCX must reach it too, on the devices in UCX_NET_DEVICES" : "");
   const message = `rank ${rank} could not connect to the other ranks: ${cause.message}${advice}`;
   return new DistError("ERR_DIST_RENDEZVOUS", message, { ranks: cause.worldRanks, cause });
 }

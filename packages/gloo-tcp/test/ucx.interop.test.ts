@@ -97,6 +97,17 @@ test("a rank that exits amid a call keeps its status, and UCX prints nothing", a
   expect(other).toMatchObject({ value: { code: "ERR_DIST_PEER_LOST", ranks: [0] }, stdout: "" });
 });
 
+test("two ranks with no device in common name their link, and UCX", async () => {
+  const env = (rank) => ({ UCX_TCP_AF_PRIO: ["inet", "inet6"][rank] });
+  const message = expect.stringMatching(
+    /link between rank 0 .* and rank 1 .* cannot carry data \(UCX has no route: .*UCX_NET_DEVICES/,
+  );
+  expect(await runRanks(RANKS, job("failsToConnect", env))).toMatchObject([
+    { message },
+    { message },
+  ]);
+});
+
 describe.concurrent("every rank says why it cannot start", () => {
   test.for([
     [

@@ -22,7 +22,7 @@ test("redis:// serves one job after another", async () => {
 
 test("a wrong Redis password is not taken for a wrong token", async () => {
   const { port } = await startRedis({ requirepass: "pass" });
-  const results = await runJob(ranksOf(1, { initMethod: `redis://:wrong@127.0.0.1:${port}` }));
+  const results = await runJob(ranksOf(2, { initMethod: `redis://:wrong@127.0.0.1:${port}` }));
   expect(JSON.stringify(results)).toMatch(/cannot use the Redis server .* password/);
   expect(JSON.stringify(results)).not.toContain("RANKWISE_TOKEN");
 });

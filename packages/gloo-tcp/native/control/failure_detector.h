@@ -51,6 +51,7 @@ class FailureDetector {
   void on_exiting(int rank) { exiting_.insert(rank); }
   void on_gone(const Peer& peer);
   void on_data_lost(int rank, uint64_t number);
+  void on_unreachable(int rank, const std::string& reason);
   void on_garbage(int rank);
   void on_heartbeat(int from, const notices::Heartbeat& notice);
   void on(const notices::LinkCut& notice);

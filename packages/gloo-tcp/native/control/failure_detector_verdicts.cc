@@ -6,9 +6,13 @@ namespace rankwise {
 
 Failure FailureDetector::link_failure(int other, const std::string& what) const {
   const auto [low, high] = std::minmax(config_.rank, other);
+  const char* const advice = config_.uses_ucx_with(other)
+                                 ? ". Data goes through UCX, which picks its own devices and "
+                                   "ports: see UCX_NET_DEVICES and UCX_TLS"
+                                 : "";
   return peer_lost(Loss::kLink, {low, high},
                    "the link between " + config_.name(low) + " and " + config_.name(high) + " " +
-                       what + ", though both are alive. Check the network between them");
+                       what + ", though both are alive. Check the network between them" + advice);
 }
 
 Failure FailureDetector::silence_of(int rank) const {
@@ -48,6 +52,10 @@ void FailureDetector::on_data_lost(int rank, uint64_t number) {
   failure.id += number << 16;
   fail_groups_holding(failure);
   for (Group* group : groups_.all_open()) group->closing().on_delivered(rank, true);
+}
+
+void FailureDetector::on_unreachable(int rank, const std::string& reason) {
+  on(notices::LinkCut{link_failure(rank, "cannot carry data (" + reason + ")")});
 }
 
 void FailureDetector::on_garbage(int rank) {

@@ -98,9 +98,10 @@ Time Network::tend(Time now) {
 Time Network::tend(Peer& peer, Time now) {
   if (in_contact(peer.rank) && peer.closed_at != kNever && is_gone(peer, now))
     network_listener_.on_gone(peer);
-  // The lower rank makes the data connection again after any new control connection.
+  // The lower rank makes the data connection again after any new control connection. One that
+  // breaks as soon as it is made, as UCX's does behind a firewall, must not be made again at once.
   if (peer.rank < config_.rank && peer.connection && peer.connection->broken() &&
-      !std::exchange(peer.has_asked_for_data, true)) {
+      now - peer.connected_at >= tuning::kRedial && !std::exchange(peer.has_asked_for_data, true)) {
     peer.control_dialer.request();
   }
   const bool wants_control =

@@ -40,6 +40,7 @@ struct Peer {
   bool has_connected = false;  ///< To this rank, and so could have said goodbye.
   bool is_suspect = false;     ///< It does not answer, so fresh connections are tried.
   bool has_asked_for_data = false;
+  Time connected_at{};      ///< When `connection` was made.
   Time closed_at = kNever;  ///< When it ended its control connection in order.
   Time refused_since = kNever;
 };
@@ -59,6 +60,8 @@ class NetworkListener {
   /// Data to or from the peer was lost. The groups that use the link must halt before this returns.
   /// Both ends give the same `number`, which is new each time.
   virtual void on_data_lost(int rank, uint64_t number) = 0;
+  /// No transport for data can be made to the peer, and trying again would not help.
+  virtual void on_unreachable(int rank, const std::string& reason) = 0;
 
  protected:
   ~NetworkListener() = default;

@@ -98,12 +98,17 @@ void Network::complete_data(Peer& peer, Handshake& handshake) {
 void Network::connect(Peer& peer, Handshake& handshake, StreamPosition position) {
   std::unique_ptr<NetworkTransport> transport;
   if (config_.uses_ucx_with(peer.rank)) {
-    transport = std::make_unique<UcxTransport>(*ucx_, handshake.peer_address(), handshake.secret(),
-                                               position, config_.name(peer.rank));
+    try {
+      transport = std::make_unique<UcxTransport>(*ucx_, handshake.peer_address(),
+                                                 handshake.secret(), position);
+    } catch (const std::runtime_error& error) {
+      return network_listener_.on_unreachable(peer.rank, error.what());
+    }
   } else {
     transport = std::make_unique<TcpTransport>(std::move(handshake.socket), position);
   }
   peer.connection = transport.get();
+  peer.connected_at = now();
   peer.link.attach(std::move(transport));
 }
 

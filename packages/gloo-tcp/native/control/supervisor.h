@@ -37,6 +37,9 @@ class Supervisor final : public NetworkListener {
   void on_notice(int from, ConstBytes bytes) override;
   void on_gone(const Peer& peer) override { detector_.on_gone(peer); }
   void on_data_lost(int rank, uint64_t number) override;
+  void on_unreachable(int rank, const std::string& reason) override {
+    detector_.on_unreachable(rank, reason);
+  }
 
  private:
   /// A report that has gone to a coordinator, and goes to another if nothing comes of that.

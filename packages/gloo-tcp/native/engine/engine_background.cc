@@ -89,8 +89,8 @@ Duration Engine::prepare_to_sleep(Poller& poller) {
     Link& link = peer->link;
     if (!link.transport() || !network_.in_contact(peer->rank)) continue;
     newly_asked |= link.transport()->watch(poller, link.backlogged());
-    // A peer with no call pending does not watch its links.
-    if (link.take_wake_need()) wake(link);
+    // A peer with no call pending does not watch its links, unless it uses UCX.
+    if (link.take_wake_need() && link.medium() != Medium::kUcx) wake(link);
   }
   if (sweep(true) || !runtime_.ready.empty() || (ucx && !ucx->watch(poller)))
     return Duration::zero();

@@ -27,11 +27,14 @@ struct Library {
 void with_library(const std::function<void(const Library&)>& open);
 
 /// While one lives, UCX's errors on this thread are kept for `check` instead of being printed.
+/// Those that are left are printed at its end.
 class ErrorCapture {
  public:
   ErrorCapture();
   ErrorCapture(const ErrorCapture&) = delete;
   ~ErrorCapture();
+
+  void discard() { errors_.clear(); }
 
  private:
   std::string errors_;

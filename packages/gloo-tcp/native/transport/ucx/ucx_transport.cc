@@ -5,7 +5,7 @@
 namespace rankwise {
 
 UcxTransport::UcxTransport(ucx::Worker& worker, ConstBytes peer_address, uint64_t first_tag,
-                           StreamPosition position, const std::string& peer)
+                           StreamPosition position)
     : NetworkTransport(position),
       worker_(worker),
       ucx_(worker.library()),
@@ -25,7 +25,7 @@ UcxTransport::UcxTransport(ucx::Worker& worker, ConstBytes peer_address, uint64_
   const ucx::ErrorCapture capture;
   const ucx::ucs_status_t status = ucx_.ucp_ep_create(worker.handle(), &params, &endpoint_);
   if (status != ucx::UCS_OK) worker.retire(buffers_);
-  ucx_.check(status, "UCX cannot reach " + peer);
+  ucx_.check(status, "UCX has no route");
   for (size_t i = 0; i < tuning::kUcxSlots; i++) post_receive(first_tag + i);
 }
 

@@ -13,9 +13,9 @@ namespace rankwise {
 
 class UcxTransport final : public NetworkTransport {
  public:
-  /// Both ends give the same `first_tag`, a random one. `peer` is a name for messages.
+  /// Both ends give the same `first_tag`, a random one. Throws if UCX has no route.
   UcxTransport(ucx::Worker& worker, ConstBytes peer_address, uint64_t first_tag,
-               StreamPosition position, const std::string& peer);
+               StreamPosition position);
   ~UcxTransport() override;
 
   Medium medium() const override { return Medium::kUcx; }

@@ -45,10 +45,13 @@ void Worker::open() {
 }
 
 void Worker::close() {
+  // UCX warns of each message that was never received, which is normal after a failure or at exit.
+  ErrorCapture warnings;
   for (Buffers& buffers : buffers_) release_requests(buffers, true);
   if (worker_) library_->ucp_worker_destroy(worker_);
   for (Buffers& buffers : buffers_) library_->ucp_mem_unmap(context_, buffers.registration);
   if (context_) library_->ucp_cleanup(context_);
+  warnings.discard();
 }
 
 // UCP has no query for its devices. It prints a line for each, which ends in "transport/device".
