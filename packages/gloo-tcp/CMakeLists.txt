@@ -24,7 +24,7 @@ set_target_properties(engine PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 # Fused multiply-adds would make a result's bits depend on the CPU.
 set_source_files_properties(
   native/kernels/kernels.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON
-  COMPILE_OPTIONS "$<$<NOT:$<CONFIG:Debug>>:-O3>;-ffp-contract=off;-fno-trapping-math")
+  COMPILE_OPTIONS "-O3;-ffp-contract=off;-fno-trapping-math")
 # Clang would warn of each loop that it cannot vectorize, such as those on 128-bit integers.
 target_compile_options(engine PRIVATE $<$<CXX_COMPILER_ID:Clang,AppleClang>:-Wno-pass-failed>)
 

@@ -7,6 +7,7 @@ import { BaseSequencer } from "vitest/node";
 const LONGEST = [
   "prebuilds.interop",
   "networks.interop",
+  "ucx-networks.interop",
   "nccl-host",
   "git.interop",
   "distributed-suite.interop",

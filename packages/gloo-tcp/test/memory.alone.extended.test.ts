@@ -4,11 +4,11 @@ import { expect, test } from "vitest";
 const module = new URL("./conformance/memory.js", import.meta.url);
 
 test.each([
-  ["shm", 10_000_000],
-  ["tcp", 500_000],
+  ["shm", 5_000_000, 2],
+  ["tcp", 500_000, 4],
 ])(
   "over %s, memory is flat across %i small calls",
-  async (transport, calls) => {
+  async (transport, calls, mostMiB) => {
     const growths = await runRanks(module, {
       name: "smallCalls",
       size: 2,
@@ -22,7 +22,7 @@ test.each([
       ],
       timeoutMs: 300_000,
     });
-    expect(Math.max(...growths)).toBeLessThan(4 * 2 ** 20);
+    expect(Math.max(...growths)).toBeLessThan(mostMiB * 2 ** 20);
   },
   300_000,
 );

@@ -34,9 +34,7 @@ async function build({ sanitizers, flags }) {
   const compile = ["C", "CXX"].map(
     (language) => `-DCMAKE_${language}_FLAGS=-g1 -fsanitize=${sanitizers} ${flags}`,
   );
-  // In a Debug build the kernels take these flags too, and here it has no flags of its own.
-  const type = ["-DCMAKE_BUILD_TYPE=Debug", "-DCMAKE_CXX_FLAGS_DEBUG=", "-DCMAKE_C_FLAGS_DEBUG="];
-  await run("cmake", ["-S", SOURCES, "-B", folder, ...compile, ...type, "-DRANKWISE_WERROR=OFF"]);
+  await run("cmake", ["-S", SOURCES, "-B", folder, ...compile, "-DRANKWISE_WERROR=OFF"]);
   await run("cmake", ["--build", folder]);
 }
 

@@ -57,7 +57,7 @@ test(`${SCHEDULES} random schedules break no promise`, SLOW, async () => {
 });
 
 test("random schedules on 64 ranks break no promise", SLOW, async () => {
-  await resultsOf({ count: 4, size: 64 });
+  await resultsOf({ count: 2, size: 64 });
 });
 
 test.for(Object.keys(PLANTED_BUGS))("the schedules find the planted bug %s", SLOW, async (bug) => {

@@ -1,9 +1,9 @@
 // The conformance suite on the doubles. tools/gpu's test runs all of it with one rank and with two,
 // the Sync cases on 4 ranks with checkCalls off, and the Sync failure cases with nccl() alone.
-import { CONFORMANCE_CASES, FAILURE_CASES, runFailureConformance } from "@rankwise/core/testing";
+import { CONFORMANCE_CASES, runFailureConformance } from "@rankwise/core/testing";
 import { doublesEnv } from "rankwise-test-utils/nccl-doubles";
 import { expect, test } from "vitest";
-import { run } from "./run.js";
+import { DISTINCT_FAILURES, run } from "./run.js";
 
 const isAsync = (name) => name.endsWith("(async)");
 const ASYNC_CASES = CONFORMANCE_CASES.filter(isAsync);
@@ -17,8 +17,8 @@ test.each([
 });
 
 test.each([
-  ["beside gloo-tcp, every failure", true, FAILURE_CASES],
-  ["with nccl() alone, every failure of an async call", false, FAILURE_CASES.filter(isAsync)],
+  ["beside gloo-tcp, every failure", true, DISTINCT_FAILURES],
+  ["with nccl() alone, every failure of an async call", false, DISTINCT_FAILURES.filter(isAsync)],
 ])("%s gets gloo-tcp's verdict", async (_, withGloo, names) => {
   const results = await runFailureConformance(new URL("ranks/backend.js", import.meta.url), {
     args: { withGloo },

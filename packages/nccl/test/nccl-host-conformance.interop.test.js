@@ -1,9 +1,9 @@
 // The conformance and failure suites on NCCL's real host code. Each release takes a share of the cases,
 // and together they take every case. The doubles' kernels move the data, so none of it is a GPU result.
-import { CONFORMANCE_CASES, FAILURE_CASES, runFailureConformance } from "@rankwise/core/testing";
+import { CONFORMANCE_CASES, runFailureConformance } from "@rankwise/core/testing";
 import { NCCL_VERSIONS, hostEnv } from "rankwise-test-utils/nccl-host";
 import { describe, expect, test } from "vitest";
-import { run } from "./run.js";
+import { DISTINCT_FAILURES, run } from "./run.js";
 
 describe.each(NCCL_VERSIONS)("NCCL %s", (version) => {
   const release = NCCL_VERSIONS.indexOf(version);
@@ -24,7 +24,7 @@ describe.each(NCCL_VERSIONS)("NCCL %s", (version) => {
   });
 
   test("meets every kind of failure, in async calls or in Sync ones", async () => {
-    const names = FAILURE_CASES.filter((_, index) => index % 2 === release % 2);
+    const names = DISTINCT_FAILURES.filter((_, index) => index % 2 === release % 2);
     const results = await runFailureConformance(new URL("ranks/backend.js", import.meta.url), {
       only: (name) => names.includes(name),
       env: await hostEnv(version),

@@ -1,6 +1,9 @@
 // Starts ranks on the doubles.
-import { runRanks, startRanks } from "@rankwise/core/testing";
+import { FAILURE_CASES, runRanks, startRanks } from "@rankwise/core/testing";
 import { doublesEnv } from "rankwise-test-utils/nccl-doubles";
+
+/** The cases that shrink after a freeze or a kill first check all that the plain ones do. */
+export const DISTINCT_FAILURES = FAILURE_CASES.filter((name) => !/^(freeze|kill)/.test(name));
 
 async function resolve(module, { env, ...options }) {
   const doubles = await doublesEnv();
