@@ -16,7 +16,8 @@ test.each([
   expect(results).toEqual(Array(size).fill({ cases: args.names.length, faults: [] }));
 });
 
-test.each([
+// These mostly wait for timeouts, so they run side by side.
+test.concurrent.each([
   ["beside gloo-tcp, every failure", true, DISTINCT_FAILURES],
   ["with nccl() alone, every failure of an async call", false, DISTINCT_FAILURES.filter(isAsync)],
 ])("%s gets gloo-tcp's verdict", async (_, withGloo, names) => {

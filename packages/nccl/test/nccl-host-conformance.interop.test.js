@@ -22,13 +22,18 @@ describe.each(NCCL_VERSIONS)("NCCL %s", (version) => {
     const results = await run("conformance", { size, args, env: await hostEnv(version) });
     expect(results).toEqual(Array(size).fill({ cases: args.names.length, faults: [] }));
   });
+});
 
-  test("meets every kind of failure, in async calls or in Sync ones", async () => {
+// These mostly wait for timeouts, so they run side by side.
+test.concurrent.for(NCCL_VERSIONS)(
+  "NCCL %s meets every kind of failure, in async calls or in Sync ones",
+  async (version) => {
+    const release = NCCL_VERSIONS.indexOf(version);
     const names = DISTINCT_FAILURES.filter((_, index) => index % 2 === release % 2);
     const results = await runFailureConformance(new URL("ranks/backend.js", import.meta.url), {
       only: (name) => names.includes(name),
       env: await hostEnv(version),
     });
     expect(results).toEqual(names.map((name) => ({ name, faults: [] })));
-  });
-});
+  },
+);
