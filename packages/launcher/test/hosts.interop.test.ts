@@ -55,6 +55,28 @@ test("a static job meets at a name that is 127.0.1.1 to its owner, on no other i
   expect(await finish(nodes)).toEqual([0, 0, 0]);
 });
 
+test("node 0 waits while its name leads to the pod before it", async () => {
+  const { network, on, finish } = await threeHosts();
+  const hostsFile = join(tempDir(), "hosts");
+  writeFileSync(hostsFile, `${network.hosts[2].address} train-0\n`);
+  const withHosts = [
+    "unshare",
+    "--mount",
+    "sh",
+    "-c",
+    'mount --bind "$0" /etc/hosts && exec "$@"',
+    hostsFile,
+  ];
+  const nodes = [0, 1].map((host) => {
+    const flags = `--nproc-per-node 2 --nnodes 2 --node-rank ${host} --master-addr train-0`;
+    return on(host, [...withHosts, ...runCommand(flags, fixture("sum.js"))]);
+  });
+  await nodes[0].said("This node must listen there");
+  writeFileSync(hostsFile, `${network.hosts[0].address} train-0\n`);
+  await expectWorld(...nodes);
+  expect(await finish(nodes)).toEqual([0, 0]);
+});
+
 test("an elastic job loses a host and regains it, first by a kill and then by a cut link", async () => {
   const { network, launchOn, finish } = await threeHosts();
   const flags =

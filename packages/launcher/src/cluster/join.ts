@@ -1,4 +1,6 @@
 // Brings a launcher into a job of several nodes: as the coordinator if it can host the endpoint, or else as a client.
+import { isIP } from "node:net";
+import { setTimeout as sleep } from "node:timers/promises";
 import { StoreError, TcpStore } from "@rankwise/store";
 import { Deadline } from "@rankwise/store/runtime";
 import { LaunchError, messageOf } from "../errors.js";
@@ -9,6 +11,8 @@ import { CoordinatorServer } from "./coordinator-server.js";
 import { remoteLink } from "./remote-link.js";
 import { localLink } from "./local-link.js";
 import type { CoordinatorLink, NodeHandle } from "./protocol.js";
+
+const RETRY_MS = 250;
 
 export interface JoinOptions {
   readonly workerToken: string | undefined;
@@ -23,25 +27,20 @@ export async function joinJob(
 ): Promise<CoordinatorLink> {
   const { rendezvous, localAddr } = config;
   const host = await reachableHost(rendezvous.host, localAddr, options);
-  const rendezvousStore = await listenIfHost(host, config);
-  if (!rendezvousStore)
-    return remoteLink(await connect(host, rendezvous, options), self, rendezvous);
-  warnIfOutOfReach(rendezvousStore, config);
+  const { store, isHosted } = await openEndpoint(host, config, options);
+  if (!isHosted) return remoteLink(store, self, rendezvous);
+  warnIfOutOfReach(store, config);
   return localLink(self, config, options.workerToken, {
-    store: rendezvousStore,
-    serve: (coordinator) =>
-      new CoordinatorServer(rendezvousStore, coordinator, self.node, rendezvous),
+    store,
+    serve: (coordinator) => new CoordinatorServer(store, coordinator, self.node, rendezvous),
   });
 }
 
-/** Retries with a short timeout, because a store's `timeoutMs` also bounds all its later calls. */
-async function connect(
-  host: string,
-  config: RendezvousConfig,
-  options: JoinOptions,
-): Promise<TcpStore> {
-  const { port } = config;
-  const endpoint = { host, port, token: userToken(), timeoutMs: silenceLimitMs(config) };
+/** A failure that may pass: the coordinator is not up yet, or the endpoint's name does not lead here yet. */
+class NotYet extends Error {}
+
+/** Tries hosting afresh each time, since in Kubernetes a pod's name may lead at first to the pod before it. */
+async function openEndpoint(host: string, config: JobConfig, options: JoinOptions) {
   const giveUp = new AbortController();
   const abort = () => giveUp.abort();
   const deadline = new Deadline(options.timeoutMs, abort);
@@ -50,13 +49,17 @@ async function connect(
     for (let attempt = 0; ; attempt++) {
       options.signal.throwIfAborted();
       try {
-        return await TcpStore.connect({ ...endpoint, signal: giveUp.signal });
+        const hosted = await listenIfHost(host, config);
+        const store = hosted ?? (await connect(host, config.rendezvous, giveUp.signal));
+        return { store, isHosted: store === hosted };
       } catch (error) {
-        if (!(error instanceof StoreError && error.code === "ERR_STORE_TIMEOUT")) throw error;
+        if (!(error instanceof NotYet) || giveUp.signal.aborted) throw error;
         if (attempt === 0) say(`${error.message}; still trying`);
+        await sleep(RETRY_MS);
       }
     }
   } catch (error) {
+    if (error instanceof LaunchError) throw error;
     const when = giveUp.signal.aborted ? ` within ${options.timeoutMs / 1000} s` : "";
     throw new LaunchError(`cannot join the job${when}: ${messageOf(error)}`);
   } finally {
@@ -64,6 +67,19 @@ async function connect(
     options.signal.removeEventListener("abort", abort);
   }
 }
+
+/** With a short timeout, because a store's `timeoutMs` also bounds all its later calls. */
+async function connect(host: string, config: RendezvousConfig, signal: AbortSignal) {
+  const endpoint = { host, port: config.port, token: userToken() };
+  try {
+    return await TcpStore.connect({ ...endpoint, timeoutMs: silenceLimitMs(config), signal });
+  } catch (error) {
+    const isTimeout = error instanceof StoreError && error.code === "ERR_STORE_TIMEOUT";
+    throw isTimeout ? new NotYet(error.message) : error;
+  }
+}
+
+const isElsewhere = (error: unknown) => /EADDRNOTAVAIL/.test(messageOf(error));
 
 async function listenIfHost(host: string, config: JobConfig): Promise<TcpStore | undefined> {
   const { port, isHost, nodeRank } = config.rendezvous;
@@ -73,15 +89,13 @@ async function listenIfHost(host: string, config: JobConfig): Promise<TcpStore |
   try {
     // The endpoint may be an address that is only forwarded here, such as a Kubernetes Service's.
     return await listen(host).catch((error: unknown) =>
-      config.localAddr && /EADDRNOTAVAIL/.test(messageOf(error))
-        ? listen(config.localAddr)
-        : Promise.reject(error),
+      config.localAddr && isElsewhere(error) ? listen(config.localAddr) : Promise.reject(error),
     );
   } catch (error) {
     const why = nodeRank === undefined ? "is_host is set" : "its --node-rank is 0";
-    throw new LaunchError(
+    const message =
       `${messageOf(error)}. This node must listen there because ${why}. ` +
-        "If that address is only forwarded here, give this node's own as --local-addr.",
-    );
+      "If that address is only forwarded here, give this node's own as --local-addr";
+    throw !isIP(host) && isElsewhere(error) ? new NotYet(message) : new LaunchError(message);
   }
 }

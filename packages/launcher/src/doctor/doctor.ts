@@ -6,6 +6,7 @@ import { join } from "node:path";
 import { FileStore } from "@rankwise/store";
 import { messageOf } from "../errors.js";
 import { userToken } from "../job/config.js";
+import { consoleStream, toLatin1 } from "../output/console.js";
 import { probeGlooTcp, probeNccl, type Availability, type Probe } from "./backends.js";
 import { describeRdma, describeUcx } from "./rdma.js";
 
@@ -56,7 +57,8 @@ export async function doctor(version: string): Promise<number> {
   ];
   const width = Math.max(...rows.map(([topic]) => topic.length)) + 2;
   for (const [topic, finding] of rows) {
-    console.log(topic.padEnd(width) + finding.replaceAll("\n", `\n${" ".repeat(width)}`));
+    const text = topic.padEnd(width) + finding.replaceAll("\n", `\n${" ".repeat(width)}`);
+    consoleStream("stdout").write(doctor, toLatin1(`${text}\n`));
   }
   return glooTcp && !glooTcp.available ? 1 : 0;
 }

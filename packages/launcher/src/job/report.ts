@@ -1,5 +1,5 @@
 // Makes one report out of all that went wrong in a job: the rank at fault first, and each error once.
-import { groupBy } from "../trace/parts.js";
+import { groupBy } from "../group-by.js";
 import { causesFirst, describeFailure, suspects } from "./failure.js";
 import type { Account, Failure, StuckWorker } from "./failure.js";
 

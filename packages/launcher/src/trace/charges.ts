@@ -1,5 +1,5 @@
 // Charges each wait to the rank that caused it. A rank that was itself waiting passes the charge on.
-import { groupBy } from "./parts.js";
+import { groupBy } from "../group-by.js";
 import type { Wait } from "./waits.js";
 
 /** A part of one wait, and the rank that caused it. */

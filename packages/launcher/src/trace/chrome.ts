@@ -1,5 +1,5 @@
 // Lays the ranks' calls out as Chrome trace events: a process for each rank, tracks for each group.
-import { groupBy } from "./parts.js";
+import { groupBy } from "../group-by.js";
 import type { Call, Job } from "./parts.js";
 
 const WORLD_ID = "0";

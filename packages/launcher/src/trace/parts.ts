@@ -1,6 +1,7 @@
 // Reads the files that traced ranks leave behind, in the format that docs/tracing.md gives.
 import { readFileSync } from "node:fs";
 import { LaunchError } from "../errors.js";
+import { groupBy } from "../group-by.js";
 
 const FORMAT = "rankwise-trace";
 const VERSION = 1;
@@ -61,16 +62,6 @@ export interface Job {
 interface Part {
   readonly header: Header;
   readonly lines: readonly (GroupLine | CallLine)[];
-}
-
-export function groupBy<T, K>(items: Iterable<T>, keyOf: (item: T) => K): Map<K, T[]> {
-  const groups = new Map<K, T[]>();
-  for (const item of items) {
-    const key = keyOf(item);
-    if (!groups.has(key)) groups.set(key, []);
-    groups.get(key)!.push(item);
-  }
-  return groups;
 }
 
 function checkLines(lines: readonly (Partial<GroupLine & CallLine> | null)[], path: string): void {

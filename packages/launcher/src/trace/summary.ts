@@ -1,6 +1,7 @@
 // Says where a traced job's time went: by operation, and by the rank that the others waited for.
 import { chargeWaits, type Charge } from "./charges.js";
-import { groupBy, nameOf } from "./parts.js";
+import { groupBy } from "../group-by.js";
+import { nameOf } from "./parts.js";
 import type { Call, Job } from "./parts.js";
 import { findWaits } from "./waits.js";
 

@@ -1,5 +1,5 @@
 // Finds when each rank of a traced job waited, and for which other rank.
-import { groupBy } from "./parts.js";
+import { groupBy } from "../group-by.js";
 import type { Call, Job } from "./parts.js";
 
 export interface Wait {
