@@ -1,7 +1,7 @@
 // The `rankwise` command.
 import { readFileSync } from "node:fs";
 import { packageFile } from "@rankwise/store/runtime";
-import { Command, CommanderError } from "commander";
+import { Command, CommanderError } from "./cli/commander.js";
 import { addRunFlags, type RunFlags } from "./cli/flags.js";
 import { jobConfig } from "./cli/job-config.js";
 import { run } from "./cli/run.js";

@@ -121,13 +121,13 @@ test("an open store does not keep a process alive, but a call on it does", async
   expect([await owner.line(), await owner.exited]).toEqual(["done", 0]);
 });
 
-test("a client loads nothing that only a server, a token or a file needs", async () => {
+test("a client loads nothing that only a server or Redis needs", async () => {
   const user = startNode(`
     await (await TcpStore.connect({ port: ${(await listen()).port} })).set("key", "value");
     console.log(process.moduleLoadList.join());`);
   const modules = (await user.line()).replaceAll("NativeModule ", "").split(",");
   expect(modules).toContain("net");
-  expect(modules.filter((name) => ["worker_threads", "crypto", "tls"].includes(name))).toEqual([]);
+  expect(modules.filter((name) => ["worker_threads", "tls"].includes(name))).toEqual([]);
 });
 
 test.runIf(process.platform === "linux")("rounds of use leak no descriptor or thread", async () => {

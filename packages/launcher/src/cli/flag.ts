@@ -1,5 +1,5 @@
 // Makes commander's options behave as those of torchrun's parser, Python's argparse, do.
-import { Option, type Command } from "commander";
+import { Option, type Command } from "./commander.js";
 import { yesOrNo } from "./values.js";
 
 const dashed = (arg: string): string => arg.replaceAll("_", "-");

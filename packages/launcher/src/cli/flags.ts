@@ -1,5 +1,5 @@
 // The flags of `rankwise run`: all of torchrun's, and our own.
-import type { Command } from "commander";
+import type { Command } from "./commander.js";
 import { DEFAULT_ROLE, DEFAULT_SHUTDOWN_TIMEOUT_MS, type JobConfig } from "../job/config.js";
 import { say } from "../output/console.js";
 import { addFlags, Flag, TorchrunFlag } from "./flag.js";

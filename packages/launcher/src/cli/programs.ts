@@ -1,5 +1,5 @@
 // Reads a job's programs from its command line: one, or with --multi-program one more after each `:`.
-import { Command, CommanderError } from "commander";
+import { Command, CommanderError } from "./commander.js";
 import { LaunchError } from "../errors.js";
 import { commandFor, programCommand, pythonCommand } from "../job/command.js";
 import type { Command as WorkerCommand, Program } from "../job/config.js";

@@ -2,7 +2,7 @@
 import { isIPv6 } from "node:net";
 import { constants } from "node:os";
 import { timerDelay } from "@rankwise/store/runtime";
-import { InvalidArgumentError } from "commander";
+import { InvalidArgumentError } from "./commander.js";
 import type { RendezvousConfig, StreamSelector } from "../job/config.js";
 import { countCpus, countGpus } from "./devices.js";
 

@@ -3,6 +3,7 @@
 // A server with a token answers the ping with its bits inverted, which no client can take for
 // success, and a challenge. The client sends a challenge of its own and an HMAC of the two; only if
 // that is right does the server send its HMAC. Each side's has its own label, so none can be reflected.
+import { createHmac, randomBytes, timingSafeEqual } from "node:crypto";
 import { StoreError } from "../errors.js";
 import { tryCheck } from "./requests.js";
 import { type Channel, MAGIC, Message, Op } from "./wire.js";
@@ -14,16 +15,11 @@ const REFUSED = 0;
 
 const invert = (nonce: number) => ~nonce >>> 0;
 
-/** `node:crypto` is loaded on demand, since it adds to the start-up time of every rank. */
-async function loadProofs(token: string) {
-  const { createHmac, randomBytes, timingSafeEqual } = await import("node:crypto");
-  const prove = (side: "client" | "server", challenges: Buffer[]) =>
-    createHmac("sha256", token)
-      .update(`rankwise store ${side}`)
-      .update(Buffer.concat(challenges))
-      .digest();
-  return { challenge: randomBytes(CHALLENGE_BYTES), prove, same: timingSafeEqual };
-}
+const prove = (token: string, side: "client" | "server", challenges: Buffer[]) =>
+  createHmac("sha256", token)
+    .update(`rankwise store ${side}`)
+    .update(Buffer.concat(challenges))
+    .digest();
 
 /** Without `usePing`, an empty check stands in for the ping. Only a server with no token answers it. */
 export async function handshakeAsClient(
@@ -49,11 +45,11 @@ export async function handshakeAsClient(
   }
   if (token === undefined) throw refusal("requires a token, but this client was given none");
 
-  const { challenge, prove, same } = await loadProofs(token);
+  const challenge = randomBytes(CHALLENGE_BYTES);
   const challenges = [await reader.raw(CHALLENGE_BYTES), challenge];
-  channel.send(new Message().raw(challenge).raw(prove("client", challenges)));
+  channel.send(new Message().raw(challenge).raw(prove(token, "client", challenges)));
   if ((await reader.u8()) !== ACCEPTED) throw refusal("has a different token from this client");
-  if (!same(await reader.raw(PROOF_BYTES), prove("server", challenges))) {
+  if (!timingSafeEqual(await reader.raw(PROOF_BYTES), prove(token, "server", challenges))) {
     throw refusal("could not prove that it knows the token");
   }
 }
@@ -70,12 +66,12 @@ export async function handshakeAsServer(channel: Channel, token?: string) {
   if (token === undefined) return;
 
   await expect(Op.ping);
-  const { challenge, prove, same } = await loadProofs(token);
+  const challenge = randomBytes(CHALLENGE_BYTES);
   channel.send(new Message().u32(invert(await reader.u32())).raw(challenge));
   const challenges = [challenge, await reader.raw(CHALLENGE_BYTES)];
-  if (!same(await reader.raw(PROOF_BYTES), prove("client", challenges))) {
+  if (!timingSafeEqual(await reader.raw(PROOF_BYTES), prove(token, "client", challenges))) {
     channel.send(new Message().u8(REFUSED));
     throw new Error("wrong token");
   }
-  channel.send(new Message().u8(ACCEPTED).raw(prove("server", challenges)));
+  channel.send(new Message().u8(ACCEPTED).raw(prove(token, "server", challenges)));
 }
