@@ -25,13 +25,13 @@ const MATRIX = { gpt: LAYOUTS, bert: LAYOUTS, encdec: [...LAYOUTS, "--tp 2 --pp 
 
 /** A tiny model's time goes by the operation, so ranks that share layers get fewer microbatches. */
 const flagsOf = (model, layout = "") =>
-  `--model ${model} --steps 6 --microbatches ${layout.includes("--tp") ? 2 : 4} ${layout}`.trim();
+  `--model ${model} --steps 20 --microbatches ${layout.includes("--tp") ? 2 : 4} ${layout}`.trim();
 
 const run = useRanks(8);
 
 describe.each(Object.keys(MATRIX))("%s", (model) => {
   test("learns in one process", async () => {
-    const [{ losses }] = await run(`${flagsOf(model)} --steps 20`);
+    const [{ losses }] = await run(flagsOf(model));
     expect(losses).toHaveLength(20);
     expect(Math.min(...losses.slice(-3))).toBeLessThan(losses[0] - 0.3);
   });
