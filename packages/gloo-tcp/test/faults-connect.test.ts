@@ -1,7 +1,7 @@
 // Faults while the engines connect, and strangers at their ports.
 import { once } from "node:events";
 import { connect } from "node:net";
-import { startRanks } from "@rankwise/core/testing";
+import { runRanks, startRanks } from "@rankwise/core/testing";
 import { glooTcp } from "@rankwise/gloo-tcp";
 import { expect, onTestFinished, test } from "vitest";
 
@@ -41,10 +41,21 @@ test.for([
   });
 });
 
+test("a GLOO_SOCKET_IFNAME that names no interface is refused only where it would be used", async () => {
+  const module = new URL("faults/connect-ranks.js", import.meta.url);
+  const env = { GLOO_SOCKET_IFNAME: "absent0" };
+  const run = (size, args) => runRanks(module, { name: "connectsWith", size, args, env });
+  const refusal = { message: expect.stringContaining(`IFNAME's interface "absent0" has no`) };
+  expect(await run(2, {})).toMatchObject([refusal, refusal]);
+  expect(await run(2, { interface: "lo" })).toEqual([null, null]);
+  expect(await run(1, {})).toEqual([null]);
+});
+
 test.for([
   [null, "must be an object"],
   [{ sharedmemory: false }, "sharedmemory"],
   [{ sharedMemory: "no" }, "true or false"],
+  [{ transport: "UCX" }, 'must be "tcp" or "ucx"'],
   [{ interface: 0 }, "must be a name"],
   [{ heartbeatTimeoutMs: 0 }, "at least 1"],
   [{ heartbeatTimeoutMs: NaN }, "at least 1"],

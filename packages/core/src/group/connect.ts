@@ -9,11 +9,28 @@ import { supportCheckOf } from "./support.js";
 import { World } from "./world.js";
 
 /** A backend's view of the rendezvous: keys of its own, and neither `finish` nor `abandon`. */
-function contextOf(info: RendezvousInfo, backend: Backend): RendezvousInfo {
-  const { rank, size, localRank, members, localAddress, secret } = info;
+function contextOf<Rest>(
+  info: RendezvousInfo,
+  backend: Backend,
+  rest: Rest,
+): RendezvousInfo & Rest {
+  const { rank, size, localRank, members, secret } = info;
   const store = new PrefixStore(backend.name, info.store);
   const exchange = (key: string, value: string) => info.exchange(`${backend.name}/${key}`, value);
-  return { rank, size, localRank, members, localAddress, secret, store, exchange };
+  return {
+    ...rest,
+    rank,
+    size,
+    localRank,
+    members,
+    secret,
+    store,
+    exchange,
+    // A backend that was told its own interface never asks, and so is not refused for a bad variable.
+    get localAddress() {
+      return info.localAddress;
+    },
+  };
 }
 
 /** Runs the rest of `rendezvous`. If that fails, it tells the other ranks and frees what it made. */
@@ -30,7 +47,7 @@ export async function connectWorld(
   group.isWholeJob = true;
   try {
     for (const backend of inStartingOrder(backends)) {
-      const context = { ...contextOf(rendezvous, backend), ...group.context, timeoutMs, signal };
+      const context = contextOf(rendezvous, backend, { ...group.context, timeoutMs, signal });
       const communicator = await backend.connect(context);
       group.addBackend({ backend, communicator, checkSupport: supportCheckOf(backend) });
       signal?.throwIfAborted();

@@ -65,7 +65,9 @@ export async function connectPlanned(
     roster,
     localRank: self.localRank!,
     members: roster.map(({ host, pid }) => ({ host, pid })),
-    localAddress: localAddress ?? reachableAddress(self, roster),
+    get localAddress() {
+      return localAddress ?? reachableAddress(self, roster);
+    },
     secret: deriveSecret([plan, ...roster]),
     store: new PrefixStore("backends", attempt.store),
     exchange: (key, value) => Promise.race([cancelled, attempt.exchange(rank, key, value)]),

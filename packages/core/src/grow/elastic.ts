@@ -4,7 +4,7 @@ import type { Backend } from "../backend/backend.js";
 import { invalidArgument } from "../errors.js";
 import { connectWorld } from "../group/connect.js";
 import type { GroupState } from "../group/group-state.js";
-import { configuredAddress } from "../rendezvous/addresses.js";
+import { ownAddress } from "../rendezvous/addresses.js";
 import { GRACE_MS, settleWithin } from "../rendezvous/failure.js";
 import { readLocation } from "../rendezvous/settings.js";
 import { findEndpoint, type StoreEndpoint } from "../rendezvous/store-endpoint.js";
@@ -22,7 +22,7 @@ export interface JobSettings {
 export const jobSettings = async (
   backends: readonly Backend[],
   timeoutMs: number,
-): Promise<JobSettings> => ({ backends, timeoutMs, localAddress: await configuredAddress() });
+): Promise<JobSettings> => ({ backends, timeoutMs, localAddress: await ownAddress() });
 
 const MIN_CONNECT_MS = 3000;
 /** A grown group may take this many times as long to connect as the job's first group did. */

@@ -72,10 +72,7 @@ export function addressOfInterface(name: string, source = "the interface"): stri
   );
 }
 
-/** The address that the user chose for the backends' connections, if any. */
-export async function configuredAddress(): Promise<string | undefined> {
-  const own = await ownAddress();
-  if (own) return own;
+function glooAddress(): string | undefined {
   // PyTorch needs every interface in the list, and spreads its calls over them. A rank has one address.
   const names = variable("GLOO_SOCKET_IFNAME")?.match(/[^\s,]+/g) ?? [];
   return names.map((name) => addressOfInterface(name, "GLOO_SOCKET_IFNAME's interface"))[0];
@@ -98,8 +95,10 @@ function externalAddress(peers: readonly string[] = []): string | undefined {
   return (besidePeer ?? onDefaultRoute ?? candidates[0])?.address;
 }
 
-/** The address at which `everyone` can reach the process at `self`. */
+/** The address at which `everyone` can reach the process at `self`. Throws if `GLOO_SOCKET_IFNAME` names no interface. */
 export function reachableAddress(self: Position, everyone: readonly Position[]): string {
+  const chosen = everyone.length > 1 && glooAddress();
+  if (chosen) return chosen;
   const { route = LOOPBACK } = self;
   if (everyone.every(({ network }) => network === self.network)) {
     return isLoopback(route) ? route : LOOPBACK;

@@ -3,7 +3,7 @@ import { PrefixStore } from "@rankwise/store";
 import { Deadline } from "@rankwise/store/runtime";
 import { DistError } from "../errors.js";
 import { textOf } from "../show.js";
-import { configuredAddress, reachableAddress } from "./addresses.js";
+import { ownAddress, reachableAddress } from "./addresses.js";
 import { joinAttempt } from "./join.js";
 import { GRACE_MS, settleWithin, warn } from "./failure.js";
 import { deriveSecret, nameOf } from "./hello.js";
@@ -21,7 +21,7 @@ export async function rendezvous(
   const deadline = new Deadline(options.timeoutMs);
   const { backends, elastic = false } = options;
   const settings = readSettings(options);
-  const configured = await configuredAddress();
+  const configured = await ownAddress();
   const { rank, size, hint } = settings;
   if (size === 1 && hint) warn(`this process is a group of one. ${hint}`);
   const endpoint = await findEndpoint(settings);
@@ -59,7 +59,9 @@ export async function rendezvous(
     roster,
     localRank: settings.localRank ?? neighbours.findIndex((member) => member.rank === rank),
     members: roster.map(({ host, pid }) => ({ host, pid })),
-    localAddress: configured ?? reachableAddress(self, roster),
+    get localAddress() {
+      return configured ?? reachableAddress(self, roster);
+    },
     secret: deriveSecret(roster),
     store: new PrefixStore("backends", attempt.store),
     exchange: (key, value) => attempt.exchange(rank, key, value).catch(rethrow),

@@ -118,7 +118,6 @@ test.each([
   [{ ...TORCHRUN, MASTER_PORT: "65536" }, {}, "MASTER_PORT must be"],
   [{ ...TORCHRUN, MASTER_ADDR: "localhost:29500" }, {}, "MASTER_ADDR must be"],
   [{ ...TORCHRUN, RANKWISE_LOCAL_ADDR: "0.0.0.0" }, {}, "RANKWISE_LOCAL_ADDR must be"],
-  [{ ...TORCHRUN, GLOO_SOCKET_IFNAME: "absent0" }, {}, `IFNAME's interface "absent0" has no`],
   [{ PMI_RANK: "x", PMI_SIZE: "2", ...MASTER }, {}, "PMI_RANK must be"],
   [{}, { rank: "0", worldSize: 2 }, "rank must be"],
   [{}, { rank: 0, worldSize: NaN }, "worldSize must be"],

@@ -35,3 +35,6 @@ const FAULTS = {
 
 export const failsToConnect = ({ rank, args }) =>
   failureOf(() => connect(rank === 1 ? FAULTS[args] : {}));
+
+export const connectsWith = ({ args }) =>
+  failureOf(async () => (await initProcessGroup({ backend: glooTcp(args) })).close());
