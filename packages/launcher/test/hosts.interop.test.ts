@@ -56,23 +56,17 @@ test("a static job meets at a name that is 127.0.1.1 to its owner, on no other i
 });
 
 test("node 0 waits while its name leads to the pod before it", async () => {
-  const { network, on, finish } = await threeHosts();
-  const hostsFile = join(tempDir(), "hosts");
-  writeFileSync(hostsFile, `${network.hosts[2].address} train-0\n`);
-  const withHosts = [
-    "unshare",
-    "--mount",
-    "sh",
-    "-c",
-    'mount --bind "$0" /etc/hosts && exec "$@"',
-    hostsFile,
-  ];
-  const nodes = [0, 1].map((host) => {
-    const flags = `--nproc-per-node 2 --nnodes 2 --node-rank ${host} --master-addr train-0`;
-    return on(host, [...withHosts, ...runCommand(flags, fixture("sum.js"))]);
-  });
+  const { network, on, launchOn, finish } = await threeHosts();
+  const pointNameAt = ({ address }) =>
+    Promise.all(
+      [0, 1].map((host) => on(host, ["sh", "-c", `echo ${address} train-0 >/etc/hosts`]).exited),
+    );
+  await pointNameAt(network.hosts[2]);
+  const nodes = [0, 1].map((host) =>
+    launchOn(host, `--nnodes 2 --node-rank ${host} --master-addr train-0`),
+  );
   await nodes[0].said("This node must listen there");
-  writeFileSync(hostsFile, `${network.hosts[0].address} train-0\n`);
+  await pointNameAt(network.hosts[0]);
   await expectWorld(...nodes);
   expect(await finish(nodes)).toEqual([0, 0]);
 });

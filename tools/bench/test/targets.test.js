@@ -71,7 +71,7 @@ test("the full plan measures all that every target needs", () => {
     "2 ranks, one host, in a fresh process, geometric mean of 37 cases, 0 B to 64 MiB",
     "2 ranks, one host, input rewritten, Sync, geometric mean of 37 cases, 0 B to 64 MiB",
   ]);
-  expect(results).toHaveLength(32);
+  expect(results).toHaveLength(33);
 });
 
 test.each([

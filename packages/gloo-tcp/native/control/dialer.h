@@ -8,6 +8,7 @@
 #include <list>
 
 #include "control/handshake.h"
+#include "engine/tuning.h"
 
 namespace rankwise {
 

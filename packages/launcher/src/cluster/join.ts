@@ -79,7 +79,8 @@ async function connect(host: string, config: RendezvousConfig, signal: AbortSign
   }
 }
 
-const isElsewhere = (error: unknown) => /EADDRNOTAVAIL/.test(messageOf(error));
+/** Whether an error from listening says that the address is another host's, or that the name has none. */
+const isElsewhere = (error: unknown) => /EADDRNOTAVAIL|getaddrinfo/.test(messageOf(error));
 
 async function listenIfHost(host: string, config: JobConfig): Promise<TcpStore | undefined> {
   const { port, isHost, nodeRank } = config.rendezvous;
