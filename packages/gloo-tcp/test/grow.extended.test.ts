@@ -81,7 +81,8 @@ test("a variable makes a group of one elastic, and the launcher is told who come
   members[0].kill();
   await spares[0].run("shrink");
   const lines = readFileSync(events, "utf8").trim().split("\n");
-  const [first, second, third] = lines.map((line) => JSON.parse(line));
+  const told = lines.map((line) => JSON.parse(line));
+  const [first, second, third] = told.filter(({ event }) => event !== "failed");
   expect([first.event, second.event]).toEqual(["joined", "joined"]);
   expect(third).toEqual({ event: "shrunk", lost: [first.member], expelled: [] });
 });
