@@ -156,7 +156,9 @@ void FailureDetector::watch_data(Peer& peer, Time now) {
   const Time checked = std::exchange(watch.data_checked, now);
   const Duration elapsed = peer.is_suspect ? Duration{} : now - checked;
   watch.without_path = has_path ? Duration{} : watch.without_path + elapsed;
-  watch.stuck = has_path && is_stuck ? watch.stuck + elapsed : Duration{};
+  // So does a comparison of the two ends' positions, which every new control connection brings.
+  if (has_path) watch.stuck += elapsed;
+  if (!is_stuck) watch.stuck = {};
   // The sender may only be backing off. Its kernel is taken to be as old as this one.
   if (peer.connection &&
       watch.stuck >= (peer.connection->limits_back_off() ? timeout_ : 2 * timeout_))

@@ -152,6 +152,25 @@ const Scenario flapping("a forgotten data connection is found between brief outa
     check(call->failure && has_text(call->failure->message, "link"), "the link is named");
 });
 
+const Scenario comparing("a stuck data connection is found though its ends keep comparing", [] {
+  Cluster cluster(2);
+  cluster.expect_working(cluster.all());
+  const auto end_at = [&](int rank) {
+    return cluster[rank].engine->network_.peer(1 - rank).connection;
+  };
+  // Stands for a byte that TCP never gets through.
+  end_at(1)->position_.written++;
+  const Outcome& receive = cluster[0].call(RANKWISE_RECV, {.peer = 1});
+  for (int round = 0; round < 8; round++) {
+    run_for(10s);
+    // As the dialer does while it waits for the acceptor's reply.
+    end_at(0)->set_paused(true);
+    run_for(3 * tuning::kTick);
+    end_at(0)->set_paused(false);
+  }
+  check(receive.failure && has_text(receive.failure->message, "link"), "the link is named");
+});
+
 const Scenario stopped_in_outage("a stopped majority does not take the blame for an outage", [] {
   Cluster cluster(3);
   const Ranks majority{0, 1};
