@@ -50,9 +50,10 @@ function part(rank, calls, { version = 1, job = "j", tail = "", size = 2, number
   return dir;
 }
 
-const send = (peer, rest?) => ({ method: "send", sequence: 0, peer, ...rest });
-const recv = (peer, rest?) => ({ method: "recv", sequence: 0, peer, ...rest });
 const batch = (to, from) => ({ method: "batchSendRecv", sequence: 0, to, from });
+const called = (method, peer?, rest?) => ({ method, sequence: 0, peer, ...rest });
+const send = (peer, rest?) => called("send", peer, rest);
+const recv = (peer, rest?) => called("recv", peer, rest);
 const PENDING = { state: "pending" };
 
 test("a job's ranks are merged, its straggler is named, and nothing else is left", async () => {
@@ -143,6 +144,23 @@ test.each([
     [],
   ]],
   ["a deadlock", { 1: 100, 0: 100 }, [[[0, 100, recv(1, PENDING)]], [[0, 100, recv(0, PENDING)]]]],
+  ["a listener, whose messages pair with objects and not with tensors", { 1: 30 }, [
+    [[0, 11, called("messages", 1)], [20, 21, called("recvObject", 1)], [50, 9, called("messages")]],
+    [[-5, 1, send(0)], [10, 1, called("sendObject", 0)], [40, 1, called("sendObject", 0)]],
+  ]],
+  ["a receive, and not the probes before it", { 1: 20 }, [
+    [[0, 5, called("probe")], [5, 6, called("probe", 1)], [11, 1, recv(1)], [20, 21, recv(1)]],
+    [[10, 0, send(0)], [40, 1, send(0)]],
+  ]],
+  ["a rank that is late while it listens and probes", { 1: 100 }, [
+    [[0, 100, recv(1, PENDING)]],
+    [[0, 100, called("messages", undefined, PENDING)], [0, 100, called("probe", 2, PENDING)]],
+    [],
+  ]],
+  ["a collective whose sizes differ by rank", { 1: 7 }, [
+    [[0, 8, { method: "allGatherVarying", bytes: 4 }]],
+    [[7, 1, { method: "allGatherVarying", bytes: 400 }]],
+  ]],
   ["ranks that dropped their oldest calls", { 1: 10 }, [
     [[20, 11, recv(1)]],
     [[5, 1, send(0)], [30, 1, send(0)]],
@@ -153,6 +171,18 @@ test.each([
   );
   const rows = summarize(readJobs(paths)).join("\n").matchAll(/^rank (\d) +([\d.]+)/gm);
   expect(Object.fromEntries(Array.from(rows, ([, rank, ms]) => [rank, +ms]))).toEqual(expected);
+});
+
+test("a pending listener or probe is no hang, unlike a receive from any rank", () => {
+  const calls = ["messages", "probe", "recvObject"].map((method) => [
+    0,
+    9,
+    called(method, undefined, PENDING),
+  ]);
+  expect(summarize(readJobs([join(part(0, calls), "j.0.0.jsonl")])).slice(1)).toEqual([
+    expect.stringMatching(/^recvObject /),
+    "rank 0 ended during recvObject",
+  ]);
 });
 
 test("a hang is followed through a chain of 10,000 ranks", () => {

@@ -146,5 +146,9 @@ export function readJobs(paths: readonly string[], stoppedAt = 0): Job[] {
   return jobs.map((parts) => assemble(parts, parts === jobs.at(-1) ? stoppedAt : 0));
 }
 
+/** Whether the call is a listener or a probe with nothing to show yet, as may be so in a healthy job. */
+export const isIdle = ({ method, state }: Call): boolean =>
+  state === "pending" && (method === "messages" || method === "probe");
+
 export const nameOf = ({ method, sequence, label }: Call): string =>
   [method, sequence && `#${sequence}`, label && JSON.stringify(label)].filter(Boolean).join(" ");

@@ -1,7 +1,7 @@
 // Says where a traced job's time went: by operation, and by the rank that the others waited for.
 import { chargeWaits, type Charge } from "./charges.js";
 import { groupBy } from "../group-by.js";
-import { nameOf } from "./parts.js";
+import { isIdle, nameOf } from "./parts.js";
 import type { Call, Job } from "./parts.js";
 import { findWaits } from "./waits.js";
 
@@ -54,7 +54,7 @@ function analyse(job: Job): { charges: Charge[]; endings: string[] } {
     const waiting = named(calls.map(({ rank }) => rank));
     return `${named(absent)} never called ${nameOf(calls.at(-1)!)}, in which ${waiting} waited`;
   });
-  const pending = job.calls.filter(({ state }) => state === "pending");
+  const pending = job.calls.filter((call) => call.state === "pending" && !isIdle(call));
   for (const [name, calls] of [...groupBy(pending, nameOf)].slice(0, MAX_ROWS)) {
     endings.push(`${named([...new Set(calls.map(({ rank }) => rank))])} ended during ${name}`);
   }
@@ -68,7 +68,7 @@ export function summarize(jobs: readonly Job[]): string[] {
     ({ rank }) => rank,
   );
   return [
-    ...timeByOperation(jobs.flatMap(({ calls }) => calls)),
+    ...timeByOperation(jobs.flatMap(({ calls }) => calls.filter((call) => !isIdle(call)))),
     ...table(
       ["the others waited for", "total ms", "times"],
       Array.from(charges, ([rank, all]) => [

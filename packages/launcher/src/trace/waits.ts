@@ -34,6 +34,10 @@ interface Match extends Transfer {
 
 const isStuck = ({ state }: Call): boolean => state !== "completed";
 
+/** A listener's wait is a receive once it has taken an object. */
+const actsAs = ({ method, state }: Call): string =>
+  method === "messages" && state === "completed" ? "recvObject" : method;
+
 const waitIn = (call: Call, peers: readonly number[], answeredAt: number): Wait => ({
   rank: call.rank,
   peers,
@@ -62,7 +66,7 @@ function firstBroken(collectives: readonly Collective[]): Collective[] {
 
 function transfersOf(call: Call, members: readonly number[]): Transfer[] {
   const peerIf = (verb: string) =>
-    call.method.startsWith(verb) && call.peer !== undefined ? [call.peer] : [];
+    actsAs(call).startsWith(verb) && call.peer !== undefined ? [call.peer] : [];
   const { to = peerIf("send"), from = peerIf("recv") } = call;
   return [
     ...to.map((peer) => ({ call, isSend: true, peer: members[peer]! })),
@@ -74,8 +78,8 @@ function transfersOf(call: Call, members: readonly number[]): Transfer[] {
 function matchTransfers({ calls, groups, isComplete }: Job): Match[] {
   const channels = groupBy(
     calls.flatMap((call) => transfersOf(call, groups.get(call.group)!)),
-    ({ call: { group, method, rank }, isSend, peer }) =>
-      [group, method.endsWith("Object"), isSend ? [rank, peer] : [peer, rank]].join(),
+    ({ call, call: { group, rank }, isSend, peer }) =>
+      [group, actsAs(call).endsWith("Object"), isSend ? [rank, peer] : [peer, rank]].join(),
   );
   return [...channels.values()].flatMap((transfers) => {
     const ends = groupBy(transfers, ({ isSend }) => isSend);
