@@ -57,17 +57,19 @@ test.each([
         script(`${PRINT} process.exit();`),
       ),
   ],
-  [
-    "is a rank of spawn()",
+  ...[false, true].map((threads) => [
+    `is a rank of spawn() with threads: ${threads}`,
     () => {
       const work = JSON.stringify(script(`export default () => { ${PRINT} throw new Error(); };`));
       const launcher = JSON.stringify(new URL("../dist/index.js", import.meta.url));
       return [
         process.execPath,
-        script(`await (await import(${launcher})).spawn(${work}, { nprocs: 1 });`),
+        script(
+          `await (await import(${launcher})).spawn(${work}, { nprocs: 1, threads: ${threads} });`,
+        ),
       ];
     },
-  ],
+  ]),
 ])("a slow reader gets every line of a worker that %s", async (_, command) => {
   const job = new Program(command());
   const { stdout } = job.child;

@@ -25,7 +25,8 @@ export const pythonCommand = (args: readonly string[]): Command =>
 /** Node with `args`, and with whatever it needs in order to load `script`. */
 export function nodeCommand(script: string, args: readonly string[]): Command {
   requireFile(script);
-  const loader = isTypeScript(script) ? typeScriptOptions(script) : [];
+  const tsx = tsxFor(script);
+  const loader = tsx ? [`--import=${pathToFileURL(tsx).href}`] : [];
   return { program: process.execPath, args: [...loader, ...args], isNode: true };
 }
 
@@ -39,14 +40,17 @@ export function programCommand(program: string, args: readonly string[]): Comman
   throw new LaunchError(`${program} ${remedy}`);
 }
 
-/** tsx comes first where it is installed, since it also runs enums and the like, which Node cannot. */
-function typeScriptOptions(script: string): string[] {
+/**
+ * The path of tsx, if `script` is to be loaded with it. tsx comes first where it is installed, since it
+ * also runs enums and the like, which Node cannot.
+ */
+export function tsxFor(script: string): string | undefined {
+  if (!isTypeScript(script)) return undefined;
   try {
     const paths = [resolve(script, ".."), process.cwd()];
-    const tsx = createRequire(import.meta.url).resolve("tsx", { paths });
-    return [`--import=${pathToFileURL(tsx).href}`];
+    return createRequire(import.meta.url).resolve("tsx", { paths });
   } catch {
-    if ((process.features as { typescript?: unknown }).typescript) return [];
+    if ((process.features as { typescript?: unknown }).typescript) return undefined;
     throw new LaunchError(
       `Node ${process.versions.node} cannot run ${script} by itself. ` +
         "Install tsx in your project (npm install --save-dev tsx), or use Node 22.18 or later.",

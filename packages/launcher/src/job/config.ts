@@ -6,6 +6,18 @@ export interface Command {
   readonly args: readonly string[];
   /** Whether the program is Node, which can take the crash reporter, a debugger and a token. */
   readonly isNode: boolean;
+  /** Runs in a thread of the launcher, in place of the program. */
+  readonly thread?: ThreadCommand;
+}
+
+export interface ThreadCommand {
+  /** A module that starts by calling `setUpThread`. */
+  readonly script: URL;
+  /** The path of tsx, if the thread is to load TypeScript with it. */
+  readonly tsx: string | undefined;
+  /** Each thread gets a structured clone. */
+  readonly data: unknown;
+  readonly onReply: (rank: number, reply: unknown) => void;
 }
 
 /** Workers of one node that run the same command, on consecutive ranks. */

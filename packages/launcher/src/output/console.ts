@@ -30,7 +30,8 @@ export class ConsoleStream {
   constructor(name: StreamName) {
     this.#name = name;
     this.#stream = process[name];
-    this.#isFile = statOf(this.#stream.fd).isFile();
+    // A worker thread's streams have no descriptor.
+    this.#isFile = this.#stream.fd !== undefined && statOf(this.#stream.fd).isFile();
   }
 
   /** Whether the reader has fallen behind. */

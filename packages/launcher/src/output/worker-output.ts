@@ -2,7 +2,7 @@
 import { hostname } from "node:os";
 import { join } from "node:path";
 import type { OutputConfig, StreamName } from "../job/config.js";
-import { hasExited, type PipedProcess } from "../workers/piped-spawn.js";
+import type { Runner } from "../workers/runner.js";
 import { consoleStream, toLatin1 } from "./console.js";
 import { LineTagger } from "./line-tagger.js";
 import { LogFile } from "./log-file.js";
@@ -43,7 +43,7 @@ export class WorkerOutput {
     };
   }
 
-  attach(worker: PipedProcess): void {
+  attach(worker: Runner): void {
     for (const name of ["stdout", "stderr"] as const) {
       const { shown, logged, teed } = this.#route(name);
       const source = worker[name].setEncoding("latin1").resume();
@@ -111,11 +111,7 @@ function tagOf(template: string, { rank, localRank, role }: WorkerIdentity): str
 }
 
 /** Gives the function that shows each chunk of the worker's stream. */
-function displayOf(
-  worker: PipedProcess,
-  name: StreamName,
-  tagger: LineTagger,
-): (chunk: string) => void {
+function displayOf(worker: Runner, name: StreamName, tagger: LineTagger): (chunk: string) => void {
   const source = worker[name];
   const target = consoleStream(name);
   const write = (text: string) => text && target.write(tagger, text);
@@ -134,7 +130,7 @@ function displayOf(
     pause.refresh();
     write(tagger.push(chunk));
     // A slow reader pauses a running worker. The output of an exited worker is drained at once.
-    if (!target.isBackedUp || hasExited(worker.child)) return;
+    if (!target.isBackedUp || worker.hasExited) return;
     source.pause();
     void target.flushed().then(() => {
       source.resume();

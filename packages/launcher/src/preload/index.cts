@@ -6,6 +6,18 @@ import blocking = require("./blocking-output.cjs");
 const crash = () => require("./crash.cjs") as typeof import("./crash.cjs");
 const stack = () => require("./stack.cjs") as typeof import("./stack.cjs");
 
+function recordUncaughtErrors(): void {
+  // Read now, since the program may change its variables.
+  const errorFile = process.env["TORCHELASTIC_ERROR_FILE"]!;
+  process.on("uncaughtExceptionMonitor", (error) => {
+    try {
+      crash().record(error, errorFile);
+    } catch {
+      // Throwing here would hide the error. Node prints it, and the launcher quotes stderr.
+    }
+  });
+}
+
 if (threads.isMainThread) {
   blocking.makeOutputBlocking();
   // The processes that a worker forks inherit its options, and are not workers.
@@ -14,16 +26,9 @@ if (threads.isMainThread) {
   const pipes = [1, 2].map((fd) => fs.fstatSync(fd, { bigint: true }).ino);
   const ownOptions = process.execArgv.splice(0, ownCount, blocking.optionFor(pipes));
 
-  // Read now, since the program may change its variables.
-  const { TORCHELASTIC_ERROR_FILE: errorFile, RANKWISE_SCRATCH_DIR: scratchDir } = process.env;
-  process.on("uncaughtExceptionMonitor", (error) => {
-    try {
-      crash().record(error, errorFile!);
-    } catch {
-      // Throwing here would hide the error. Node prints it, and the launcher quotes stderr.
-    }
-  });
+  recordUncaughtErrors();
 
+  const scratchDir = process.env["RANKWISE_SCRATCH_DIR"];
   const address = ownOptions.find((option) => option.startsWith("--inspect-port="))?.split("=")[1];
   if (address) {
     process.on("internalMessage", function onInspectorOpened({ cmd }: { cmd?: string }) {
@@ -36,3 +41,5 @@ if (threads.isMainThread) {
     });
   }
 }
+
+export = { recordUncaughtErrors };

@@ -1,7 +1,8 @@
 // The files through which spawn() hands a call to its ranks and gets back what they return or throw.
+// Threads get the call and give the result in messages instead, which can share memory.
 import { existsSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { inspect } from "node:util";
+import { inspect, types } from "node:util";
 import { deserialize, serialize } from "node:v8";
 
 export interface Call {
@@ -39,8 +40,10 @@ export function packThrown(error: unknown): Thrown {
   }
   const { name, message, stack } = error;
   const fields = Object.entries({ name, ...Object.fromEntries(Object.entries(error)) });
+  // On Node 20 a DOMException is no native error, and its clone is an empty object.
+  const survivesCloning = types.isNativeError(error) && isCloneable(error);
   return {
-    error: isCloneable(error) ? error : Object.assign(new Error(message), { stack }),
+    error: survivesCloning ? error : Object.assign(new Error(message), { stack }),
     fields: Object.fromEntries(fields.filter(([, value]) => isCloneable(value))),
   };
 }

@@ -4,10 +4,11 @@ import { fileURLToPath, pathToFileURL } from "node:url";
 import { inspect } from "node:util";
 import { packageFile } from "@rankwise/store/runtime";
 import { Agent } from "../job/agent.js";
-import { nodeCommand } from "../job/command.js";
+import { nodeCommand, tsxFor } from "../job/command.js";
 import { DEFAULT_ROLE, oneHostJob } from "../job/config.js";
 import { describeFailure, type Failure } from "../job/failure.js";
 import { flushConsole, say } from "../output/console.js";
+import { markBuffers, restoreBuffers, type Marked } from "./clone.js";
 import { has, put, take } from "./exchange.js";
 
 export interface SpawnOptions {
@@ -15,10 +16,15 @@ export interface SpawnOptions {
   nprocs: number;
   /** Structured-clone values, which every rank's function gets after its rank. */
   args?: readonly unknown[] | undefined;
+  /**
+   * Runs the ranks as worker threads of this process, each with its own copy of `process.env`. A
+   * `SharedArrayBuffer` in `args` or in a result is then shared.
+   */
+  threads?: boolean | undefined;
 }
 
 /**
- * Starts `nprocs` processes with the variables that `initProcessGroup` reads, and in each calls the
+ * Starts `nprocs` processes or threads with the variables that `initProcessGroup` reads, and in each calls the
  * module's default export with `(rank, ...args)`. Resolves to the results, by rank, once all have
  * exited. If one fails, the others are stopped, and it rejects with that rank's own error, to which
  * it adds `rank`.
@@ -30,17 +36,27 @@ export async function spawn<Result = unknown>(
   options: SpawnOptions,
 ): Promise<Result[]> {
   const path = toPath(moduleUrl);
-  const { nprocs, args = [] } = options ?? {};
+  const { nprocs, args = [], threads = false } = options ?? {};
   if (!Number.isInteger(nprocs) || nprocs < 1)
     throw invalid("nprocs", "an integer above 0", nprocs);
   if (!Array.isArray(args)) throw invalid("args", "an array", args);
+  if (typeof threads !== "boolean") throw invalid("threads", "true or false", threads);
 
   const entry = packageFile("@rankwise/launcher", import.meta.url, "dist/spawn/entry.js");
-  const command = nodeCommand(path, [fileURLToPath(entry)]);
+  const call = { moduleUrl: pathToFileURL(path).href, args };
+  const replies = new Map<number, unknown>();
+  let command = nodeCommand(path, [fileURLToPath(entry)]);
+  if (threads) {
+    // Cloned now, since the caller may change `args` before the threads have started.
+    const data = structuredClone(markBuffers(call));
+    const onReply = (rank: number, reply: unknown) =>
+      replies.set(rank, restoreBuffers(reply as Marked<unknown>));
+    command = { ...command, thread: { script: entry, tsx: tsxFor(path), data, onReply } };
+  }
   const agent = new Agent(oneHostJob([{ command, nprocs, role: DEFAULT_ROLE }]));
   const dir = agent.scratchDir;
   try {
-    put(dir, "call", { moduleUrl: pathToFileURL(path).href, args });
+    if (!threads) put(dir, "call", call);
     const failure = await agent.run();
     // One rank's error cannot speak for the others, or for one that was stuck.
     if (failure && (failure.covers?.length ?? 0) > 1) {
@@ -49,6 +65,7 @@ export async function spawn<Result = unknown>(
     }
     if (failure) throw errorBehind(failure, dir);
     return Array.from({ length: nprocs }, (_, rank) => {
+      if (replies.has(rank)) return replies.get(rank) as Result;
       if (has(dir, `result-${rank}`)) return take(dir, `result-${rank}`) as Result;
       throw Object.assign(new Error(`rank ${rank} exited before its function returned`), { rank });
     });

@@ -4,7 +4,7 @@ import { constants, hostname } from "node:os";
 import type { KillReason } from "../cluster/protocol.js";
 import type { Failure, StuckWorker } from "../job/failure.js";
 import type { ErrorFile, GroupFault, StackReply } from "../preload/formats.js";
-import type { ExitStatus } from "./process-tree.js";
+import type { ExitStatus } from "./runner.js";
 
 /** How Rankwise, and PyTorch's Gloo, say that the fault lies with another rank. */
 const BYSTANDER_ERROR =
@@ -39,7 +39,7 @@ export interface RecordedError {
 
 export interface WorkerIdentity {
   readonly rank: number;
-  readonly pid: number | undefined;
+  readonly runnerName: string | undefined;
   readonly isNode: boolean;
 }
 
@@ -94,8 +94,8 @@ function describeStatus(
   return [`could not be started: ${status.startError.message}`, 127];
 }
 
-const nameOf = ({ rank, pid }: WorkerIdentity): string =>
-  `rank ${rank} on ${hostname()}${pid ? ` (pid ${pid})` : ""}`;
+const nameOf = ({ rank, runnerName }: WorkerIdentity): string =>
+  `rank ${rank} on ${hostname()}${runnerName ? ` (${runnerName})` : ""}`;
 
 export function diagnoseStuck(
   worker: WorkerIdentity,

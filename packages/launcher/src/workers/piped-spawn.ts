@@ -15,9 +15,6 @@ export interface PipedProcess {
   readonly stderr: Readable;
 }
 
-export const hasExited = (child: ChildProcess): boolean =>
-  child.exitCode !== null || child.signalCode !== null;
-
 export function pipedSpawn(
   command: Command,
   env: NodeJS.ProcessEnv,

@@ -7,16 +7,15 @@ import { setImmediate, setTimeout as sleep } from "node:timers/promises";
 import { Deadline } from "@rankwise/store/runtime";
 import type { PipedProcess } from "./piped-spawn.js";
 import type { Reaper } from "./reaper.js";
+import type { ExitStatus, Runner } from "./runner.js";
 
 const LEFTOVER_POLL_MS = 100;
 
-export type ExitStatus =
-  | { readonly code: number }
-  | { readonly signal: NodeJS.Signals }
-  | { readonly startError: Error };
-
-export class ProcessTree {
+export class ProcessTree implements Runner {
   readonly head: ChildProcess;
+  readonly name: string | undefined;
+  readonly stdout: Readable;
+  readonly stderr: Readable;
   /** Settles once the head has exited and what it wrote has been read. */
   readonly exited: Promise<ExitStatus>;
   /** Settles once what the head left running has gone too. */
@@ -32,11 +31,18 @@ export class ProcessTree {
   constructor({ child, stdout, stderr }: PipedProcess, graceMs: number, reaper: Reaper) {
     const unwatch = child.pid === undefined ? undefined : reaper.watch(child.pid);
     this.head = child;
+    this.name = child.pid === undefined ? undefined : `pid ${child.pid}`;
+    this.stdout = stdout;
+    this.stderr = stderr;
     this.#graceMs = graceMs;
     this.#pipes = [stdout, stderr];
     this.#pipesClosed = Promise.allSettled(this.#pipes.map((pipe) => once(pipe, "close")));
     this.exited = this.#awaitExit();
     this.gone = this.exited.then(() => this.#endLeftovers()).then(unwatch);
+  }
+
+  get hasExited(): boolean {
+    return this.head.exitCode !== null || this.head.signalCode !== null;
   }
 
   wasSent(signal: NodeJS.Signals): boolean {

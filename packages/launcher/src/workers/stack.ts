@@ -5,7 +5,6 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { Deadline } from "@rankwise/store/runtime";
 import type { Command } from "../job/config.js";
 import type { StackReply } from "../preload/formats.js";
-import { hasExited } from "./piped-spawn.js";
 import type { ProcessTree } from "./process-tree.js";
 
 /** Linux lets a socket listen on loopback's broadcast address, and lets nobody connect to it. */
@@ -48,7 +47,7 @@ export async function askForStack(
   }
   for (;;) {
     const answer = readReply(`${file}.json`);
-    if (answer || hasExited(head)) return answer;
+    if (answer || tree.hasExited) return answer;
     if (reply.passed) return NO_REPLY;
     // Repeated, because another job's worker may have held the port at that moment.
     head.kill("SIGUSR1");

@@ -1,4 +1,4 @@
-// One rank's process: how it is started, and whether the way it ended is a failure.
+// One rank's process or thread: how it is started, and whether the way it ended is a failure.
 import { randomUUID } from "node:crypto";
 import { join } from "node:path";
 import { isatty } from "node:tty";
@@ -14,10 +14,12 @@ import { diagnose, diagnoseStuck, readErrorFile, readRecentFault } from "./diagn
 import type { WorkerIdentity } from "./diagnosis.js";
 import { firstRank, workerVariables, type Placement } from "./environment.js";
 import { isStoppedBySignal, WorkerMonitor } from "./monitor.js";
-import { hasExited, pipedSpawn } from "./piped-spawn.js";
-import { ProcessTree, type ExitStatus } from "./process-tree.js";
+import { pipedSpawn } from "./piped-spawn.js";
+import { ProcessTree } from "./process-tree.js";
 import type { Reaper } from "./reaper.js";
+import type { ExitStatus, Runner } from "./runner.js";
 import { askForStack, canGiveStack, stackOptions } from "./stack.js";
+import { Thread } from "./thread.js";
 
 export interface WorkerOptions {
   readonly config: JobConfig;
@@ -36,7 +38,9 @@ export class Worker {
   /** Settles when nothing of the worker is left. */
   readonly gone: Promise<void>;
   readonly rank: number;
-  readonly #process: ProcessTree;
+  readonly #runner: Runner;
+  /** The runner, unless it is a thread, which no signal can reach. */
+  readonly #process: ProcessTree | undefined;
   readonly #identity: WorkerIdentity;
   readonly #errorFile: string;
   readonly #eventFile: string;
@@ -77,44 +81,46 @@ export class Worker {
     if (isDebugged && !command.isNode)
       say(`--inspect-rank ${this.rank} has no effect: that rank runs ${command.program}, not Node`);
     this.#canGiveStack = this.#stopsAtFailure && !isDebugged && canGiveStack(command);
-    const args = withPreload(
-      command,
-      this.#canGiveStack ? stackOptions(localRank) : [],
-      inspectPort,
-    );
-    // As under nohup, a job that may outlive its terminal does not read from it.
-    const stdin = config.ignoresHangup && isatty(0) ? "ignore" : "inherit";
-    const started = pipedSpawn({ ...command, args }, env, placement.scratchDir, stdin);
-    this.#process = new ProcessTree(started, config.shutdownTimeoutMs, reaper);
-    this.#identity = { rank: this.rank, pid: started.child.pid, isNode: command.isNode };
-    this.#output.attach(started);
-    this.#monitor?.start(started.child.pid);
-    this.failure = this.#process.exited.then((status) => {
+    if (command.thread) {
+      this.#runner = new Thread(command.thread, this.rank, env);
+    } else {
+      const ownOptions = this.#canGiveStack ? stackOptions(localRank) : [];
+      const args = withPreload(command, ownOptions, inspectPort);
+      // As under nohup, a job that may outlive its terminal does not read from it.
+      const stdin = config.ignoresHangup && isatty(0) ? "ignore" : "inherit";
+      const started = pipedSpawn({ ...command, args }, env, placement.scratchDir, stdin);
+      this.#runner = this.#process = new ProcessTree(started, config.shutdownTimeoutMs, reaper);
+    }
+    this.#identity = { rank: this.rank, runnerName: this.#runner.name, isNode: command.isNode };
+    this.#output.attach(this.#runner);
+    this.#monitor?.start(this.#process?.head.pid);
+    this.failure = this.#runner.exited.then((status) => {
       this.#monitor?.close();
       this.#monitor = undefined;
       return this.#failureOf(status);
     });
-    this.gone = this.#process.gone;
+    this.gone = this.#runner.gone;
   }
 
   /** Passes a signal to the worker alone, not to its children. */
   forward(signal: NodeJS.Signals): void {
-    this.#process.head.kill(signal);
+    this.#process?.head.kill(signal);
   }
 
   setSuspended(isSuspended: boolean): void {
-    this.#process.setSuspended(isSuspended);
+    this.#process?.setSuspended(isSuspended);
   }
 
   stop(signal: NodeJS.Signals): void {
     this.#wasStoppedWhileHealthy ||= this.#isHealthy();
-    this.#process.stop(signal);
+    this.#runner.stop(signal);
   }
 
   /** Finds out where the worker is, unless it has ended or is failing. It must be stopped next. */
   async examine(): Promise<StuckWorker | undefined> {
     if (!this.#isHealthy()) return undefined;
     this.#wasExamined = true;
+    if (!this.#process) return diagnoseStuck(this.#identity, false, undefined);
     const wasFrozen = isStoppedBySignal(this.#process.head.pid!);
     let reply = this.#canGiveStack ? await askForStack(this.#process, this.#scratchDir) : undefined;
     // Being asked can make a blocking call throw, and that error then shows the place.
@@ -138,11 +144,11 @@ export class Worker {
     if (!monitor || (reason === "waiting" && monitor.hasJoined())) return;
     if (reason === "frozen" && !monitor.isFrozen()) return;
     this.#killReason ??= reason;
-    this.#process.stop("SIGKILL");
+    this.#runner.stop("SIGKILL");
   }
 
   #isHealthy(): boolean {
-    return !hasExited(this.#process.head) && !readErrorFile(this.#errorFile);
+    return !this.#runner.hasExited && !readErrorFile(this.#errorFile);
   }
 
   #failureOf(status: ExitStatus): Failure | undefined {
@@ -155,7 +161,8 @@ export class Worker {
       if (!this.#stopsAtFailure) this.showWithheldError();
     }
     if (this.#wasExamined || ("code" in status && status.code === 0)) return undefined;
-    const isFromStop = "signal" in status ? this.#process.wasSent(status.signal) : "code" in status;
+    const isFromStop =
+      "signal" in status ? this.#process?.wasSent(status.signal) : "code" in status;
     if (this.#wasStoppedWhileHealthy && isFromStop) return undefined;
     const error = recorded ?? {
       text: stderrTail,
