@@ -1,29 +1,51 @@
 // The public face of a group: every method passes its row in calls/ to the dispatcher.
-import type { Method } from "./backend/operation.js";
+import type { Method, WaitingMessage } from "./backend/operation.js";
 import * as collectives from "./calls/collectives.js";
 import * as objects from "./calls/objects.js";
+import type { Message } from "./calls/objects.js";
+import { checkTimeout } from "./calls/options.js";
 import type {
   Blocking,
   CallOptions,
+  MessagesOptions,
+  ProbeOptions,
   ReduceOptions,
+  ScanOptions,
   SplitsOptions,
   TagOptions,
+  WithIndexOptions,
 } from "./calls/options.js";
 import * as pointToPoint from "./calls/point-to-point.js";
 import type { SendOrRecv } from "./calls/point-to-point.js";
+import * as varying from "./calls/varying.js";
 import { Dispatcher } from "./group/dispatcher.js";
 import type { GroupState } from "./group/group-state.js";
-import type { SplitOptions } from "./group/partition.js";
+import { Listener, blockingListener } from "./group/listener.js";
+import type { GroupOptions, SplitOptions } from "./group/partition.js";
 import type { Recovery } from "./group/recovery.js";
 import { Subgroups } from "./group/subgroups.js";
 import { succeeded, waitSync } from "./group/work.js";
 import { Grower, type GrowOptions } from "./grow/grow.js";
 import type { CallRecord } from "./recorder/call-record.js";
 import { checkShrink, shrink, type ShrinkOptions } from "./shrink/shrink.js";
+import type { IntegerDType, TypedArray } from "./tensor/dtype.js";
 import type { DTypeOf, TensorLike } from "./tensor/tensor.js";
 
 /** Any tensor with the element type of `T`. */
 export type Like<T> = TensorLike<DTypeOf<T>>;
+
+/** The kind of array that holds the elements of `T`. */
+export type ArrayOf<T> = T extends TypedArray
+  ? T
+  : T extends { readonly data: infer A extends TypedArray }
+    ? A
+    : TypedArray;
+
+/** `scanExclusive` is what a backend sees of `scan`'s option. */
+export type PublicMethod = Exclude<Method, "scanExclusive">;
+
+const scanRow = (options: ScanOptions | undefined) =>
+  options?.exclusive === true ? collectives.scanExclusive : collectives.scan;
 
 /** Where `T` is a caller's own type parameter, the compiler cannot tell that a `T` is a `Like<T>`. */
 type SameOrLike<T> = NoInfer<T> | Like<T>;
@@ -32,9 +54,15 @@ type SameOrLike<T> = NoInfer<T> | Like<T>;
  * Processes that exchange tensors. Ranks in arguments and results are relative to this group. Each
  * call's `…Sync` twin blocks instead of returning a Promise.
  */
-export class ProcessGroup implements AsyncDisposable, Record<Method | `${Method}Sync`, unknown> {
+export class ProcessGroup
+  implements AsyncDisposable, Record<PublicMethod | `${PublicMethod}Sync`, unknown>
+{
   readonly rank: number;
   readonly size: number;
+  /** This rank's number among the group's members on its host. */
+  readonly localRank: number;
+  /** How many members are on this rank's host. */
+  readonly localSize: number;
   /** Each member's rank in the world. */
   readonly ranks: readonly number[];
   /** The backends' names. */
@@ -56,6 +84,9 @@ export class ProcessGroup implements AsyncDisposable, Record<Method | `${Method}
   private constructor(state: GroupState, recovery?: Recovery) {
     this.rank = state.rank;
     this.size = state.ranks.length;
+    const { localMembers } = state;
+    this.localRank = localMembers.indexOf(state.rank);
+    this.localSize = localMembers.length;
     this.ranks = state.ranks;
     this.backends = state.world.backends;
     this.recovery = recovery;
@@ -72,6 +103,14 @@ export class ProcessGroup implements AsyncDisposable, Record<Method | `${Method}
         communicator.details ?? {},
       ]),
     );
+  }
+
+  /** The default of the calls that this rank makes from now on, and of the groups that it makes. */
+  get timeoutMs(): number {
+    return this.#state.timeoutMs;
+  }
+  set timeoutMs(timeoutMs: number) {
+    this.#state.timeoutMs = checkTimeout(timeoutMs);
   }
 
   /** How many collectives this rank has called on the group: the `#n` of the latest in errors. */
@@ -106,6 +145,35 @@ export class ProcessGroup implements AsyncDisposable, Record<Method | `${Method}
     options?: Blocking<ReduceOptions<DTypeOf<T>>>,
   ): void {
     this.#calls.run(collectives.allReduceCoalesced, options, xs);
+  }
+
+  /**
+   * Replaces each of `values` with the least or greatest of all ranks', and its entry of `indices`
+   * with the winner's. The lowest index wins a tie.
+   */
+  allReduceWithIndex(
+    values: TensorLike,
+    indices: TensorLike<IntegerDType>,
+    options: WithIndexOptions,
+  ): Promise<void> {
+    return this.#calls.start(collectives.allReduceWithIndex, options, values, indices);
+  }
+  /** Blocking `allReduceWithIndex`. */
+  allReduceWithIndexSync(
+    values: TensorLike,
+    indices: TensorLike<IntegerDType>,
+    options: Blocking<WithIndexOptions>,
+  ): void {
+    this.#calls.run(collectives.allReduceWithIndex, options, values, indices);
+  }
+
+  /** Replaces `x` on rank r with the reduction of `x` over ranks 0 to r, in that order. */
+  scan<T extends TensorLike>(x: T, options?: ScanOptions<DTypeOf<T>>): Promise<void> {
+    return this.#calls.start(scanRow(options), options, x);
+  }
+  /** Blocking `scan`. */
+  scanSync<T extends TensorLike>(x: T, options?: Blocking<ScanOptions<DTypeOf<T>>>): void {
+    this.#calls.run(scanRow(options), options, x);
   }
 
   /** Replaces `x` on `root` with the reduction of all ranks' `x`. */
@@ -166,6 +234,18 @@ export class ProcessGroup implements AsyncDisposable, Record<Method | `${Method}
     options?: Blocking<CallOptions>,
   ): void {
     this.#calls.run(collectives.allGatherSingle, options, output, input);
+  }
+
+  /** Gives a copy of every rank's `input`, by rank, whatever its length. */
+  allGatherVarying<T extends TensorLike>(input: T, options?: CallOptions): Promise<ArrayOf<T>[]> {
+    return this.#calls.start(varying.allGatherVarying, options, input);
+  }
+  /** Blocking `allGatherVarying`. */
+  allGatherVaryingSync<T extends TensorLike>(
+    input: T,
+    options?: Blocking<CallOptions>,
+  ): ArrayOf<T>[] {
+    return this.#calls.run(varying.allGatherVarying, options, input);
   }
 
   /** Fills `outputs[r]` on `root` with rank r's `input`. Elsewhere `outputs` is ignored. */
@@ -274,6 +354,21 @@ export class ProcessGroup implements AsyncDisposable, Record<Method | `${Method}
     this.#calls.run(collectives.allToAllSingle, options, output, input);
   }
 
+  /** Sends `inputs[r]` to rank r, and gives what each rank sends, by rank, whatever its length. */
+  allToAllVarying<T extends TensorLike>(
+    inputs: readonly T[],
+    options?: CallOptions,
+  ): Promise<ArrayOf<T>[]> {
+    return this.#calls.start(varying.allToAllVarying, options, inputs);
+  }
+  /** Blocking `allToAllVarying`. */
+  allToAllVaryingSync<T extends TensorLike>(
+    inputs: readonly T[],
+    options?: Blocking<CallOptions>,
+  ): ArrayOf<T>[] {
+    return this.#calls.run(varying.allToAllVarying, options, inputs);
+  }
+
   /** Completes once every rank has called it. */
   barrier(options?: CallOptions): Promise<void> {
     return this.#calls.start(collectives.barrier, options);
@@ -299,6 +394,18 @@ export class ProcessGroup implements AsyncDisposable, Record<Method | `${Method}
   /** Blocking `recv`. */
   recvSync(x: TensorLike, from: number | "any", options?: Blocking<TagOptions>): number {
     return this.#calls.run(pointToPoint.recv, options, x, from);
+  }
+
+  /**
+   * Describes the oldest tensor that waits for a `recv`, and leaves it waiting. It gives `null` if it
+   * gives up, which leaves the group usable.
+   */
+  probe(from: number | "any", options?: ProbeOptions): Promise<WaitingMessage | null> {
+    return this.#calls.start(pointToPoint.probe, options, from);
+  }
+  /** Blocking `probe`. */
+  probeSync(from: number | "any", options?: Blocking<ProbeOptions>): WaitingMessage | null {
+    return this.#calls.run(pointToPoint.probe, options, from);
   }
 
   /** Starts sends and receives together, so that none waits for another. A rank may name itself. */
@@ -354,22 +461,43 @@ export class ProcessGroup implements AsyncDisposable, Record<Method | `${Method}
     return this.#calls.run(objects.scatterObject, options, values, root);
   }
 
-  /** Sends `value` to a `recvObject` on rank `to`. */
-  sendObject(value: unknown, to: number, options?: CallOptions): Promise<void> {
+  /** Sends `values[r]` to rank r, and gives the values sent to this rank, by sender. */
+  allToAllObject<T>(values: readonly T[], options?: CallOptions): Promise<T[]> {
+    return this.#calls.start(objects.allToAllObject, options, values);
+  }
+  /** Blocking `allToAllObject`. */
+  allToAllObjectSync<T>(values: readonly T[], options?: Blocking<CallOptions>): T[] {
+    return this.#calls.run(objects.allToAllObject, options, values);
+  }
+
+  /** Sends `value` to a `recvObject` with the same tag, or to `messages()`, on rank `to`. */
+  sendObject(value: unknown, to: number, options?: TagOptions): Promise<void> {
     return this.#calls.start(objects.sendObject, options, value, to);
   }
   /** Blocking `sendObject`. */
-  sendObjectSync(value: unknown, to: number, options?: Blocking<CallOptions>): void {
+  sendObjectSync(value: unknown, to: number, options?: Blocking<TagOptions>): void {
     this.#calls.run(objects.sendObject, options, value, to);
   }
 
   /** Gives the next value that rank `from` sends with `sendObject`. */
-  recvObject<T = unknown>(from: number, options?: CallOptions): Promise<T> {
+  recvObject<T = unknown>(from: number | "any", options?: TagOptions): Promise<T> {
     return this.#calls.start(objects.recvObject, options, from);
   }
   /** Blocking `recvObject`. */
-  recvObjectSync<T = unknown>(from: number, options?: Blocking<CallOptions>): T {
+  recvObjectSync<T = unknown>(from: number | "any", options?: Blocking<TagOptions>): T {
     return this.#calls.run(objects.recvObject, options, from);
+  }
+
+  /**
+   * Yields the objects that any rank sends. It never times out, and ends at `close()`, at its signal,
+   * or when the other members have all closed.
+   */
+  messages<T = unknown>(options: MessagesOptions = {}): AsyncIterableIterator<Message<T>> {
+    return new Listener(this.#state, this.#calls, options);
+  }
+  /** Blocking `messages`. */
+  messagesSync<T = unknown>(options: Blocking<MessagesOptions> = {}): IterableIterator<Message<T>> {
+    return blockingListener(this.#state, this.#calls, options);
   }
 
   /** Blocks until a call that is already started has settled, and gives its result. */
@@ -378,8 +506,8 @@ export class ProcessGroup implements AsyncDisposable, Record<Method | `${Method}
   }
 
   /** A group of `ranks`, in that order. Only they need call it; any other rank gets `null`. */
-  newGroup(ranks: readonly number[]): Promise<ProcessGroup | null> {
-    return this.#calls.compose("newGroup", async () => groupOf(this.#subgroups.of(ranks)));
+  newGroup(ranks: readonly number[], options: GroupOptions = {}): Promise<ProcessGroup | null> {
+    return this.#calls.compose("newGroup", async () => groupOf(this.#subgroups.of(ranks, options)));
   }
 
   /** A group of the ranks that pass the same color. Every rank calls it. */
@@ -390,12 +518,20 @@ export class ProcessGroup implements AsyncDisposable, Record<Method | `${Method}
     return this.#calls.compose("split", async () => groupOf(await this.#subgroups.split(options)));
   }
 
+  /** A group of the members on this rank's host. Every rank calls it. */
+  splitByHost(options: GroupOptions = {}): Promise<ProcessGroup> {
+    return this.#calls.compose("splitByHost", async () =>
+      ProcessGroup.of(await this.#subgroups.splitByHost(options)),
+    );
+  }
+
   /** Lays the ranks on a grid, the last axis innermost, and gives this rank's group along each axis. */
   mesh<Axis extends string>(
     axes: Readonly<Record<Axis, number>>,
+    options: GroupOptions = {},
   ): Promise<Record<Axis, ProcessGroup>> {
     return this.#calls.compose("mesh", async () => {
-      const lines = await this.#subgroups.mesh(axes);
+      const lines = await this.#subgroups.mesh(axes, options);
       const groups = lines.map(([axis, line]) => [axis, ProcessGroup.of(line)]);
       return Object.fromEntries(groups) as Record<Axis, ProcessGroup>;
     });

@@ -1,5 +1,6 @@
 // One group on the engine: its communicator, which is also its control plane.
 import { DistError } from "@rankwise/core";
+import { ANY_RANK } from "@rankwise/core/backend";
 import type {
   Communicator,
   ControlPlane,
@@ -95,7 +96,9 @@ export class GlooCommunicator implements Communicator, ControlPlane {
   /** A collective involves every member, even one that this rank exchanges nothing with. */
   #checkAllRunNode({ sequence, sends, receives }: ObjectExchange): void {
     const ranks = this.#worldRanks;
-    const involved = sequence > 0 ? ranks : [ranks[(sends[0] ?? receives[0])!.peer]!];
+    const { peer } = (sends[0] ?? receives[0])!;
+    if (peer === ANY_RANK) return;
+    const involved = sequence > 0 ? ranks : [ranks[peer]!];
     const foreign = involved.find((rank) => this.#engine.peers[rank]!.binding);
     if (foreign === undefined) return;
     throw new DistError(

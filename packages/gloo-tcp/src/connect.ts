@@ -1,7 +1,7 @@
 // Starts an engine: the ranks publish where they listen, then connect to their neighbours.
 import { createHmac } from "node:crypto";
 import { DistError } from "@rankwise/core";
-import { addressOfInterface } from "@rankwise/core/backend";
+import { MAX_MESSAGE_BYTES, addressOfInterface } from "@rankwise/core/backend";
 import type { Communicator, ConnectContext } from "@rankwise/core/backend";
 import { GlooCommunicator } from "./communicator.js";
 import { Engine } from "./engine.js";
@@ -129,6 +129,7 @@ async function configure(
     peers: toNativePeers(peers, context),
     key: createHmac("sha256", context.secret).update("gloo-tcp").digest(),
     ucx,
+    maxObjectBytes: MAX_MESSAGE_BYTES,
     sharedMemoryFolder: sharedMemoryFolder(),
     coresOnHost: coresBetween(neighbours),
     // A rank beats at a fraction of its timeout, so a shorter one elsewhere would take it for dead.

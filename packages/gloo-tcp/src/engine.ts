@@ -61,6 +61,7 @@ export class Engine {
       labels: this.#labels,
       submit: this.native.submit,
       block: (ticket) => this.#block(id, ticket),
+      cancel: (ticket) => this.native.cancel(ticket),
       awaited: (operation) => this.#eventLoop.awaited(operation),
     };
   }

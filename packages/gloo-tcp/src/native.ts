@@ -11,7 +11,10 @@ export interface NativeFailure {
 
 export interface Outcome {
   readonly failure?: NativeFailure;
-  /** For each receive in order: its sender, or an object's bytes. */
+  /**
+   * For each receive in order, its sender. An object's tag and bytes follow that, as do a probe's
+   * tag, dtype and length. A call that gave up has `ANY_RANK` for its sender.
+   */
   readonly received?: readonly (number | Uint8Array)[];
 }
 
@@ -52,6 +55,7 @@ export interface NativeConfig {
   readonly coresOnHost: number;
   readonly heartbeatTimeoutMs: number;
   readonly ucx: boolean;
+  readonly maxObjectBytes: number;
 }
 
 /** Returned instead of a ticket by a call that has ended and left something in `lastOutcome()`. */
@@ -78,6 +82,7 @@ export interface NativeEngine {
   lastOutcome(): Outcome;
   /** Blocks for a slice, and says whether the call has ended. Its event must then be taken. */
   wait(ticket: number): boolean;
+  cancel(ticket: number): void;
   /** As `rankwise_progress`: true if it is worth driving again. Events must then be taken. */
   progress(drive: boolean): boolean;
   /** A number is the ticket of a call that has simply succeeded. */

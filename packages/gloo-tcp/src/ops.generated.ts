@@ -23,6 +23,14 @@ export const METHODS = [
   "send",
   "recv",
   "batchSendRecv",
+  "scan",
+  "scanExclusive",
+  "allReduceWithIndex",
+  "allGatherVarying",
+  "allToAllVarying",
+  "allToAllObject",
+  "probe",
+  "messages",
 ] as const;
 
 export const DTYPES = [
@@ -97,7 +105,7 @@ export const LAYOUT = {
 } as const;
 
 export const isInPlace = (method: string): boolean =>
-  method === "allReduce" || method === "allReduceCoalesced" || method === "reduce";
+  method === "allReduce" || method === "allReduceCoalesced" || method === "reduce" || method === "scan" || method === "scanExclusive" || method === "allReduceWithIndex";
 
 export function methodCode(name: (typeof METHODS)[number] | "initProcessGroup" | "close" | "skipped"): number {
   switch (name) {
@@ -151,6 +159,22 @@ export function methodCode(name: (typeof METHODS)[number] | "initProcessGroup" |
       return 23;
     case "skipped":
       return 24;
+    case "scan":
+      return 25;
+    case "scanExclusive":
+      return 26;
+    case "allReduceWithIndex":
+      return 27;
+    case "allGatherVarying":
+      return 28;
+    case "allToAllVarying":
+      return 29;
+    case "allToAllObject":
+      return 30;
+    case "probe":
+      return 31;
+    case "messages":
+      return 32;
   }
 }
 

@@ -1,38 +1,47 @@
 // An operation that the engine has yet to finish. There may be millions, so it keeps little.
 import type { DistError } from "@rankwise/core";
-import { ANY_RANK } from "@rankwise/core/backend";
+import { ANY_RANK, hasOutcome } from "@rankwise/core/backend";
 import type { Operation, Pending, SettleListener, Transfer } from "@rankwise/core/backend";
 import { fromNative } from "./failure.js";
 import type { Outcome } from "./native.js";
+import { DTYPES } from "./ops.generated.js";
 import type { LifecycleOperation } from "./record.js";
 
 const isReceive = ({ direction }: Transfer): boolean => direction === "recv";
 
-/** Puts the senders or objects that were received into the operation, or gives its failure. */
+/** Puts what was received into the operation, or gives its failure. */
 export function applyOutcome(
   operation: Operation | LifecycleOperation | undefined,
   { failure, received = [] }: Outcome,
 ): DistError | undefined {
   if (failure) return fromNative(failure);
-  if (operation?.kind === "objects") {
-    operation.receives.forEach((receive, index) => (receive.bytes = received[index] as Uint8Array));
-  } else if (operation?.kind === "pointToPoint") {
+  if (!operation || operation.kind === "lifecycle" || received[0] === ANY_RANK) return undefined;
+  const numbers = received as readonly number[];
+  if (operation.kind !== "pointToPoint") {
+    operation.receives?.forEach((receive, index) => {
+      receive.peer = numbers[3 * index]!;
+      receive.bytes = received[3 * index + 2] as Uint8Array;
+    });
+    if (operation.kind === "objects") operation.tag = numbers[1]!;
+  } else if (operation.method === "probe") {
+    const [from, tag, dtype, length] = numbers;
+    operation.found = { from: from!, tag: tag!, dtype: DTYPES[dtype!]!, length: length! };
+  } else {
     const receives = operation.transfers.filter(isReceive);
-    receives.forEach((receive, index) => (receive.peer = received[index] as number));
+    receives.forEach((receive, index) => (receive.peer = numbers[index]!));
   }
   return undefined;
 }
 
 /** Whether the outcome is written into it, or it holds device memory that the addon does not. */
 const mustBeKept = (operation: Operation | LifecycleOperation): boolean =>
-  operation.kind === "objects" ||
-  operation.device !== "cpu" ||
-  (operation.kind === "pointToPoint" && operation.transfers.some(({ peer }) => peer === ANY_RANK));
+  operation.device !== "cpu" || (operation.kind !== "lifecycle" && hasOutcome(operation));
 
 /** How a group waits for its operations. */
 export interface Waiting {
   /** Returns once the operation has ended. */
   block(ticket: number): void;
+  cancel(ticket: number): void;
   awaited(operation: PendingOperation): void;
 }
 
@@ -76,6 +85,10 @@ export class PendingOperation implements Pending {
 
   awaited(): void {
     if (this.#ticket !== undefined) this.#waiting.awaited(this);
+  }
+
+  cancel(): void {
+    if (this.#ticket !== undefined) this.#waiting.cancel(this.#ticket);
   }
 
   waitSync(): void {

@@ -77,9 +77,10 @@ export function submitRecord(
 
   BYTES[CALL.dtype] = UINT8;
   BYTES[CALL.op] = SUM;
-  if (operation.kind !== "pointToPoint") return submitMessages(to.submit, operation);
+  WORDS[CALL.inputCount / 4] = 0;
+  if (operation.kind === "objects") return submitObjects(to.submit, operation);
   WORDS[CALL.root / 4] = 0;
-  return submitTransfers(to.submit, operation.transfers);
+  return submitTransfers(to.submit, operation.kind === "lifecycle" ? [] : operation.transfers);
 }
 
 function submitCollective(submit: Submit, operation: Collective): number | undefined {
@@ -90,6 +91,7 @@ function submitCollective(submit: Submit, operation: Collective): number | undef
   BYTES[CALL.op] = opCode(operation.op);
   FLOATS[CALL.factor / 8] = operation.factor;
   WORDS[CALL.inputCount / 4] = inputs.length;
+  if (operation.receives !== undefined) return submitVarying(submit, operation);
 
   const inPlace = outputs.length > 0 && isInPlace(operation.method);
   const count = inputs.length + (inPlace ? 0 : outputs.length);
@@ -102,7 +104,7 @@ function submitCollective(submit: Submit, operation: Collective): number | undef
     const isInput = index < inputs.length;
     const view = isInput ? inputs[index]! : outputs[index - inputs.length]!;
     if (view.layout !== undefined) return submitLongCollective(submit, operation, inPlace);
-    putView(index, view, dtype, 0, 0, 0);
+    putView(index, view, index === 0 ? dtype : dtypeCode(view.dtype), 0, 0, 0);
     if (index === 0) first = view.data;
     else second = view.data;
   }
@@ -173,8 +175,6 @@ function submitLongCollective(
   ]);
 }
 
-const NO_BYTES = new Uint8Array(0);
-
 const viewOfBytes = (data: Uint8Array): View => ({
   data,
   device: "cpu",
@@ -184,16 +184,31 @@ const viewOfBytes = (data: Uint8Array): View => ({
   layout: undefined,
 });
 
-function submitMessages(
-  submit: Submit,
-  operation: ObjectExchange | LifecycleOperation,
-): number | undefined {
-  const { root = 0, sends = [], receives = [] } = operation as Partial<ObjectExchange>;
+const NOTHING = viewOfBytes(new Uint8Array(0));
+
+function submitObjects(submit: Submit, operation: ObjectExchange): number | undefined {
+  const { root, tag, sends, receives } = operation;
   WORDS[CALL.root / 4] = root;
-  WORDS[CALL.inputCount / 4] = 0;
+  const transfers: Transfer[] = receives.map(({ peer }) => ({
+    direction: "recv",
+    peer,
+    tag,
+    view: NOTHING,
+  }));
+  for (const { peer, bytes } of sends)
+    transfers.push({ direction: "send", peer, tag, view: viewOfBytes(bytes) });
+  return submitTransfers(submit, transfers);
+}
+
+/** To the engine it is an exchange of objects that have a dtype. */
+function submitVarying(
+  submit: Submit,
+  { inputs, receives, dtype }: Collective,
+): number | undefined {
+  const empty = { ...NOTHING, dtype };
   return submitLong(submit, [
-    ...receives.map(({ peer }) => entryOf(viewOfBytes(NO_BYTES), WRITTEN, undefined, peer)),
-    ...sends.map(({ peer, bytes }) => entryOf(viewOfBytes(bytes), READ, undefined, peer)),
+    ...receives!.map(({ peer }) => entryOf(empty, WRITTEN, undefined, peer)),
+    ...receives!.map(({ peer }) => entryOf(inputs[peer] ?? inputs[0]!, READ, undefined, peer)),
   ]);
 }
 

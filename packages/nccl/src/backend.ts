@@ -143,7 +143,11 @@ export function nccl(options: NcclOptions = {}): Backend {
     name: "nccl",
     interfaceVersion: 1,
     devices: ["cuda", "cpu"],
-    capabilities: { streams: true },
+    capabilities: {
+      // A probe would not see the tensors that NCCL carries.
+      methods: glooTcp().capabilities?.methods?.filter((method) => method !== "probe"),
+      streams: true,
+    },
     connect: (context) => connect(context, settings),
   };
 }

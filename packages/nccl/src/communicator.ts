@@ -1,5 +1,5 @@
 // One group's share of the backend: it plans each operation as a job, for its control plane to run.
-import type { DistError } from "@rankwise/core";
+import { DistError } from "@rankwise/core";
 import type {
   Communicator,
   ControlPlane,
@@ -12,7 +12,7 @@ import type {
 import { awaitQueuedIfShared, streamFor } from "./cuda-stream.js";
 import { native } from "./native.js";
 import type { DataPlane, StreamHandle } from "./native.js";
-import { planCollective } from "./plan/collectives.js";
+import { hasPlan, planCollective } from "./plan/collectives.js";
 import type { Position } from "./plan/collectives.js";
 import { Loopback } from "./plan/loopback.js";
 import { Program } from "./plan/program.js";
@@ -113,9 +113,14 @@ export class NcclCommunicator implements Communicator {
       native().inheritRevoked(this.#dataPlane, failed.#dataPlane, Int32Array.from(lost));
   }
 
-  /** Objects need none, since the control plane carries them itself. */
+  /** The control plane itself carries objects, and host arrays in a collective that NCCL lacks. */
   #jobOf(operation: Operation): number | undefined {
     if (operation.kind === "objects") return undefined;
+    if (operation.kind === "collective" && !hasPlan(operation)) {
+      if (operation.device === "cpu") return undefined;
+      const message = `the backend nccl has ${operation.method} only for host arrays. Copy the tensor to one`;
+      throw new DistError("ERR_DIST_UNSUPPORTED", message);
+    }
     const stream = operation.stream && streamFor(operation.stream, this.#position.device);
     return operation.kind === "collective"
       ? this.#prepare(planCollective(operation, this.#position), stream)

@@ -1,5 +1,5 @@
 // The options of differentiable collectives.
-import type { FloatDType, ReduceOp } from "@rankwise/core";
+import type { FloatDType, ReduceOp, TypedArray } from "@rankwise/core";
 import type { Shape } from "../adapter.js";
 
 export interface CollectiveOptions {
@@ -26,9 +26,9 @@ export interface ShapesOptions extends CollectiveOptions {
 
 export interface RowSplitsOptions extends CollectiveOptions {
   /** Rows to send to each rank. Defaults to equal parts. */
-  inputSplits?: readonly number[] | undefined;
+  inputSplits?: readonly number[] | TypedArray | undefined;
   /** Rows to receive from each rank. With `inputSplits` alone, the ranks first tell each other. */
-  outputSplits?: readonly number[] | undefined;
+  outputSplits?: readonly number[] | TypedArray | undefined;
 }
 
 export interface MessageOptions extends CollectiveOptions {

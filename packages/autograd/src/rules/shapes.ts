@@ -1,5 +1,5 @@
 // The arithmetic of shapes that are cut and joined along an axis.
-import { tensor, type TensorLike } from "@rankwise/core";
+import { tensor, type TensorLike, type TypedArray } from "@rankwise/core";
 import type { Elements, Shape } from "../adapter.js";
 import { invalidArgument, show } from "../errors.js";
 
@@ -21,8 +21,15 @@ export function checkOnePerRank<T>(name: string, list: readonly T[] | null, size
   throw invalidArgument(`${name} must have an entry for each of ${size} ranks, but ${got}`);
 }
 
-export function checkSplits(name: string, splits: readonly number[], size: number): number[] {
-  if (areCounts(splits)) return checkOnePerRank(name, splits, size);
+export function checkSplits(
+  name: string,
+  splits: readonly number[] | TypedArray,
+  size: number,
+): number[] {
+  const counts = ArrayBuffer.isView(splits)
+    ? Array.from(splits as ArrayLike<number | bigint>, Number)
+    : splits;
+  if (areCounts(counts)) return checkOnePerRank(name, counts, size);
   throw invalidArgument(`${name} must be non-negative integers, but is ${show(splits)}`);
 }
 

@@ -58,6 +58,11 @@ export interface Pending {
   listen?(listener: SettleListener): void;
   /** Called when the program awaits the call, so the JavaScript thread may be free to do the work. */
   awaited?(): void;
+  /**
+   * Makes a `probe` or `messages` give up, unless it has found its message: it then succeeds with
+   * nothing. It does the same at its timeout, at `close`, and when all that it waits for have left.
+   */
+  cancel?(): void;
 }
 
 export interface SettleListener {

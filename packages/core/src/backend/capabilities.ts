@@ -5,6 +5,7 @@ import type { Method } from "./operation.js";
 
 /** Names that core does not know are ignored. A list that is left out is that of version 0.1.0. */
 export interface Capabilities {
+  /** With `messages` go tags on objects, and objects from any rank. */
   readonly methods?: readonly Method[] | undefined;
   readonly dtypes?: readonly DType[] | undefined;
   readonly ops?: readonly ReduceOpName[] | undefined;

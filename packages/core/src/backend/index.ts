@@ -14,7 +14,7 @@ export type {
   SurvivorListener,
 } from "./backend.js";
 export type { Capabilities } from "./capabilities.js";
-export { ANY_RANK, viewsOf } from "./operation.js";
+export { ANY_RANK, ANY_TAG, MAX_MESSAGE_BYTES, hasOutcome, viewsOf } from "./operation.js";
 export type {
   Call,
   Collective,
@@ -25,6 +25,7 @@ export type {
   Operation,
   PointToPoint,
   PointToPointMethod,
+  Receive,
   Transfer,
 } from "./operation.js";
 export { watchSignals } from "./signals.js";

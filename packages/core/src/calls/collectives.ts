@@ -1,98 +1,24 @@
 // A row for each collective on tensors, which checks its arguments and describes it for a backend.
-import type { Collective, CollectiveMethod } from "../backend/operation.js";
+import type { Collective } from "../backend/operation.js";
 import { invalidArgument } from "../errors.js";
-import { checkReduceOp, type ReduceOp } from "../reduce-op.js";
 import { show } from "../show.js";
+import { dtypeOfArray, isInteger, type IntegerArray } from "../tensor/dtype.js";
 import { arePlainlyApart, hasOverlap, isSlotOf } from "../tensor/overlap.js";
-import { viewOf, type View } from "../tensor/view.js";
+import type { View } from "../tensor/view.js";
+import { NONE, ofLists, ofPair, operationOf, tensorList, tensorPerRank } from "./collective.js";
+import type { Request, Writable } from "./collective.js";
 import {
+  NO_TENSOR,
   checkOnePerRank,
   checkRank,
   checkSameDevice,
   collective,
   tensorArgument,
 } from "./request.js";
-import type { Request as AnyRequest } from "./request.js";
-
-type Request = AnyRequest<CollectiveMethod>;
-type Writable<T> = { -readonly [K in keyof T]: T[K] };
 
 const REDUCES = { options: ["op"] } as const;
 const SPLITS = { options: ["inputSplits", "outputSplits"] } as const;
-
-const NO_TENSOR = viewOf(new Uint8Array(0), "");
-// Sliced from a list of views, and not written `[]`, so that V8 gives it the same hidden class.
-const NONE: readonly View[] = [NO_TENSOR].slice(1);
-
-function refuseUnlike(first: View, other: View): never {
-  checkSameDevice(first, other);
-  throw invalidArgument(
-    `the tensors of one call must have one dtype, but these are ${first.dtype} and ${other.dtype}`,
-  );
-}
-
-function checkAlike(first: View, other: View): void {
-  if (other.dtype !== first.dtype || other.device !== first.device) refuseUnlike(first, other);
-}
-
-function setOp(operation: Writable<Collective>, op: ReduceOp): void {
-  operation.op = checkReduceOp(op, operation.dtype);
-  if (typeof op === "object") operation.factor = op.factor;
-}
-
-/** `like` is any one of the views, all of which have been found alike. */
-function operationOf(
-  { method, sequence, label, timeoutMs, op }: Request,
-  like: View,
-  outputs: readonly View[],
-  inputs: readonly View[],
-  root: number,
-): Writable<Collective> {
-  const operation: Writable<Collective> = {
-    kind: "collective",
-    method,
-    sequence,
-    label,
-    timeoutMs,
-    device: like.device,
-    dtype: like.dtype,
-    op: "sum",
-    factor: 1,
-    root,
-    inputs,
-    outputs,
-    inputSplits: undefined,
-    outputSplits: undefined,
-  };
-  // An empty list of tensors has no dtype to check the op against.
-  if (op !== undefined && like !== NO_TENSOR) setOp(operation, op);
-  return operation;
-}
-
-function ofPair(request: Request, output: View, input: View): Writable<Collective> {
-  checkAlike(input, output);
-  return operationOf(request, input, [output], [input], 0);
-}
-
-function ofLists(
-  request: Request,
-  outputs: readonly View[],
-  inputs: readonly View[],
-  root = 0,
-): Writable<Collective> {
-  const first = inputs[0] ?? NO_TENSOR;
-  for (const view of inputs) checkAlike(first, view);
-  for (const view of outputs) checkAlike(first, view);
-  return operationOf(request, first, outputs, inputs, root);
-}
-
-function tensorList(request: Request, list: readonly unknown[], name: string): View[] {
-  return Array.from(list, (value, index) => tensorArgument(request, value, `${name}[${index}]`));
-}
-
-function tensorPerRank(request: Request, list: unknown, name: string): View[] {
-  return tensorList(request, checkOnePerRank(request.size, list, name), name);
-}
+const SCANS = { options: ["op", "exclusive"] } as const;
 
 function checkDisjoint(outputs: readonly View[], inputs: readonly View[]): void {
   if (hasOverlap(outputs, inputs)) {
@@ -137,7 +63,10 @@ function checkSplits(
       `${name} has ${view.count} elements, which ${size} ranks cannot share equally: pass ${name}Splits`,
     );
   }
-  const counts = [...checkOnePerRank(size, splits, `${name}Splits`)] as number[];
+  const list = isInteger(dtypeOfArray(splits)) ? [...(splits as IntegerArray)] : splits;
+  const counts = Array.from(checkOnePerRank(size, list, `${name}Splits`), (count) =>
+    typeof count === "bigint" ? Number(count) : (count as number),
+  );
   if (!counts.every((count) => Number.isSafeInteger(count) && count >= 0)) {
     throw invalidArgument(`${name}Splits must be non-negative integers, but is ${show(splits)}`);
   }
@@ -150,10 +79,38 @@ function checkSplits(
   return counts;
 }
 
-export const allReduce = collective("allReduce", REDUCES, (request, x) => {
+function reduceInPlace(request: Request, x: unknown): Collective {
   const view = checkWritable(tensorArgument(request, x, "the tensor"));
   const views = [view];
   return operationOf(request, view, views, views, 0);
+}
+
+export const allReduce = collective("allReduce", REDUCES, reduceInPlace);
+
+function scanInPlace(request: Request, x: unknown): Collective {
+  const { exclusive = false, op } = request.options ?? {};
+  if (typeof exclusive !== "boolean")
+    throw invalidArgument(`exclusive must be true or false, but is ${show(exclusive)}`);
+  if (exclusive && op === "avg")
+    throw invalidArgument('an exclusive scan gives rank 0 the op\'s identity, and "avg" has none');
+  return reduceInPlace(request, x);
+}
+
+export const scan = collective("scan", SCANS, scanInPlace);
+export const scanExclusive = collective("scanExclusive", SCANS, scanInPlace);
+
+export const allReduceWithIndex = collective("allReduceWithIndex", REDUCES, (request, x, y) => {
+  const values = tensorArgument(request, x, "values");
+  const indices = tensorArgument(request, y, "indices");
+  if (request.op !== "min" && request.op !== "max")
+    throw invalidArgument(`op must be "min" or "max", but is ${show(request.op)}`);
+  if (!isInteger(indices.dtype))
+    throw invalidArgument(`indices must be integers, but are ${indices.dtype}`);
+  checkSameDevice(values, indices);
+  checkSameCount(values, "values", indices, "indices");
+  const views = [values, indices];
+  checkDisjoint(views, NONE);
+  return operationOf(request, values, views, views, 0);
 });
 
 export const allReduceCoalesced = collective("allReduceCoalesced", REDUCES, (request, xs) => {

@@ -2,7 +2,7 @@
 import { invalidArgument } from "../errors.js";
 import type { ReduceOp } from "../reduce-op.js";
 import { show } from "../show.js";
-import type { DType } from "../tensor/dtype.js";
+import type { DType, IntegerArray } from "../tensor/dtype.js";
 import type { DeviceStream } from "../tensor/tensor.js";
 import type { OptionWarnings } from "./warnings.js";
 
@@ -25,11 +25,20 @@ export interface ReduceOptions<D extends DType = DType> extends CallOptions {
   op?: ReduceOp<D> | undefined;
 }
 
+export interface ScanOptions<D extends DType = DType> extends ReduceOptions<D> {
+  /** Leaves this rank's own elements out. Rank 0 then gets the op's identity. */
+  exclusive?: boolean | undefined;
+}
+
+export interface WithIndexOptions extends CallOptions {
+  op: "min" | "max";
+}
+
 export interface SplitsOptions extends CallOptions {
   /** Elements to receive from each rank. Defaults to equal parts. */
-  outputSplits?: readonly number[] | undefined;
+  outputSplits?: readonly number[] | IntegerArray | undefined;
   /** Elements to send to each rank. Defaults to equal parts. */
-  inputSplits?: readonly number[] | undefined;
+  inputSplits?: readonly number[] | IntegerArray | undefined;
 }
 
 export interface TagOptions extends CallOptions {
@@ -37,15 +46,32 @@ export interface TagOptions extends CallOptions {
   tag?: number | undefined;
 }
 
+export interface MessagesOptions {
+  /** Any unless given. */
+  tag?: number | "any" | undefined;
+  /** Aborting it ends the iteration, and leaves the group usable. */
+  signal?: AbortSignal | undefined;
+}
+
+export interface ProbeOptions {
+  /** 0 unless given. */
+  tag?: number | "any" | undefined;
+  /** How long to wait before giving up: the group's timeout unless given. 0 only looks. */
+  timeoutMs?: number | undefined;
+  /** Aborting it gives up. */
+  signal?: AbortSignal | undefined;
+}
+
 /** A blocking call cannot see a signal fire. */
 export type Blocking<Options> = Options & { signal?: undefined };
 
-export type AnyOptions = ReduceOptions & SplitsOptions & TagOptions;
+export type AnyOptions = ScanOptions & SplitsOptions & ProbeOptions;
 
-/** An option that only some methods take. */
-export type OwnOption = Exclude<keyof AnyOptions, keyof CallOptions>;
+/** An option that only some methods take. With `timeoutMs`, a method takes one of 0 too. */
+export type OwnOption = Exclude<keyof AnyOptions, keyof CallOptions> | "timeoutMs";
 
-const OWN_OPTIONS: readonly string[] = [
+/** Version 0.1.0 took these on any method, so this list never grows. */
+const TOLERATED_OPTIONS: readonly string[] = [
   "op",
   "tag",
   "inputSplits",
@@ -59,9 +85,9 @@ function refuse(name: string, kind: string, value: unknown): never {
   throw invalidArgument(`${name} must be ${kind}, but is ${show(value)}`);
 }
 
-export function checkTimeout(timeoutMs: unknown): number {
-  if (typeof timeoutMs !== "number" || !(timeoutMs > 0))
-    refuse("timeoutMs", "a number above 0", timeoutMs);
+export function checkTimeout(timeoutMs: unknown, mayBeZero = false): number {
+  if (typeof timeoutMs !== "number" || !(mayBeZero ? timeoutMs >= 0 : timeoutMs > 0))
+    refuse("timeoutMs", mayBeZero ? "a number of at least 0" : "a number above 0", timeoutMs);
   return timeoutMs;
 }
 
@@ -70,7 +96,7 @@ function checkLabel(label: unknown): string {
   return label;
 }
 
-function checkSignal(signal: unknown, blocking: boolean): AbortSignal {
+export function checkSignal(signal: unknown, blocking: boolean): AbortSignal {
   if (blocking) throw invalidArgument("a Sync call takes no signal: use timeoutMs instead");
   if (!(signal instanceof AbortSignal)) refuse("signal", "an AbortSignal", signal);
   return signal;
@@ -103,7 +129,7 @@ export interface Settings {
  * belongs to another method gets a warning.
  */
 function rejectOrWarn(settings: Settings, options: AnyOptions, name: string): void {
-  if (!OWN_OPTIONS.includes(name)) {
+  if (!TOLERATED_OPTIONS.includes(name)) {
     throw invalidArgument(`there is no option "${name}" (got ${show(options)})`);
   }
   if (options[name as OwnOption] !== undefined) settings.warnings.ignored(settings.method, name);
@@ -125,7 +151,8 @@ export function applyOptions(
     if (name === "op" && settings.op !== undefined) continue;
     if (!own.includes(name)) rejectOrWarn(settings, options, name);
   }
-  if (timeoutMs !== undefined) settings.timeoutMs = checkTimeout(timeoutMs);
+  if (timeoutMs !== undefined)
+    settings.timeoutMs = checkTimeout(timeoutMs, own.includes("timeoutMs"));
   if (label !== undefined) settings.label = checkLabel(label);
   if (signal !== undefined) settings.signal = checkSignal(signal, settings.blocking);
   if (stream !== undefined) settings.stream = checkStream(stream);

@@ -1,12 +1,21 @@
 // A row for each send and receive of tensors, which checks its arguments and describes it.
-import { ANY_RANK } from "../backend/operation.js";
 import type { PointToPoint, PointToPointMethod, Transfer } from "../backend/operation.js";
 import { invalidArgument } from "../errors.js";
 import { show } from "../show.js";
 import { hasOverlap } from "../tensor/overlap.js";
 import type { TensorLike } from "../tensor/tensor.js";
 import type { View } from "../tensor/view.js";
-import { checkRank, checkSameDevice, pointToPoint, tensorArgument } from "./request.js";
+import {
+  NO_TENSOR,
+  TAGGED,
+  checkRank,
+  checkSameDevice,
+  checkSender,
+  checkTag,
+  checkTagOrAny,
+  pointToPoint,
+  tensorArgument,
+} from "./request.js";
 import type { Request as AnyRequest } from "./request.js";
 
 type Request = AnyRequest<PointToPointMethod>;
@@ -17,27 +26,15 @@ export type SendOrRecv =
   | { recv: TensorLike; from: number | "any"; tag?: number | undefined; send?: never; to?: never };
 
 const STEP_FIELDS = new Set(["send", "to", "recv", "from", "tag"]);
-const TAGGED = { options: ["tag"] } as const;
-const MAX_TAG = 0x7fffffff;
 
-function refuseTag(tag: unknown): never {
-  throw invalidArgument(`tag must be an integer from 0 to ${MAX_TAG}, but is ${show(tag)}`);
-}
-
-function checkTag(tag: unknown = 0): number {
-  if (typeof tag !== "number" || (tag & MAX_TAG) !== tag) refuseTag(tag);
-  return tag;
-}
-
-function sending(request: Request, x: unknown, to: unknown, tag?: number): Transfer {
+function sending(request: Request, x: unknown, to: unknown, tag: unknown): Transfer {
   const view = tensorArgument(request, x, "the tensor to send");
   return { direction: "send", peer: checkRank(request.size, to, "to"), tag: checkTag(tag), view };
 }
 
-function receiving(request: Request, x: unknown, from: unknown, tag?: number): Transfer {
+function receiving(request: Request, x: unknown, from: unknown, tag: unknown): Transfer {
   const view = tensorArgument(request, x, "the tensor to receive into");
-  const peer = from === "any" ? ANY_RANK : checkRank(request.size, from, "from");
-  return { direction: "recv", peer, tag: checkTag(tag), view };
+  return { direction: "recv", peer: checkSender(request.size, from), tag: checkTag(tag), view };
 }
 
 function operationOf(
@@ -69,6 +66,20 @@ export const recv = pointToPoint(
     const transfer = receiving(request, x, from, request.options?.tag);
     if (transfer.view.layout) checkDisjoint([transfer.view], []);
     return operationOf(request, transfer.view.device, [transfer]);
+  },
+);
+
+export const probe = pointToPoint(
+  "probe",
+  {
+    options: ["tag", "timeoutMs"],
+    mayGiveUp: true,
+    result: ({ found }: PointToPoint) => found ?? null,
+  },
+  (request, from) => {
+    const peer = checkSender(request.size, from);
+    const tag = checkTagOrAny(request.options?.tag);
+    return operationOf(request, "cpu", [{ direction: "recv", peer, tag, view: NO_TENSOR }]);
   },
 );
 

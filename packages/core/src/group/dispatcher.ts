@@ -87,13 +87,13 @@ export class Dispatcher {
       operation = row.describe(request, a, b, c);
       const { signal, stream } = request;
       if (stream) operation = onStream(this.#group.backends, operation, stream);
-      if (signal?.aborted) throw this.#group.giveUp(signal.reason);
+      if (signal?.aborted && !row.mayGiveUp) throw this.#group.giveUp(signal.reason);
       const communicator = this.#communicatorFor(operation);
       clock = communicator.callClock;
       entry = recorder.beginUnlessInBurst(operation, false, clock);
       // A subscriber to `rankwise:call:start` may have just aborted the signal.
-      if (signal?.aborted) throw this.#group.giveUp(signal.reason);
-      const pending = communicator.start(operation);
+      if (signal?.aborted && !row.mayGiveUp) throw this.#group.giveUp(signal.reason);
+      const pending = signal?.aborted ? undefined : communicator.start(operation);
       if (pending) {
         entry ??= recorder.beginLate(row.name, sequence, false, operation, clock);
         return this.#follow(row, pending, entry, operation, signal) as Promise<T>;

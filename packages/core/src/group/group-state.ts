@@ -2,6 +2,7 @@
 import type { GroupContext, Pending } from "../backend/backend.js";
 import { DistError, aborted } from "../errors.js";
 import type { Elastic } from "../grow/elastic.js";
+import { hostIdOf } from "../rendezvous/hello.js";
 import { textOf } from "../show.js";
 import { tellLauncher } from "../worker-events.js";
 import type { GroupBackend } from "./backends.js";
@@ -24,7 +25,8 @@ export class GroupState implements GroupSpec {
   readonly id: bigint;
   readonly rank: number;
   readonly ranks: readonly number[];
-  readonly timeoutMs: number;
+  /** The default of its calls, and of the groups that are made from it. */
+  timeoutMs: number;
   readonly backends: GroupBackend[] = [];
   /** The first failure, in the world's numbering. */
   failure: DistError | undefined;
@@ -32,6 +34,8 @@ export class GroupState implements GroupSpec {
   closeError: DistError | undefined;
   /** How many calls are in the background. A set of a million would be slow to keep. */
   pendingCalls = 0;
+  /** How many of those may give up, and so hold no close up. */
+  optionalCalls = 0;
   /** Called when `pendingCalls` falls to 0. */
   onDrained: (() => void) | undefined;
   /** Called when the group fails. */
@@ -65,6 +69,13 @@ export class GroupState implements GroupSpec {
   /** This rank as errors name it. */
   get name(): string {
     return `rank ${this.worldRank} (host ${this.world.members[this.worldRank]!.host})`;
+  }
+
+  /** The members on this rank's host, by their ranks in the group. */
+  get localMembers(): number[] {
+    const hostOf = (worldRank: number) => hostIdOf(this.world.members[worldRank]!);
+    const own = hostOf(this.worldRank);
+    return this.ranks.flatMap((member, rank) => (hostOf(member) === own ? rank : []));
   }
 
   /** Why no new call may start, if none may. */
@@ -105,8 +116,13 @@ export class GroupState implements GroupSpec {
   }
 
   /** A group of some of the members, given by world rank. It does not end with this one. */
-  derive(id: bigint, ranks: readonly number[], splits: Splits = []): GroupState {
-    const { world, timeoutMs } = this;
+  derive(
+    id: bigint,
+    ranks: readonly number[],
+    splits: Splits = [],
+    timeoutMs = this.timeoutMs,
+  ): GroupState {
+    const { world } = this;
     const rank = ranks.indexOf(this.worldRank);
     const group = new GroupState({ world, id, rank, ranks, timeoutMs });
     try {
@@ -206,7 +222,7 @@ export class GroupState implements GroupSpec {
   }
 
   closeAtExit(): void {
-    if (this.pendingCalls > 0) return;
+    if (this.pendingCalls > this.optionalCalls) return;
     for (const closing of this.#closeBackends()) {
       try {
         closing.waitSync();

@@ -1,12 +1,18 @@
 // Works out the members of sub-groups. Ranks here are relative to the parent.
 import { createHash } from "node:crypto";
+import { checkTimeout } from "../calls/options.js";
 import { checkRank } from "../calls/request.js";
 import type { OptionWarnings } from "../calls/warnings.js";
 import { invalidArgument } from "../errors.js";
 import { show } from "../show.js";
 import { elementCount, rowMajorStrides } from "../tensor/layout.js";
 
-export interface SplitOptions {
+export interface GroupOptions {
+  /** The default of the new group's calls. Its parent's unless given. */
+  timeoutMs?: number | undefined;
+}
+
+export interface SplitOptions extends GroupOptions {
   /** Ranks of one color form a group. `null` joins none. */
   color: number | null;
   /** Orders a group's members, with ties in the parent's order. */
@@ -28,18 +34,30 @@ export function checkMembers(size: number, ranks: readonly number[]): void {
   }
 }
 
+/** Gives the new group's timeout, if it has one of its own. */
+export function checkGroupOptions(
+  method: string,
+  options: GroupOptions,
+  warnings: OptionWarnings,
+): number | undefined {
+  if (typeof options !== "object" || options === null) {
+    throw invalidArgument(`the options must be an object, but are ${show(options)}`);
+  }
+  const { timeoutMs, ...others } = options;
+  for (const [name, value] of Object.entries(others)) {
+    if (value !== undefined) warnings.ignored(method, name);
+  }
+  return timeoutMs === undefined ? undefined : checkTimeout(timeoutMs);
+}
+
 /** This rank's color and key as numbers to gather, with NaN for no color. */
-export function splitChoice(options: SplitOptions, warnings: OptionWarnings): Float64Array {
-  const { color, key = 0, ...others } = options ?? {};
+export function splitChoice(color: number | null, key: number): Float64Array {
   if (color !== null && !(Number.isSafeInteger(color) && color >= 0)) {
     throw invalidArgument(
       `color must be a non-negative integer, or null to join no group, but is ${show(color)}`,
     );
   }
   if (!Number.isFinite(key)) throw invalidArgument(`key must be a number, but is ${show(key)}`);
-  for (const [name, value] of Object.entries(others)) {
-    if (value !== undefined) warnings.ignored("split", name);
-  }
   return Float64Array.of(color ?? NaN, key);
 }
 

@@ -1,18 +1,12 @@
 // A call that its backend has yet to finish. There may be millions, so each holds little.
 import type { Pending, SettleListener } from "../backend/backend.js";
-import { ANY_RANK, type Method, type Operation } from "../backend/operation.js";
+import { hasOutcome, type Method, type Operation } from "../backend/operation.js";
 import type { MethodRow } from "../calls/request.js";
 import { callEnds } from "../recorder/call-record.js";
 import { unwatchSignal, watchSignal, type Abortable } from "./abort-signals.js";
 import type { CallSite } from "./call-error.js";
 import type { Outcomes, RecordedCall } from "./outcomes.js";
 import { Work, type Waiter } from "./work.js";
-
-/** Whether the backend has yet to write into the operation: an object, or who sent a message. */
-function isOpen(operation: Operation): boolean {
-  if (operation.kind === "collective") return false;
-  return operation.kind === "objects" || operation.transfers.some(({ peer }) => peer === ANY_RANK);
-}
 
 export class PendingCall implements RecordedCall, Waiter, SettleListener, Abortable {
   readonly work = new Work<unknown>(this);
@@ -44,10 +38,11 @@ export class PendingCall implements RecordedCall, Waiter, SettleListener, Aborta
     this.#site = site;
     this.#signal = signal;
     this.#pending = pending;
-    if (isOpen(operation)) this.#operation = operation;
+    if (hasOutcome(operation)) this.#operation = operation;
     else this.#value = row.result?.(operation);
 
     outcomes.group.pendingCalls++;
+    if (row.mayGiveUp) outcomes.group.optionalCalls++;
     if (signal) watchSignal(signal, this);
     // With a subscriber to call ends, use the Promise: it carries the caller's async context.
     if (pending.listen && !callEnds.hasSubscribers) pending.listen(this);
@@ -63,7 +58,8 @@ export class PendingCall implements RecordedCall, Waiter, SettleListener, Aborta
   }
 
   onAbort(reason: unknown): void {
-    this.#outcomes.group.giveUp(reason);
+    if (this.#row.mayGiveUp) this.#pending?.cancel?.();
+    else this.#outcomes.group.giveUp(reason);
   }
 
   block(): void {
@@ -81,6 +77,7 @@ export class PendingCall implements RecordedCall, Waiter, SettleListener, Aborta
     if (!pending) return;
     this.#pending = this.#operation = undefined;
     const outcomes = this.#outcomes;
+    if (this.#row.mayGiveUp) outcomes.group.optionalCalls--;
     if (--outcomes.group.pendingCalls === 0) outcomes.group.onDrained?.();
     if (this.#signal) unwatchSignal(this.#signal, this);
     try {

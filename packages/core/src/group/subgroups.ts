@@ -3,8 +3,15 @@ import { allGatherSingle, barrier } from "../calls/collectives.js";
 import type { MethodRow } from "../calls/request.js";
 import type { Dispatcher } from "./dispatcher.js";
 import type { GroupState, Splits } from "./group-state.js";
-import { checkMembers, childId, meshMembers, splitChoice, splitMembers } from "./partition.js";
-import type { SplitOptions } from "./partition.js";
+import {
+  checkGroupOptions,
+  checkMembers,
+  childId,
+  meshMembers,
+  splitChoice,
+  splitMembers,
+} from "./partition.js";
+import type { GroupOptions, SplitOptions } from "./partition.js";
 
 export class Subgroups {
   readonly #parent: GroupState;
@@ -17,42 +24,62 @@ export class Subgroups {
     this.#calls = calls;
   }
 
-  of(ranks: readonly number[]): GroupState | null {
+  of(ranks: readonly number[], options: GroupOptions): GroupState | null {
+    const timeoutMs = this.#timeoutOf("newGroup", options);
     checkMembers(this.#parent.ranks.length, ranks);
     if (!ranks.includes(this.#parent.rank)) return null;
     const key = ranks.join();
     const times = (this.#timesMade.get(key) ?? 0) + 1;
     this.#timesMade.set(key, times);
-    return this.#child(`time ${times}`, ranks);
+    return this.#child(`time ${times}`, ranks, timeoutMs);
   }
 
-  async split(options: SplitOptions): Promise<GroupState | null> {
-    const { ranks: members, world } = this.#parent;
-    const choices = new Float64Array(2 * members.length);
+  split(options: SplitOptions): Promise<GroupState | null> {
+    const { color, key = 0, ...others } = options ?? {};
+    return this.#split("split", color, key, others);
+  }
+
+  async splitByHost(options: GroupOptions): Promise<GroupState> {
+    return (await this.#split("splitByHost", this.#parent.localMembers[0]!, 0, options))!;
+  }
+
+  async #split(
+    method: string,
+    color: number | null,
+    key: number,
+    options: GroupOptions,
+  ): Promise<GroupState | null> {
+    const choices = new Float64Array(2 * this.#parent.ranks.length);
     let splits: Splits = [];
+    let timeoutMs = NaN;
     // The options are checked inside the call, so that a refusal still takes a sequence number.
     const row: MethodRow<"allGatherSingle"> = {
       ...allGatherSingle,
       describe: (request) => {
-        const choice = splitChoice(options, world.warnings);
-        splits = this.#parent.announceSplit(options.color, options.key ?? 0);
+        const choice = splitChoice(color, key);
+        timeoutMs = this.#timeoutOf(method, options);
+        splits = this.#parent.announceSplit(color, key);
         return allGatherSingle.describe(request, choices, choice);
       },
     };
-    const gathered = this.#calls.start(row, { label: "split" });
+    const gathered = this.#calls.start(row, { label: method });
     const { sequence } = this.#calls;
     await gathered;
     const ranks = splitMembers(choices, this.#parent.rank);
-    return ranks.length > 0 ? this.#child(`call ${sequence}`, ranks, splits) : null;
+    return ranks.length > 0 ? this.#child(`call ${sequence}`, ranks, timeoutMs, splits) : null;
   }
 
-  async mesh(axes: Readonly<Record<string, number>>): Promise<[axis: string, GroupState][]> {
+  async mesh(
+    axes: Readonly<Record<string, number>>,
+    options: GroupOptions,
+  ): Promise<[axis: string, GroupState][]> {
+    const timeoutMs = this.#timeoutOf("mesh", options);
     const lines = meshMembers(this.#parent.ranks.length, this.#parent.rank, axes);
     const sequence = this.#calls.sequence + 1;
     // Made before the barrier, so that a rank on which it fails can free those that have passed it.
     const groups = lines.map(([axis, ranks], index): [string, GroupState] => [
       axis,
-      this.#child(`call ${sequence}.${index}`, ranks, this.#announce(ranks)),
+      this.#child(`call ${sequence}.${index}`, ranks, timeoutMs, this.#announce(ranks)),
     ]);
     try {
       // Ranks with different meshes get a mismatch here, and not a timeout later.
@@ -64,11 +91,21 @@ export class Subgroups {
     return groups;
   }
 
+  #timeoutOf(method: string, options: GroupOptions): number {
+    const { world, timeoutMs } = this.#parent;
+    return checkGroupOptions(method, options, world.warnings) ?? timeoutMs;
+  }
+
   #announce(ranks: readonly number[]): Splits {
     return this.#parent.announceSplit(ranks[0]!, ranks.indexOf(this.#parent.rank));
   }
 
-  #child(occasion: string, ranks: readonly number[], splits?: Splits): GroupState {
+  #child(
+    occasion: string,
+    ranks: readonly number[],
+    timeoutMs: number,
+    splits?: Splits,
+  ): GroupState {
     const parent = this.#parent;
     if (parent.terminalError) throw parent.terminalError;
     const id = childId(parent.id, `${occasion}: ${ranks.join()}`);
@@ -77,6 +114,7 @@ export class Subgroups {
         id,
         ranks.map((rank) => parent.ranks[rank]!),
         splits,
+        timeoutMs,
       ),
     );
   }

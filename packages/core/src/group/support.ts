@@ -1,11 +1,12 @@
 // Refuses an operation that needs a method, dtype or op that its backend lacks.
 import type { Backend } from "../backend/backend.js";
 import { FIRST_CAPABILITIES } from "../backend/capabilities.js";
-import { viewsOf, type Method, type Operation } from "../backend/operation.js";
+import { ANY_RANK, viewsOf, type Method, type Operation } from "../backend/operation.js";
 import * as collectives from "../calls/collectives.js";
 import * as objects from "../calls/objects.js";
 import * as pointToPoint from "../calls/point-to-point.js";
 import type { MethodRow } from "../calls/request.js";
+import * as varying from "../calls/varying.js";
 import { DistError } from "../errors.js";
 import { REDUCE_OP_NAMES } from "../reduce-op.js";
 import { DTYPE_BYTES } from "../tensor/dtype.js";
@@ -13,7 +14,12 @@ import { DTYPE_BYTES } from "../tensor/dtype.js";
 export type SupportCheck = (operation: Operation) => void;
 
 /** A method that has no row does not compile. */
-const METHODS: { [M in Method]: MethodRow<M> } = { ...collectives, ...objects, ...pointToPoint };
+const METHODS: { [M in Method]: MethodRow<M> } = {
+  ...collectives,
+  ...varying,
+  ...objects,
+  ...pointToPoint,
+};
 
 const lacking = (known: readonly string[], offered: readonly string[]): Set<string> =>
   new Set(known.filter((name) => !offered.includes(name)));
@@ -33,15 +39,22 @@ export function supportCheckOf({ name, capabilities }: Backend): SupportCheck | 
   const ops = lacking(REDUCE_OP_NAMES, capabilities?.ops ?? FIRST_CAPABILITIES.ops);
   if (methods.size + dtypes.size + ops.size === 0) return undefined;
 
-  const check = (missing: Set<string>, kind: string, needed: string): void => {
-    if (!missing.has(needed)) return;
-    const message = `the backend ${name} does not have the ${kind} ${needed}. A newer version of it may`;
+  const refuse = (lack: string): never => {
+    const message = `the backend ${name} does not have ${lack}. A newer version of it may`;
     throw new DistError("ERR_DIST_UNSUPPORTED", message);
+  };
+  const check = (missing: Set<string>, kind: string, needed: string): void => {
+    if (missing.has(needed)) refuse(`the ${kind} ${needed}`);
   };
   return (operation) => {
     check(methods, "method", operation.method);
     for (const { dtype } of viewsOf(operation)) check(dtypes, "dtype", dtype);
     if (operation.kind === "collective" && reduces(operation.method))
       check(ops, "op", operation.op);
+    if (operation.kind === "objects" && methods.has("messages")) {
+      const { method, tag, receives } = operation;
+      if (tag !== 0) refuse(`${method} with a tag`);
+      if (receives[0]?.peer === ANY_RANK) refuse(`${method} from "any"`);
+    }
   };
 }

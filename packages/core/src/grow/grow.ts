@@ -8,7 +8,6 @@ import type { Dispatcher } from "../group/dispatcher.js";
 import type { GroupState } from "../group/group-state.js";
 import type { Successor } from "../group/recovery.js";
 import { hasSucceededAtOnce } from "../group/work.js";
-import { show } from "../show.js";
 import { Admission } from "./admit.js";
 import type { Elastic } from "./elastic.js";
 
@@ -26,13 +25,8 @@ const PAUSE_MS = 20;
 const LABEL = "grow";
 
 function checkOptions({ world: { warnings } }: GroupState, options: GrowOptions): void {
-  const timeoutMs: unknown = options?.timeoutMs;
-  if (timeoutMs !== undefined && !(typeof timeoutMs === "number" && timeoutMs >= 0)) {
-    throw invalidArgument(`timeoutMs must be a number of at least 0, but is ${show(timeoutMs)}`);
-  }
   const settings: Settings = { method: "grow", blocking: false, warnings, label: "", timeoutMs: 0 };
-  // No other call takes a timeout of 0.
-  applyOptions(settings, timeoutMs === 0 ? { ...options, timeoutMs: undefined } : options, []);
+  applyOptions(settings, options, ["timeoutMs"]);
   if (settings.label !== "") warnings.ignored("grow", "label");
 }
 
@@ -107,7 +101,10 @@ export class Grower {
             signal,
           });
           const grown = await admission.run(lastCompleted);
-          if (grown) return grown;
+          if (grown) {
+            grown.group.timeoutMs = this.#group.timeoutMs;
+            return grown;
+          }
           // Only the time is asked for, or newcomers that keep failing could hold the call for ever.
           await this.#reduce(time, admission.options);
         }

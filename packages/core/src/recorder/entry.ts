@@ -1,5 +1,5 @@
 // A slot of the flight recorder, which is filled in place so that recording allocates nothing.
-import { ANY_RANK, type Method, type Operation } from "../backend/operation.js";
+import { ANY_RANK, type Method, type Operation, type PointToPoint } from "../backend/operation.js";
 import type { DistErrorCode } from "../errors.js";
 import { DTYPE_BYTES, type DType } from "../tensor/dtype.js";
 import type { View } from "../tensor/view.js";
@@ -16,8 +16,10 @@ export function now(): number {
 
 const CLOCK_TO_EPOCH = performance.timeOrigin + performance.now() - now();
 
+/** In elements of the first view's dtype. */
 const totalOf = (views: readonly View[]): number =>
-  views.reduce((sum, { count }) => sum + count, 0);
+  views.reduce((sum, { count, dtype }) => sum + count * DTYPE_BYTES[dtype], 0) /
+  DTYPE_BYTES[views[0]!.dtype];
 
 const countOf = (views: readonly View[]): number =>
   views.length === 1 ? views[0]!.count : views.length === 0 ? 0 : totalOf(views);
@@ -62,10 +64,11 @@ export class Entry {
   /** Keeps no reference to the operation, which would hold on to its buffers. */
   describe(operation: Operation | undefined): void {
     if (operation?.kind === "collective") {
-      const { inputs, outputs } = operation;
+      const { inputs, outputs, receives, dtype } = operation;
       this.label = operation.label;
-      this.dtype = inputs.length + outputs.length > 0 ? operation.dtype : undefined;
-      this.count = Math.max(countOf(inputs), countOf(outputs));
+      this.dtype = inputs.length + outputs.length > 0 ? dtype : undefined;
+      const received = receives ? lengthOf(receives) / DTYPE_BYTES[dtype] : countOf(outputs);
+      this.count = Math.max(countOf(inputs), received);
       this.peer = ANY_RANK;
     } else if (operation?.kind === "pointToPoint" && operation.transfers.length === 1) {
       const { view, peer } = operation.transfers[0]!;
@@ -73,6 +76,7 @@ export class Entry {
       this.dtype = view.dtype;
       this.count = view.count;
       this.peer = peer;
+      if (operation.method === "probe") this.#describeProbe(operation);
     } else {
       this.#describeMessages(operation);
     }
@@ -94,6 +98,11 @@ export class Entry {
       startedAt: this.start + CLOCK_TO_EPOCH,
       durationMs: Number.isNaN(this.end) ? undefined : this.end - this.start,
     };
+  }
+
+  #describeProbe({ found }: PointToPoint): void {
+    this.dtype = found?.dtype;
+    this.peer = found?.from ?? this.peer;
   }
 
   #describeMessages(operation: Exclude<Operation, { kind: "collective" }> | undefined): void {

@@ -16,6 +16,8 @@ export interface Identity extends Member, Position {
   backends: readonly string[];
   /** Shows which token the process holds, without giving it away. */
   proof: string;
+  /** `RANKWISE_HOST_ID`, if it is set. */
+  hostId?: string | undefined;
 }
 
 /** What a process asks of the rendezvous. */
@@ -52,8 +54,12 @@ export function identify<T extends Pick<Identity, "backends" | "route">>(self: T
     host: hostname(),
     pid: process.pid,
     network: networkIdentity(),
+    hostId: variable("RANKWISE_HOST_ID"),
   };
 }
+
+/** Equal for the processes that share a host. */
+export const hostIdOf = ({ hostId, network }: Identity): string => hostId ?? network;
 
 export const processOf = ({ host, pid }: Member) => `host ${host}, pid ${pid}`;
 export const nameOf = (hello: Hello) => `rank ${hello.rank} (${processOf(hello)})`;

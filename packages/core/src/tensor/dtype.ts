@@ -19,6 +19,7 @@ export const DTYPE_BYTES = {
 
 export type DType = keyof typeof DTYPE_BYTES;
 export type FloatDType = "float32" | "float64" | "float16" | "bfloat16";
+export type IntegerDType = Exclude<DType, FloatDType | "bool">;
 
 /** `Float16Array`, described by shape because older runtimes and type libraries lack it. */
 interface Float16ArrayLike extends ArrayBufferView {
@@ -44,6 +45,8 @@ export interface ArrayByDType {
 }
 
 export type TypedArray = ArrayByDType[DType];
+
+export type IntegerArray = ArrayByDType[IntegerDType];
 
 /** The types that JavaScript lacks, by the type of the array that stores their bits. */
 export const STORED_AS = { float16: "uint16", bfloat16: "uint16", bool: "uint8" } as const;
@@ -91,3 +94,6 @@ export function dtypeOfArray(value: unknown): DType | undefined {
 export function isFloat(dtype: DType): dtype is FloatDType {
   return dtype === "float32" || dtype === "float64" || dtype === "float16" || dtype === "bfloat16";
 }
+
+export const isInteger = (dtype: DType | undefined): dtype is IntegerDType =>
+  dtype !== undefined && dtype !== "bool" && !isFloat(dtype);

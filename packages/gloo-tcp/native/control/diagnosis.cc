@@ -92,6 +92,18 @@ std::vector<int> Diagnosis::ends_of_waiting_chains() const {
   return {ends.begin(), ends.end()};
 }
 
+// Other ranks may have hints too, but about calls that this one does not wait for.
+std::string Diagnosis::find_hint(const std::vector<int>& at_fault) const {
+  if (!report_.hint.empty()) return report_.hint;
+  for (const std::vector<int>* ranks : {&report_.awaited, &at_fault}) {
+    for (const int rank : *ranks) {
+      const auto heard = replies_.find(rank);
+      if (heard != replies_.end() && !heard->second.hint.empty()) return heard->second.hint;
+    }
+  }
+  return {};
+}
+
 Failure Diagnosis::timeout_verdict() const {
   constexpr size_t kMostDetailed = 8;
   Failure failure = report_.failure;
@@ -110,6 +122,8 @@ Failure Diagnosis::timeout_verdict() const {
     failure.message += "\n  " + config_.name(rank) + " " +
                        (heard == replies_.end() ? "does not answer" : heard->second.last_call);
   }
+  if (const std::string hint = find_hint(failure.ranks); !hint.empty())
+    failure.message += "\n" + hint;
   failure.message +=
       "\nSee what keeps it from making the call, or raise the timeout if it is only slow.";
   return failure;

@@ -30,6 +30,7 @@ class Diagnosis {
   std::map<std::string, std::vector<int>> group_by_call() const;
   Failure mismatch_verdict() const;
   Failure timeout_verdict() const;
+  std::string find_hint(const std::vector<int>& at_fault) const;
   std::vector<int> late_for_collective() const;
   std::vector<int> ends_of_waiting_chains() const;
 

@@ -16,9 +16,13 @@ void fields(auto& io, Signature& n) {
 }
 void fields(auto& io, Closed& n) { io(n.group); }
 void fields(auto& io, Waiting& n) { io(n.group, n.call); }
-void fields(auto& io, FaultReport& n) { io(n.group, n.members, n.failure, n.sequence, n.awaited); }
+void fields(auto& io, FaultReport& n) {
+  io(n.group, n.members, n.failure, n.sequence, n.awaited, n.hint);
+}
 void fields(auto& io, StatusRequest& n) { io(n.group, n.sequence); }
-void fields(auto& io, StatusReply& n) { io(n.group, n.called, n.call, n.last_call, n.awaited); }
+void fields(auto& io, StatusReply& n) {
+  io(n.group, n.called, n.call, n.last_call, n.awaited, n.hint);
+}
 void fields(auto& io, Failed& n) { io(n.group, n.members, n.failure); }
 void fields(auto& io, Halted& n) { io(n.group, n.failure); }
 void fields(auto& io, ForDataPlane& n) { io(n.group, n.bytes); }

@@ -35,6 +35,7 @@ struct FaultReport {
   Failure failure;
   uint64_t sequence;
   std::vector<int> awaited;
+  std::string hint{};
 };
 struct StatusRequest {
   GroupId group;
@@ -46,6 +47,7 @@ struct StatusReply {
   std::optional<Signature> call;  ///< The collective asked about.
   std::string last_call;
   std::vector<int> awaited;
+  std::string hint{};
 };
 
 /// This group has lost a rank or a link.

@@ -145,11 +145,11 @@ void Supervisor::on(int from, notices::FaultReport& notice) {
 }
 
 void Supervisor::on(int from, notices::StatusRequest& notice) {
-  const Group* const group = group_asked_about(from, notice.group);
+  Group* const group = group_asked_about(from, notice.group);
   if (!group) return;
   tell(from, notices::StatusReply{notice.group, group->history().called(),
                                   group->signature_of(notice.sequence), describe_activity(*group),
-                                  awaited_members(*group, group->awaited())});
+                                  awaited_members(*group, group->awaited()), group->hint()});
 }
 
 void Supervisor::on(int from, notices::StatusReply& notice) {

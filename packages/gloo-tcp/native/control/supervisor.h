@@ -82,7 +82,7 @@ class Supervisor final : public NetworkListener {
   Time tend_data_planes(Time now);
   void check_deadlines(Group& group, Time now);
   void warn_of_wait(Group& group, Operation& operation, Time now);
-  void probe(Group& group, Time now);
+  void show_waiting_calls(Group& group, Time now);
   std::string describe_wait(Duration waited) const;
   std::vector<int> awaited_members(const Group& group, std::vector<int> awaited) const;
   void send_report(PendingReport& pending, Time now);
@@ -119,7 +119,7 @@ class Supervisor final : public NetworkListener {
   RootCauseTracker root_causes_;
   FailureDetector detector_;
   Time next_tick_{}, next_deadline_ = kNever, next_scan_{};
-  bool probe_is_due_ = false;
+  bool showing_is_due_ = false;
   std::unordered_map<GroupId, KnownFailure> failures_;
   std::map<GroupId, PendingReport> reports_;
   std::map<GroupId, Diagnosis> diagnoses_;

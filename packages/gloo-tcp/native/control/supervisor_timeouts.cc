@@ -44,15 +44,15 @@ Time Supervisor::tend(Time now) {
       return now - known.second.since > tuning::kRootCauseWindow && !groups_.holds(known.first);
     });
     next_deadline_ = now;
-    probe_is_due_ = true;
+    showing_is_due_ = true;
   }
   if (now >= std::max(next_deadline_, next_scan_)) {
     next_deadline_ = kNever;
     next_scan_ = now;
-    const bool probes = std::exchange(probe_is_due_, false);
+    const bool shows = std::exchange(showing_is_due_, false);
     for (Group* group : groups_.all_open()) {
       if (!group->halted() || losses_.contains(group->id())) check_deadlines(*group, now);
-      if (!group->halted() && probes) probe(*group, now);
+      if (!group->halted() && shows) show_waiting_calls(*group, now);
     }
   }
   tend_losses();
@@ -64,9 +64,12 @@ void Supervisor::check_deadlines(Group& group, Time now) {
   const Operation* overdue = nullptr;
   group.for_each_pending([&](Operation& operation) {
     next_scan_ += tuning::kScanIntervalPerCall;
+    if (operation.cancelled) return;
     time(operation, now);
     const Duration waited = now - operation.waiting_since, timeout = timeout_of(operation);
-    if (waited >= timeout) {
+    if (operation.may_give_up()) {
+      if (waited >= timeout) group.cancel(operation);
+    } else if (waited >= timeout) {
       if (!overdue) overdue = &operation;
     } else if (waited >= std::min<Duration>(tuning::kLongWait, timeout / 2) && !operation.warned &&
                &blocker_of(group, operation) == &operation) {
@@ -98,7 +101,8 @@ void Supervisor::warn_of_wait(Group& group, Operation& operation, Time now) {
   size_t others = 0;
   if (operation.envelope.sequence == 0) {
     group.for_each_pending([&](Operation& other) {
-      if (other.envelope.sequence == 0) others += !std::exchange(other.warned, true);
+      if (other.envelope.sequence == 0 && !other.may_give_up())
+        others += !std::exchange(other.warned, true);
     });
   }
   config_.warn(describe_wait(now - operation.waiting_since) + " for " + describe_ranks(awaited) +
@@ -107,10 +111,10 @@ void Supervisor::warn_of_wait(Group& group, Operation& operation, Time now) {
 }
 
 // Ranks that each wait for the other send no data, so only this can show that their calls differ.
-void Supervisor::probe(Group& group, Time now) {
+void Supervisor::show_waiting_calls(Group& group, Time now) {
   std::set<int> asked;
   group.for_each_pending([&](const Operation& operation) {
-    if (now - operation.waiting_since < tuning::kTick / 2) return;
+    if (now - operation.waiting_since < tuning::kTick / 2 || operation.may_give_up()) return;
     std::vector<int> awaited;
     operation.context.add_awaited(awaited);
     for (const int peer : awaited) {

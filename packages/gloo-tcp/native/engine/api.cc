@@ -72,6 +72,7 @@ Config config_from(const rankwise_config& given) {
                 .cores_on_host = given.cores_on_host,
                 .heartbeat_timeout = from_milliseconds(given.heartbeat_timeout_ms),
                 .ucx = given.ucx != 0};
+  if (given.max_object_bytes > 0) config.max_object_bytes = given.max_object_bytes;
   std::memcpy(config.key.data(), given.key, sizeof given.key);
   for (const rankwise_peer& peer : std::span(given.peers, given.world_size)) {
     require(is_numeric(peer.address) && peer.location,
@@ -232,6 +233,10 @@ rankwise_status rankwise_wait(rankwise_engine* engine, rankwise_request* request
     return started(engine).wait(static_cast<Operation&>(sized(request))) ? RANKWISE_ENDED
                                                                          : RANKWISE_PENDING;
   });
+}
+
+rankwise_status rankwise_cancel(rankwise_engine* engine, rankwise_request* request) {
+  return guarded([&] { started(engine).cancel(static_cast<Operation&>(sized(request))); });
 }
 
 rankwise_status rankwise_release(rankwise_engine* engine, rankwise_request* request) {

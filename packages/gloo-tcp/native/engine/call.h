@@ -13,12 +13,13 @@ using GroupId = uint64_t;
 using Axis = rankwise_axis;
 
 inline constexpr int kAnyRank = RANKWISE_ANY_RANK;
+inline constexpr uint32_t kAnyTag = RANKWISE_ANY_TAG;
 
 /// Which call a message belongs to, and what its sender believes that call to be.
 struct Envelope {
   uint64_t sequence = 0;  ///< A collective's number in its group, from 1. Otherwise 0.
   uint64_t count = 0;     ///< Elements, where all ranks must give the same number.
-  uint32_t digest = 0;    ///< Of a list of lengths that all ranks must give alike.
+  uint32_t digest = 0;    ///< Of lengths that all ranks must give alike, or the indices' dtype.
   uint32_t root = 0;
   uint32_t tag = 0;  ///< The user's, or a step of a collective's algorithm.
   Method method = Method::kBarrier;
@@ -30,6 +31,9 @@ struct Envelope {
     return is_in(kMethods, method) && is_in(kDTypes, dtype) && is_in(kOps, op);
   }
 };
+
+/// Objects and tensors each have their own tags.
+inline bool is_object(const Envelope& envelope) { return has(envelope.method, kObjects); }
 
 /// A view finds its layout by its own place in the record, so a copy has none.
 struct View : rankwise_view {

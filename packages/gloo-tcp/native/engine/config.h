@@ -30,6 +30,7 @@ struct Config {
   bool is_throttled = false;  ///< A CPU quota allows less than a core for each rank of this host.
   Duration heartbeat_timeout{};
   bool ucx = false;  ///< In place of TCP, for data. All ranks agree on it.
+  uint64_t max_object_bytes = uint64_t{1} << 32;
   /// Called on any thread, with the engine locked, so it must not block.
   std::function<void(const std::string&)> warn = print_warning;
 

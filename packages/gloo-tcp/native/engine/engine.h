@@ -30,6 +30,7 @@ class Engine final : LinkListener {
   rankwise_status submit(const rankwise_call& record, rankwise_request*& request);
   /// Blocks for a while on an operation that `submit` left pending. True if it has ended.
   bool wait(Operation& operation);
+  void cancel(Operation& operation);
   void release(Operation& operation);
   /// False if the background thread has taken over.
   bool progress();
@@ -60,6 +61,7 @@ class Engine final : LinkListener {
   }
   void admit(Group& group, Operation& operation, const rankwise_call& record);
   void drive_new(Operation& operation);
+  void look_once(Operation& operation);
   void drive_job(Operation& operation, std::shared_ptr<DataPlane> plane);
   void detach(Operation& operation);
   unsigned count_visits(unsigned count);

@@ -66,9 +66,12 @@ void Engine::admit(Group& group, Operation& operation, const rankwise_call& reco
           "the label has not been set");
 
   group.close_submitted = method == Method::kClose;
-  operation.has_received = has(method, kObjects);
+  operation.has_received = false;
   if (has(method, kTransfers)) {
-    for (const View& view : call.views()) operation.has_received |= view.peer == kAnyRank;
+    const bool reports = has(method, kObjects | kMayGiveUp);
+    for (const View& view : call.views())
+      operation.has_received |=
+          view.access == RANKWISE_WRITTEN && (reports || view.peer == kAnyRank);
   }
   if (operation.shared_label != labels_[call.label]) operation.shared_label = labels_[call.label];
   if (has(method, kInternal)) return;
@@ -91,7 +94,12 @@ void Engine::admit(Group& group, Operation& operation, const rankwise_call& reco
   const Method method = operation.envelope.method;
   try {
     runtime_.caller_spins = waits_for(operation) && callers_spin() > Duration::zero();
-    method == Method::kClose ? closes_.push_back(&operation) : group.submit(operation);
+    if (method == Method::kClose) [[unlikely]] {
+      closes_.push_back(&operation);
+      group.for_each_pending([&group](Operation& pending) { group.cancel(pending); });
+    } else {
+      group.submit(operation);
+    }
     settle();
   } catch (const std::exception& error) {
     fail_everything(error);
@@ -112,6 +120,14 @@ void Engine::admit(Group& group, Operation& operation, const rankwise_call& reco
   return RANKWISE_OK;
 }
 
+void Engine::cancel(Operation& operation) {
+  const std::lock_guard lock(lock_);
+  require(operation.may_give_up(), "only a probe or a listener can be cancelled");
+  if (operation.ended) return;
+  open_group(operation.call().group).cancel(operation);
+  sweep_for_others();
+}
+
 // Without the lock, which would stall the background thread once for each of many pending calls.
 void Engine::release(Operation& operation) {
   require(!operation.detached || events_.withdraw(operation), "the request has not ended");
@@ -122,6 +138,7 @@ void Engine::release(Operation& operation) {
 
 [[gnu::noinline]] void Engine::drive_new(Operation& operation) {
   const auto has_ended = [&operation] { return operation.ended; };
+  if (operation.call().timeout_ms == 0) return look_once(operation);
   if (operation.call().job != 0) {
     const auto& plane = open_group(operation.call().group).data_plane();
     if (plane->takes_callers_thread()) return drive_job(operation, plane);
@@ -136,6 +153,18 @@ void Engine::release(Operation& operation) {
   } else if (predictor_.take_credit()) {
     drive(has_ended, tuning::kInlineSlice, tuning::kInlineSlice);
   }
+}
+
+// A call that does not wait must still see what has arrived, which no thread may have read yet.
+void Engine::look_once(Operation& operation) {
+  const Time until = Clock::now() + tuning::kEventLoopSlice;
+  try {
+    while (!operation.ended && sweep(true) && Clock::now() < until) continue;
+  } catch (const std::exception& error) {
+    fail_everything(error);
+  }
+  if (!operation.ended) open_group(operation.call().group).cancel(operation);
+  sweep_for_others();
 }
 
 // The lock is let go, so that timeouts and aborts go on while the data plane blocks this thread.

@@ -44,6 +44,9 @@ enum Trait : uint16_t {
   kTransfers = 1 << 10,   ///< Each view is a send or a receive, and all count as inputs.
   kUnnumbered = 1 << 11,  ///< It is no collective, and so has no place in its group's order.
   kEngineOnly = 1 << 12,  ///< No data plane runs it.
+  kTyped = 1 << 13,       ///< Its objects are elements of the call's dtype, and not just bytes.
+  kIndexed = 1 << 14,     ///< A second view holds an integer for each element of the first.
+  kMayGiveUp = 1 << 15,   ///< A receive that ends with nothing, where another would fail its group.
 };
 
 /// The views that a method takes as its inputs, or as its outputs.
@@ -92,10 +95,12 @@ constexpr bool has(Method method, unsigned traits) {
 }
 constexpr size_t width_of(DType dtype) { return kDTypes[static_cast<size_t>(dtype)].width; }
 
+constexpr bool is_float(DType dtype) { return dtype <= DType::kBfloat16; }
+
 constexpr bool applies(ReduceOp op, DType dtype) {
-  const bool is_float = dtype <= DType::kBfloat16;
-  if (op == ReduceOp::kAnd || op == ReduceOp::kOr || op == ReduceOp::kXor) return !is_float;
-  return op == ReduceOp::kPremulSum ? is_float : op != ReduceOp::kAvg || dtype != DType::kBool;
+  if (op == ReduceOp::kAnd || op == ReduceOp::kOr || op == ReduceOp::kXor) return !is_float(dtype);
+  return op == ReduceOp::kPremulSum ? is_float(dtype)
+                                    : op != ReduceOp::kAvg || dtype != DType::kBool;
 }
 
 /// Whether a number that came from a peer or a caller has a row in its table.

@@ -62,14 +62,28 @@ inline void validate_transfers(Call& call, std::span<View> views, const MethodRo
   for (const View& view : views) {
     require(view.access == RANKWISE_READ || view.access == RANKWISE_WRITTEN,
             "a transfer's access must be RANKWISE_READ or RANKWISE_WRITTEN");
-    const bool takes_any =
-        view.access == RANKWISE_WRITTEN && !(row.traits & kObjects) && call.job == 0;
+    const bool receives = view.access == RANKWISE_WRITTEN, may_give_up = row.traits & kMayGiveUp;
+    require(receives || !may_give_up, "this method only receives");
+    const bool takes_any = receives && (row.traits & kUnnumbered) && call.job == 0;
     require(view.peer < ranks && view.peer >= (takes_any ? kAnyRank : 0),
             "a transfer's peer must be a rank of the group");
-    require(view.tag < (call.job == 0 ? kObjectTag : 1), "a tag must be below 2^31, or 0 in a job");
-    require(!(row.traits & kObjects) || (view.dtype == RANKWISE_UINT8 && view.axis_count == 0),
-            "an object must be contiguous bytes");
+    require(view.tag < (call.job == 0 ? kUserTags : 1) || (may_give_up && view.tag == kAnyTag),
+            "a tag must be below 2^31, or 0 in a job");
+    if (row.traits & kTyped) {
+      require(view.dtype == call.dtype, "a collective's views must have its dtype");
+      require(!receives || view.axis_count == 0, "what the engine allocates must be contiguous");
+    } else if (row.traits & (kObjects | kMayGiveUp)) {
+      require(view.dtype == RANKWISE_UINT8 && view.axis_count == 0,
+              "an object must be contiguous bytes");
+    }
   }
+}
+
+inline void validate_indices(const Call& call, std::span<const View> views) {
+  require(views.size() == 2 && views[0].count == views[1].count &&
+              !is_float(DType{views[1].dtype}) && views[1].dtype != RANKWISE_BOOL,
+          "the call must have a view of values, and one of as many integers");
+  require(call.op == RANKWISE_MIN || call.op == RANKWISE_MAX, "the op must be min or max");
 }
 
 /// Also sets each view's access, which follows from its place.
@@ -82,8 +96,10 @@ inline void validate_tensors(Call& call, std::span<View> views, const MethodRow&
           "this method takes its blocks in one view");
   const bool is_root = call.root == static_cast<uint32_t>(rank);
   const bool in_place = (row.traits & kInPlace) && (is_root || !(row.traits & kRooted));
+  if (row.traits & kIndexed) validate_indices(call, views);
   for (size_t index = 0; View & view : views) {
-    require(view.dtype == call.dtype, "a collective's views must have its dtype");
+    require(view.dtype == call.dtype || ((row.traits & kIndexed) && index == 1),
+            "a collective's views must have its dtype");
     view.access =
         index++ >= inputs ? RANKWISE_WRITTEN : RANKWISE_READ | (in_place ? RANKWISE_WRITTEN : 0);
   }
@@ -109,7 +125,9 @@ template <Method kMethod>
   require(call.root < static_cast<uint32_t>(row.traits & kRooted ? ranks : 1),
           "the root must be a rank of the group, and 0 where there is none");
   require(call.sequence < uint64_t{1} << 63, "a sequence number must be below 2^63");
-  require(call.timeout_ms > 0, "timeout_ms must be above 0");
+  require(kMethod != Method::kScanExclusive || call.op != RANKWISE_AVG, "avg has no identity");
+  require(row.traits & kMayGiveUp ? call.timeout_ms >= 0 : call.timeout_ms > 0,
+          "timeout_ms must be above 0");
   require(call.job == 0 ? !call.on_device : !(row.traits & kEngineOnly),
           "a call on a device needs a job, and this method or call can have none");
   for (const View& view : views) {

@@ -70,6 +70,8 @@ bool Context::involves(int peer) const {
   return slot;
 }
 
+Transfer* Context::sole_transfer() const { return slots_; }
+
 void Context::add_awaited(std::vector<int>& peers) const {
   for (const Slot* slot = slots_; slot; slot = slot->later) {
     const bool is_repeat = !peers.empty() && peers.back() == slot->peer;
@@ -90,7 +92,7 @@ Message Batch::message_for(int peer, Bytes data, uint32_t tag) const {
   const Operation& operation = context_.operation_;
   Message message{operation.envelope, operation.call().group, &operation.label(), data};
   message.envelope.tag = tag;
-  message.peer = peer == kAnyRank ? kAnyRank : context_.group_->members()[peer];
+  message.peer = context_.group_->world_rank_of(peer);
   return message;
 }
 
@@ -107,13 +109,18 @@ Message Batch::message_for(int peer, Bytes data, uint32_t tag) const {
 [[gnu::flatten]] void Batch::post(View& view) {
   const bool sending = view.access == RANKWISE_READ;
   Message message = message_for(view.peer, view.bytes(), view.tag);
-  if (has(message.envelope.method, kObjects)) {
-    message.envelope.tag = kObjectTag;
-    message.takes_any_size = !sending;
-  } else {
+  if (!has(message.envelope.method, kObjects | kMayGiveUp)) [[likely]] {
     message.envelope.method = sending ? Method::kSend : Method::kRecv;
     message.envelope.dtype = DType{view.dtype};
     message.envelope.count = view.count;
+  } else {
+    if (message.envelope.sequence != 0) message.envelope.tag = 0;
+    message.takes_any_size = !sending;
+    if (context_.operation_.may_give_up()) {
+      message.label = &kAnyLabel;
+      // With no link, since a call that may wait for ever should not make a connection.
+      return post_receive(message, nullptr, &view);
+    }
   }
   sending ? send(message) : receive(message, &view);
 }
@@ -157,14 +164,22 @@ Bytes Batch::allocate(Transfer& transfer, size_t size) {
   View& view = *static_cast<Context::Slot&>(transfer).view;
   auto& objects = context_.operation_.objects;
   view.data = objects.emplace_front(std::make_unique_for_overwrite<std::byte[]>(size)).get();
-  view.count = size;
+  view.count = size / view.width();
   view.access |= RANKWISE_ALLOCATED;
-  return view.bytes();
+  return {view.first(), size};
 }
 
 void Batch::on_done(Transfer& transfer) {
   auto& slot = static_cast<Context::Slot&>(transfer);
-  if (!slot.link) slot.view->peer = context_.group_->rank_of(slot.peer);
+  if (!slot.link) {
+    View& view = *slot.view;
+    view.peer = slot.peer == kAnyRank ? kAnyRank : context_.group_->rank_of(slot.peer);
+    view.tag = slot.envelope.tag;
+    if (slot.envelope.method == Method::kProbe) {
+      view.dtype = static_cast<uint8_t>(slot.envelope.dtype);
+      view.count = slot.envelope.count;
+    }
+  }
   context_.release(slot);
   count_down();
 }

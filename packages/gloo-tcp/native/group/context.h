@@ -112,6 +112,8 @@ class Context {
   bool finish();
   /// Whether any transfer with that world rank is unfinished.
   bool involves(int peer) const;
+  /// The transfer of a call that has only one, from its start until it is done.
+  Transfer* sole_transfer() const;
   /// Adds the world ranks that the call is held up by right now.
   void add_awaited(std::vector<int>& peers) const;
   /// After a failure, when links and mailbox have forgotten the transfers.

@@ -6,7 +6,10 @@
 namespace rankwise {
 
 Group::Group(GroupId id, Runtime& runtime)
-    : id_(id), runtime_(runtime), mailbox_(runtime.buffers, *this), closing_(id, runtime.network) {}
+    : id_(id),
+      runtime_(runtime),
+      mailbox_(runtime.buffers, runtime.config.max_object_bytes, *this),
+      closing_(id, runtime.network) {}
 
 Group::~Group() {
   halt();
@@ -62,7 +65,25 @@ bool Group::start(Operation& operation) {
   } catch (const std::exception&) {
     abandon();
   }
+  // It may have been cancelled while it was held back.
+  if (operation.cancelled) [[unlikely]]
+    cancel(operation);
   return is_done(operation);
+}
+
+void Group::cancel(Operation& operation) {
+  if (!operation.may_give_up()) return;
+  operation.cancelled = true;
+  if (Transfer* const receive = operation.context.sole_transfer()) give_up(*receive);
+}
+
+/// Ends the receive with nothing, if it is one that may and no message has matched it.
+bool Group::give_up(Transfer& receive) {
+  if (halted_ || !has(receive.envelope.method, kMayGiveUp) || !mailbox_.withdraw(receive))
+    return false;
+  receive.peer = kAnyRank;
+  receive.finish();
+  return true;
 }
 
 bool Group::is_done(Operation& operation) const {
@@ -114,13 +135,22 @@ void Group::send(Transfer& transfer, Link& link) {
 }
 
 void Group::receive(Transfer& transfer) {
-  if (halted_) return;
   const int peer = transfer.peer;
+  const bool is_hopeless = peer == kAnyRank ? is_alone() : closing_.has_left(peer);
+  if (halted_) return;
   if (mailbox_.post(transfer)) {
     if (!halted_) closing_.release_lingering(mailbox_);
-  } else if (peer == kAnyRank ? all_others_left() : closing_.has_left(peer)) {
+  } else if (is_hopeless && !give_up(transfer)) {
     report_leaver(peer);
   }
+}
+
+/// Whether all the others have left. If so, it first reads what this rank has sent itself.
+bool Group::is_alone() {
+  if (members_.size() <= 1 || closing_.count() + 1 < members_.size()) return false;
+  const int self = runtime_.config.rank;
+  while (runtime_.network.in_contact(self) && link_to(self).progress()) continue;
+  return true;
 }
 
 Transfer* Group::on_message(Link& link, const Announcement& message) {

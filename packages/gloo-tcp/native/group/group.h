@@ -52,6 +52,7 @@ class Group final : MailboxListener {
   const std::vector<int>& members() const { return members_; }
   int rank() const { return rank_; }
   int rank_of(int peer) const;
+  int world_rank_of(int rank) const { return rank == kAnyRank ? kAnyRank : members_[rank]; }
   bool contains(int peer) const { return rank_of(peer) >= 0; }
   Topology& topology() { return *topology_; }
   const History& history() const { return history_; }
@@ -60,6 +61,9 @@ class Group final : MailboxListener {
 
   void submit(Operation& operation);
   void resume(std::coroutine_handle<> coroutine, Operation& operation);
+  /// Has the operation give up, if it is one that may and has not found its message. It ends when
+  /// it is next resumed.
+  void cancel(Operation& operation);
   /// Once nothing is pending, leaves the group a step at a time. True when that is over.
   bool try_close(Duration timeout);
 
@@ -98,6 +102,9 @@ class Group final : MailboxListener {
   /// them.
   std::vector<int> awaited(const Operation* operation = nullptr) const;
   std::optional<Signature> signature_of(uint64_t sequence) const;
+  /// A likely reason why `about`, or without one, some send or receive, does not end. It may be
+  /// empty. In group_hints.cc.
+  std::string hint(const Operation* about = nullptr);
 
   void report_fault(Failure failure, uint64_t sequence = 0, const Operation* about = nullptr);
   void report_lengths(const Signature& call, int peer, uint64_t expected, uint64_t sent);
@@ -113,12 +120,14 @@ class Group final : MailboxListener {
   bool start(Operation& operation);
   void run_collectives();
   bool is_done(Operation& operation) const;
+  bool give_up(Transfer& receive);
   void end_point_to_point(Operation& operation);
   void end(Operation& operation);
   bool is_expected(const Envelope& envelope, const Label& label) const;
   void check_unexpected();
   void report_mismatch_with(int peer, const Signature& theirs);
   void on_mismatch(const Transfer& receive, const Signature& sent, size_t sent_size) override;
+  void on_too_large(const Transfer& receive, size_t sent_size) override;
   void report_mismatch(uint64_t sequence, std::string own, int peer, std::string theirs);
   void report_leaver(int peer);
   void check_leaver(int peer);
@@ -128,9 +137,7 @@ class Group final : MailboxListener {
   bool has_job_with(int peer) const;
   bool needs_data_plane_of(int leaver, uint64_t leavers_last_job);
   bool holds_job_header_from(int peer);
-  bool all_others_left() const {
-    return members_.size() > 1 && closing_.count() + 1 >= members_.size();
-  }
+  bool is_alone();
 
   const GroupId id_;
   Runtime& runtime_;
@@ -153,6 +160,7 @@ class Group final : MailboxListener {
   std::map<int, uint64_t> unacknowledged_;         ///< Leavers, each with its `last_job_`.
   bool halted_ = false;
   std::vector<int> awaited_at_halt_;
+  std::string hint_at_halt_;
   std::shared_ptr<const Verdict> failure_;
 };
 

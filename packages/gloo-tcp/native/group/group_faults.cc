@@ -14,6 +14,7 @@ std::vector<int> Group::awaited(const Operation* operation) const {
   if (halted_) return awaited_at_halt_;
   std::vector<int> peers;
   const auto add = [&](const Operation& pending) {
+    if (pending.may_give_up()) return;
     const size_t before = peers.size();
     pending.context.add_awaited(peers);
     const bool is_queued = pending.envelope.sequence != 0 && &pending != running();
@@ -50,6 +51,17 @@ void Group::on_mismatch(const Transfer& receive, const Signature& sent, size_t s
       : report_mismatch(own.envelope.sequence, describe(own), receive.peer, describe(sent));
 }
 
+void Group::on_too_large(const Transfer& receive, size_t sent_size) {
+  using std::to_string;
+  const Config& config = runtime_.config;
+  report_fault({FailureCode::kBackend,
+                {receive.peer},
+                config.name(receive.peer) + " announced " + to_string(sent_size) + " bytes for " +
+                    describe({receive.envelope, *receive.label}) + ", but " +
+                    config.name(config.rank) + " has a limit of " +
+                    to_string(config.max_object_bytes) + " for one message. Send it in parts"});
+}
+
 void Group::report_lengths(const Signature& call, int peer, uint64_t expected, uint64_t sent) {
   using std::to_string;
   report_mismatch(
@@ -71,16 +83,20 @@ void Group::report_mismatch(uint64_t sequence, std::string own, int peer, std::s
 }
 
 void Group::check_leaver(int peer) {
+  const bool is_last = is_alone();
   if (halted_) return;
   bool needed = closing_.absent_from(last_submitted_) == peer, anyone_needed = false;
   // A rank that closes in order keeps its data plane for the jobs that it has had a part in.
   needed |= !closing_.closed_in_order(peer) && has_job_with(peer);
-  for_each_pending([&](const Operation& operation) {
-    needed |= operation.context.involves(peer);
-    anyone_needed |= operation.context.involves(kAnyRank);
+  for_each_pending([&](Operation& operation) {
+    const Context& context = operation.context;
+    const auto awaits_anyone = [&] { return is_last && context.involves(kAnyRank); };
+    if (context.involves(peer) || awaits_anyone()) cancel(operation);
+    needed |= context.involves(peer);
+    anyone_needed |= awaits_anyone();
   });
   if (needed) report_leaver(peer);
-  if (anyone_needed && all_others_left()) report_leaver(kAnyRank);
+  if (anyone_needed) report_leaver(kAnyRank);
 }
 
 [[gnu::cold, gnu::noinline]] void Group::report_leaver(int peer) {
@@ -95,7 +111,9 @@ void Group::check_leaver(int peer) {
 
 void Group::report_fault(Failure failure, uint64_t sequence, const Operation* about) {
   if (halted_) return;
-  runtime_.fault_reports.push_back({id_, members_, std::move(failure), sequence, awaited(about)});
+  if (failure.code == FailureCode::kTimeout) hint_at_halt_ = hint(sequence == 0 ? about : nullptr);
+  runtime_.fault_reports.push_back(
+      {id_, members_, std::move(failure), sequence, awaited(about), hint_at_halt_});
   halt();
 }
 

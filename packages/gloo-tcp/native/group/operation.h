@@ -36,7 +36,7 @@ class Operation : public rankwise_request {
       capacity_ = record.record_size;
       rankwise_request::call = &call();
     }
-    ended = detached = stalled = warned = false;
+    ended = detached = stalled = warned = cancelled = false;
     waiting_since = kNever;
     return *static_cast<Call*>(std::memcpy(record_.get(), &record, record.record_size));
   }
@@ -44,6 +44,7 @@ class Operation : public rankwise_request {
   Call& call() const { return *reinterpret_cast<Call*>(record_.get()); }
   const Label& label() const { return shared_label ? *shared_label : kNoLabel; }
   Signature signature() const { return {envelope, label()}; }
+  bool may_give_up() const { return has(envelope.method, kMayGiveUp); }
 
   void set_verdict(std::shared_ptr<const Verdict> verdict) {
     verdict_ = std::move(verdict);
@@ -65,6 +66,7 @@ class Operation : public rankwise_request {
   bool detached = false;  ///< The caller has left, and will be told by an event.
   bool stalled = false;   ///< The caller has waited for it in vain, and now sleeps instead.
   bool warned = false;
+  bool cancelled = false;
 
  private:
   std::shared_ptr<const Verdict> verdict_;

@@ -92,6 +92,8 @@ typedef struct rankwise_config {
   double heartbeat_timeout_ms;
   uint8_t key[16];  ///< Connections prove that they know it.
   int32_t ucx;      ///< Whether UCX carries data in place of TCP. The same on every rank.
+  /// The largest object that a peer may make this rank allocate. 0 stands for 4 GiB.
+  uint64_t max_object_bytes;
   /// Called on any thread when there is an event to poll. It may be null.
   void (*notify)(void* context);
   void* context;
@@ -143,6 +145,8 @@ rankwise_status rankwise_get_statistics(rankwise_engine* engine, uint64_t group,
 // The engine cannot check that the views' memory exists, and uses it until the call has ended.
 
 enum { RANKWISE_ANY_RANK = -1 };
+/// For `RANKWISE_PROBE` and `RANKWISE_MESSAGES`. It is replaced by the message's tag.
+#define RANKWISE_ANY_TAG UINT32_MAX
 /// With `RANKWISE_ALLOCATED` the engine marks a view that it has pointed at a received object.
 enum rankwise_access { RANKWISE_READ = 1, RANKWISE_WRITTEN = 2, RANKWISE_ALLOCATED = 4 };
 
@@ -172,8 +176,8 @@ typedef struct rankwise_call {
   uint64_t group;
   uint64_t sequence;  ///< A collective's number in its group, below 2^63, or 0 for the next.
   uint64_t user;      ///< The caller's own.
-  double timeout_ms;
-  double factor;  ///< This rank's, under `RANKWISE_PREMUL_SUM`.
+  double timeout_ms;  ///< Above 0, unless the call is one that `rankwise_cancel` takes.
+  double factor;      ///< This rank's, under `RANKWISE_PREMUL_SUM`.
   uint32_t root;
   uint32_t job;  ///< If not 0, the data plane's number for the work that moves the data.
   uint32_t view_count;
@@ -205,6 +209,10 @@ rankwise_status rankwise_submit(rankwise_engine* engine, const rankwise_call* ca
 /// Blocks for a slice of time. One thread at a time may wait for a request. Poll afterwards, since
 /// `notify` is not called for the events that came meanwhile.
 rankwise_status rankwise_wait(rankwise_engine* engine, rankwise_request* request);
+/// Makes a `RANKWISE_PROBE` or `RANKWISE_MESSAGES` give up, unless it has found its message. It
+/// then succeeds, with `RANKWISE_ANY_RANK` as its peer. It does the same at its timeout, when its
+/// group closes, and when all that it waits for have left.
+rankwise_status rankwise_cancel(rankwise_engine* engine, rankwise_request* request);
 /// Frees a request that has ended, and its event if that is unpolled. Once the engine is destroyed,
 /// give null for it, and release the pending requests too.
 rankwise_status rankwise_release(rankwise_engine* engine, rankwise_request* request);

@@ -15,7 +15,7 @@ namespace rankwise {
 
 /// Changes with any format on the wire, any size in tuning.h, and any algorithm. So a rank with
 /// the tests' small sizes has another, and is refused by one without.
-inline const uint32_t kWireVersion = 6 + (tuning::kSmallSizes ? 1000 : 0);
+inline const uint32_t kWireVersion = 7 + (tuning::kSmallSizes ? 1000 : 0);
 static_assert(std::endian::native == std::endian::little, "structs go on the wire as they are");
 
 enum class FrameType : uint8_t {
@@ -47,10 +47,10 @@ struct Offer {
   uint64_t address = 0, epoch = 0;  ///< The sender's memory, for `Transport::pull`.
 };
 
-/// The tag of every object. The user's tags are all below it.
-inline constexpr uint32_t kObjectTag = 1u << 31;
-inline constexpr uint32_t kConnectTag = kObjectTag + 1;
+/// How many tags the user has. The engine's own come after them.
+inline constexpr uint32_t kUserTags = 1u << 31;
+inline constexpr uint32_t kConnectTag = kUserTags + 1;
 /// The tag of the empty message that replaces a send when a data plane moves the data.
-inline constexpr uint32_t kJobTag = kObjectTag + 2;
+inline constexpr uint32_t kJobTag = kUserTags + 2;
 
 }  // namespace rankwise

@@ -44,5 +44,6 @@ class Label {
 };
 
 inline const Label kNoLabel;
+inline const Label kAnyLabel(RANKWISE_ANY_LABEL);
 
 }  // namespace rankwise

@@ -215,7 +215,7 @@ bool Link::try_receive(const Message& message) {
   const Envelope &own = message.envelope, &sent = header.envelope;
   if (header.type != FrameType::kMessage || header.label_size != 0 || header.payload_size != size ||
       payload.size() != size || header.group != message.group || sent.sequence != own.sequence ||
-      sent.tag != own.tag ||
+      sent.tag != own.tag || is_object(sent) ||
       !agree(own, *message.label, sent, labels_received_[header.label_slot])) {
     return false;
   }

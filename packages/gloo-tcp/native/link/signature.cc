@@ -35,10 +35,11 @@ Envelope envelope_of(Method method, Call& call) {
     const View& first = call.views()[0];
     envelope.count = first.count;
     envelope.dtype = DType{first.dtype};
-    envelope.tag = first.tag;
+    if (has(method, kIndexed)) envelope.digest = call.views()[1].dtype;
   } else if (has(envelope.method, kSameInputLengths | kSameOutputLengths)) {
     count_list(envelope, has(envelope.method, kSameInputLengths) ? call.inputs() : call.outputs());
   }
+  if (has(method, kTagged)) envelope.tag = call.views()[0].tag;
   return envelope;
 }
 
@@ -55,15 +56,17 @@ std::string describe(const Signature& signature) {
   };
   if (has(method, kSameLength | kSameInputLengths | kSameOutputLengths))
     add(std::to_string(envelope.count) + " " + dtype);
-  if (has(method, kPairwiseLengths)) add(dtype);
-  if (envelope.digest != 0) {
+  if (has(method, kPairwiseLengths | kTyped)) add(dtype);
+  if (has(method, kIndexed) && is_in(kDTypes, envelope.digest)) {
+    add(kDTypes[envelope.digest].name + std::string(" indices"));
+  } else if (envelope.digest != 0) {
     char digest[9];
     std::snprintf(digest, sizeof digest, "%08x", envelope.digest);
     add(std::string("lengths hashing to ") + digest);
   }
   if (has(method, kReduces)) add(std::string("op ") + kOps[static_cast<size_t>(envelope.op)]);
   if (has(method, kRooted)) add("root " + std::to_string(envelope.root));
-  if (has(method, kTagged))
+  if (has(method, kTagged) && envelope.tag != kAnyTag)
     add("tag " + std::to_string(envelope.tag == kJobTag ? 0 : envelope.tag));
   if (!label.empty() && !signature.label.is_any()) add("label \"" + label + "\"");
   return kMethods[static_cast<size_t>(method)].name + ("(" + details + ")");

@@ -54,6 +54,7 @@ struct Transfer : Message {
   // Only the mailbox uses these.
   Transfer* next = nullptr;
   uint64_t order = 0;
+  bool is_posted = false;  ///< It waits there for a point-to-point message.
 
   void finish() { owner->on_done(*this); }
 };

@@ -29,7 +29,7 @@ double coarse_milliseconds() {
   return static_cast<double>(time.tv_sec) * 1e3 + static_cast<double>(time.tv_nsec) * 1e-6;
 }
 
-/// The failure, or else what each receive got: its sender, or an object's bytes.
+/// The failure, or else what each receive got, in the order of `Outcome.received` in native.ts.
 Napi::Object outcome_of(Napi::Env env, const rankwise_request& request) {
   Napi::Object outcome = Napi::Object::New(env);
   if (request.failure) {
@@ -38,11 +38,17 @@ Napi::Object outcome_of(Napi::Env env, const rankwise_request& request) {
   }
   Napi::Array received = Napi::Array::New(env);
   const auto* const views = reinterpret_cast<const rankwise_view*>(request.call + 1);
+  uint32_t next = 0;
   for (const rankwise_view& view : std::span(views, request.call->view_count)) {
     if (!(view.access & RANKWISE_WRITTEN)) continue;
-    received.Set(received.Length(), view.access & RANKWISE_ALLOCATED
-                                        ? to_js(env, view.data, view.count)
-                                        : Napi::Number::New(env, view.peer));
+    received.Set(next++, view.peer);
+    if (view.access & RANKWISE_ALLOCATED) {
+      received.Set(next++, view.tag);
+      received.Set(next++, to_js(env, view.data, view.count * kWidths[view.dtype]));
+    } else if (request.call->method == RANKWISE_PROBE) {
+      for (const uint64_t number : {uint64_t{view.tag}, uint64_t{view.dtype}, view.count})
+        received.Set(next++, static_cast<double>(number));
+    }
   }
   outcome["received"] = received;
   return outcome;
@@ -74,6 +80,7 @@ Napi::Value EngineBinding::create(const Napi::CallbackInfo& info) {
   expose("openGroup", &EngineBinding::open_group);
   expose("attach", &EngineBinding::attach);
   expose("wait", &EngineBinding::wait);
+  expose("cancel", &EngineBinding::cancel);
   expose("progress", &EngineBinding::progress);
   expose("takeEvents", &EngineBinding::take_events);
   expose("lastOutcome", &EngineBinding::last_outcome);
@@ -123,6 +130,7 @@ void EngineBinding::start(Info info) {
   config.shared_memory_folder = keep(options["sharedMemoryFolder"]);
   config.heartbeat_timeout_ms = options.Get("heartbeatTimeoutMs").As<Napi::Number>();
   config.ucx = options.Get("ucx").ToBoolean();
+  config.max_object_bytes = options.Get("maxObjectBytes").As<Napi::Number>().Int64Value();
   const auto key = options.Get("key").As<Napi::Uint8Array>();
   std::memcpy(config.key, key.Data(), std::min(sizeof config.key, key.ByteLength()));
   config.context = this;
@@ -230,6 +238,10 @@ Napi::Value EngineBinding::last_outcome(Info info) {
 Napi::Value EngineBinding::wait(Info info) {
   const rankwise_status status = checked(rankwise_wait(engine_, tickets_[integer(info[0])]));
   return Napi::Boolean::New(info.Env(), status == RANKWISE_ENDED);
+}
+
+void EngineBinding::cancel(Info info) {
+  checked(rankwise_cancel(engine_, tickets_[integer(info[0])]));
 }
 
 Napi::Value EngineBinding::progress(Info info) {

@@ -36,6 +36,7 @@ class EngineBinding {
   void open_group(Info info);
   void attach(Info info);
   Napi::Value wait(Info info);
+  void cancel(Info info);
   Napi::Value progress(Info info);
   Napi::Value take_events(Info info);
   Napi::Value last_outcome(Info info);

@@ -108,7 +108,7 @@ const reduceScatter: Plan = ({ inputs, outputs }, { rank, program, stage, wire }
   });
 };
 
-const PLANS: Record<CollectiveMethod, Plan> = {
+const PLANS: Partial<Record<CollectiveMethod, Plan>> = {
   allReduce,
   allReduceCoalesced: allReduce,
   allGather,
@@ -160,12 +160,14 @@ const PLANS: Record<CollectiveMethod, Plan> = {
 
 const REDUCING = new Set(Object.keys(PLANS).filter((method) => /reduce/i.test(method)));
 
+export const hasPlan = ({ method }: Collective): boolean => method in PLANS;
+
 export function planCollective(operation: Collective, { rank, size, device }: Position): Program {
   const { method, dtype, op } = operation;
   const wire = REDUCING.has(method) ? forReduction(operation, size) : asBytes(dtype);
   const program = new Program(op === "premulSum" ? factorBits(operation) : undefined);
   program.beginPart("collective");
   const stage = new Stager(program, wire, device);
-  PLANS[method](operation, { rank, size, device, program, stage, wire });
+  PLANS[method]!(operation, { rank, size, device, program, stage, wire });
   return program;
 }

@@ -63,6 +63,7 @@ class Config(Sized):
         ("heartbeat_timeout_ms", c.c_double),
         ("key", c.c_uint8 * 16),
         ("ucx", c.c_int32),
+        ("max_object_bytes", c.c_uint64),
         ("notify", c.c_void_p),
         ("context", c.c_void_p),
     )

@@ -29,6 +29,14 @@ class Method(IntEnum):
     CONNECT = 22
     CLOSE = 23
     SKIPPED = 24
+    SCAN = 25
+    SCAN_EXCLUSIVE = 26
+    ALL_REDUCE_WITH_INDEX = 27
+    ALL_GATHER_VARYING = 28
+    ALL_TO_ALL_VARYING = 29
+    ALL_TO_ALL_OBJECT = 30
+    PROBE = 31
+    MESSAGES = 32
 
 
 class Op(IntEnum):

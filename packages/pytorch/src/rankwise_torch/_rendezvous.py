@@ -23,6 +23,7 @@ _GRACE_SECONDS = 2
 
 class _Position(TypedDict, total=False):
     route: str
+    hostId: str
 
 
 class Hello(_Position):
@@ -108,6 +109,8 @@ class Rendezvous:
         )
         if route := _route_of(store):
             self.hello["route"] = route
+        if host_id := os.environ.get("RANKWISE_HOST_ID"):
+            self.hello["hostId"] = host_id
         self.roster: list[Hello] = []
         self._store = store
         self._timeout_ms = timeout_ms

@@ -6,7 +6,9 @@ import type { LayoutName } from "./layouts.js";
 import type { Elements } from "./values.js";
 
 /** The methods that move tensors between all of a group's ranks. */
-export type ExchangeMethod = Exclude<CollectiveMethod, "barrier"> | "batchSendRecv";
+export type ExchangeMethod =
+  | Exclude<CollectiveMethod, "barrier" | `scan${string}` | `${string}${"WithIndex" | "Varying"}`>
+  | "batchSendRecv";
 
 /** One call, described alike on every rank. */
 export interface Exchange {

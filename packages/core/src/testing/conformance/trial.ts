@@ -1,10 +1,9 @@
 // What a conformance case works with: a group, tensors with expectations, and a list of faults.
 import { setTimeout } from "node:timers/promises";
 import { inspect, isDeepStrictEqual } from "node:util";
-import type { Method } from "../../backend/operation.js";
 import { DistError } from "../../errors.js";
 import type { DistErrorCode } from "../../errors.js";
-import type { ProcessGroup } from "../../process-group.js";
+import type { ProcessGroup, PublicMethod } from "../../process-group.js";
 import type { DType } from "../../tensor/dtype.js";
 import type { TensorLike } from "../../tensor/tensor.js";
 import { Arena } from "./arena.js";
@@ -70,7 +69,7 @@ export class Trial {
   }
 
   /** Calls `method`, or in a Sync trial its twin. */
-  async call(method: Method, ...args: unknown[]): Promise<unknown> {
+  async call(method: PublicMethod, ...args: unknown[]): Promise<unknown> {
     const name = this.sync ? (`${method}Sync` as const) : method;
     return (this.group[name] as (...args: unknown[]) => unknown)(...args);
   }

@@ -1,5 +1,5 @@
 // Cases for calls that are turned away before anything is sent, which must leave the group usable.
-import type { Method } from "../../../backend/operation.js";
+import type { PublicMethod } from "../../../process-group.js";
 import { range } from "../trial.js";
 import type { Case } from "../trial.js";
 
@@ -9,7 +9,7 @@ export const refusalCases: Record<string, Case> = {
     const values = range(size);
     const floats = () => trial.tensor(values);
     const integers = () => trial.tensor(values, values, { dtype: "int32" });
-    const calls: Record<string, () => Promise<[Method, ...unknown[]]>> = {
+    const calls: Record<string, () => Promise<[PublicMethod, ...unknown[]]>> = {
       "no tensor": async () => ["allReduce", values],
       "a root outside the group": async () => ["broadcast", await floats(), size],
       "a bitwise op on floats": async () => ["allReduce", await floats(), { op: "bxor" }],
