@@ -8,9 +8,8 @@ test.each([
 ])("%s ends every rank, once the requests in flight are answered", async (name, status) => {
   const service = launch(3);
   const { answers } = await service.askAllWhileFrozen(1);
+  // The launcher also wakes the frozen worker.
   service.launcher.kill(name);
-  await service.printed(/stopping\n/);
-  await service.signal(1, "SIGCONT");
   expect(await answers).toEqual(RIGHT_ANSWERS);
   const { code, output } = await service.ended;
   expect(code).toBe(status);

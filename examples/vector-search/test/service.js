@@ -77,6 +77,8 @@ export function launch(ranks, port = 0) {
 
   /** Freezes a worker, and resolves once rank 0 has queries that wait for it. */
   async function askAllWhileFrozen(rank) {
+    // A rank that froze while the others were starting would hold them up.
+    await askAll();
     await signal(rank, "SIGSTOP");
     const sent = await Promise.all(QUERIES.map((query) => send(JSON.stringify(query))));
     // Rank 0 answers this by itself, after it has read the earlier requests.
