@@ -1,8 +1,9 @@
 // The ops and sizes that are measured, and nccl-tests' way of turning a time into bandwidth.
+import { keysOf } from "../narrow.js";
 
 /**
  * @typedef {"allReduce" | "broadcast" | "allGather" | "reduceScatter" | "allToAll" | "pingPong"
- *   | "barrier"} Op
+ *   | "barrier" | "scan"} Op
  */
 /**
  * @typedef {object} Case
@@ -30,7 +31,11 @@ export const OPS = {
   allToAll: { busFactor: allButOwn, split: true },
   pingPong: { busFactor: () => 2 },
   barrier: { busFactor: () => 0 },
+  scan: { busFactor: () => 1 },
 };
+
+/** Those that every peer has. Gloo has no scan. */
+export const COMMON_OPS = keysOf(OPS).filter((op) => op !== "scan");
 
 /** @type {(scenario: { ops: Op[], sizes: number[], ranks: number }) => Case[]} */
 export function casesOf({ ops, sizes, ranks }) {

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { messageOf } from "../narrow.js";
 import { describeMachine } from "./machine.js";
 import { recordTable } from "./markdown.js";
-import { USAGE, hasPeers, readPlan } from "./plan.js";
+import { USAGE, hasPeers, isOfScan, readPlan } from "./plan.js";
 import { plotOf } from "./plot.js";
 import { checkProbes, runProbes } from "./probes.js";
 import { measureScenario } from "./scenario.js";
@@ -36,7 +36,9 @@ function save(folder, results, lines) {
     const conditions = /** @type {const} */ (["rewrite", "crowded"]).filter(
       (name) => scenario[name],
     );
-    const name = [scenario.transport, scenario.ranks, ...conditions].join("-");
+    const name =
+      [scenario.transport, scenario.ranks, ...conditions].join("-") +
+      (isOfScan(scenario) ? "-scan" : "");
     writeFileSync(join(folder, `${name}.svg`), plotOf(scenario));
   }
   console.log(`\nThe table, JSON and plots are in ${folder}`);

@@ -1,7 +1,7 @@
 // Turns the command line into the scenarios to measure.
 import { parseArgs } from "node:util";
 import { keysOf } from "../narrow.js";
-import { KiB, MiB, OPS, SIZES } from "./cases.js";
+import { COMMON_OPS, KiB, MiB, OPS, SIZES } from "./cases.js";
 import { IMPLEMENTATIONS, MPIS, PEERS, WAYS, variantsOf } from "./implementations.js";
 import { bindableCores } from "./machine.js";
 import { CROWDED_SIZES } from "./targets.js";
@@ -59,7 +59,7 @@ With no flags: Rankwise's latency and bandwidth by op and size, with 2 ranks on 
   --rounds N         Turns of each implementation at each case (up to ${ROUNDS})
   --rewrite          Write the input afresh before every call
   --crowded          Only the comparison with Gloo on a host full of spinning processes
-  --probes           Only the checks of busy JavaScript, an idle rank, 1 GiB and pending calls
+  --probes           Only the checks of busy JavaScript, an idle rank, 1 GiB, pending calls and messages()
   --out FOLDER       Where a comparison's table, JSON and plots go (.cache/bench)`;
 
 /** @type {<T extends string>(flag: string, known: readonly T[]) => (item: string) => T} */
@@ -100,6 +100,7 @@ const CROWDED = {
 const TARGET_SCENARIOS = [
   {},
   { rewrite: true, rounds: 5, implementations: ["sync", ...MPIS] },
+  { ops: ["scan"], implementations: ["sync", "awaited", ...MPIS] },
   { transport: "tcp", rounds: 9, implementations: ["sync", "openmpi", "gloo"] },
   { transport: "ucx", rounds: 7, implementations: ["sync", "openmpi"] },
   ...[4, 8].map(
@@ -192,12 +193,18 @@ export function readPlan(args, cores = bindableCores().length) {
     const scenario = { ranks: 2, transport: "shm", rewrite, crowded: false, ...preset };
     const names =
       lists.implementations ?? preset.implementations ?? defaultImplementations(scenario, peers);
+    const ops = lists.ops ?? preset.ops ?? COMMON_OPS;
+    const hasScan = ops.includes("scan");
+    if (hasScan && lists.implementations?.includes("gloo")) throw new Error("Gloo has no scan");
     return {
       ...scenario,
       rounds: rounds ?? preset.rounds ?? ROUNDS,
-      ops: lists.ops ?? preset.ops ?? keysOf(OPS),
+      ops,
       sizes: lists.sizes ?? preset.sizes ?? SIZES,
-      ...runnable(names, scenario.ranks <= cores),
+      ...runnable(
+        names.filter((name) => !hasScan || name !== "gloo"),
+        scenario.ranks <= cores,
+      ),
     };
   });
   return { scenarios: probes && !crowded ? [] : scenarios, probes: probes || isFull, out, help };
@@ -206,6 +213,9 @@ export function readPlan(args, cores = bindableCores().length) {
 /** @type {(scenario: Scenario) => boolean} */
 export const hasPeers = ({ implementations }) =>
   implementations.some((name) => PEERS.includes(name));
+
+/** @type {(scenario: Conditions & { ops: Op[] }) => boolean} */
+export const isOfScan = ({ ops }) => ops.join() === "scan";
 
 /** @type {(conditions: Conditions) => string} */
 export const titleOf = ({ ranks, transport, rewrite, crowded }) =>

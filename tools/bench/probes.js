@@ -6,13 +6,15 @@ import { figure, median } from "./statistics.js";
 import { statusOf } from "./status.js";
 
 /** @import { BacklogMethod, Cost } from "./rankwise/backlog.js" */
-/** @import { ProbeName, ProbeResults, WaitingMethod } from "./rankwise/probes.js" */
+/** @import { ProbeArgument, ProbeName, ProbeResults } from "./rankwise/probes.js" */
 /** @import { TargetResult } from "./status.js" */
 /** @typedef {{ bytesPerCall: number, overLinear: number }} Backlog */
 /**
  * @typedef {object} Probes
  * @property {number | null} busyMs
  * @property {number} idleShare
+ * @property {number} listenerShare
+ * @property {ProbeResults["messages"]} messages
  * @property {number} extraMiB
  * @property {number} overLinear
  * @property {Partial<Record<BacklogMethod, Backlog>>} backlogs
@@ -41,10 +43,10 @@ const costOf = (method, count) => onTwoRanks("backlog.js", [method, count]);
 
 /**
  * @template {ProbeName} Name
- * @param {[name: Name, method?: WaitingMethod]} args
+ * @param {[name: Name, argument?: ProbeArgument]} args
  * @returns {Promise<[ProbeResults[Name], ProbeResults[Name]]>}
  */
-const probe = (...args) => onTwoRanks("probes.js", args);
+export const probe = (...args) => onTwoRanks("probes.js", args);
 
 /**
  * Each count has processes of its own, so that none reuses the memory that another has freed.
@@ -67,7 +69,12 @@ export async function probeBacklog(method, { few, many, rounds }) {
 /** @returns {Promise<Probes>} */
 export async function runProbes() {
   const busy = await probe("busy");
-  const idle = await Promise.all([probe("idle", "allReduce"), probe("idle", "allReduceSync")]);
+  const [[listenerShare], ...idle] = await Promise.all([
+    probe("idle", "messages"),
+    probe("idle", "allReduce"),
+    probe("idle", "allReduceSync"),
+  ]);
+  const [messages] = await probe("messages", 100_000);
   const huge = await probe("huge");
   /** @type {Probes["backlogs"]} */
   const backlogs = {};
@@ -76,6 +83,8 @@ export async function runProbes() {
   return {
     busyMs: busy.every((ms) => ms !== null) ? Math.max(...busy) : null,
     idleShare: Math.max(...idle.map(([waiting]) => waiting)),
+    listenerShare,
+    messages,
     extraMiB: Math.max(...huge.map(({ extraMiB }) => extraMiB)),
     overLinear: Math.max(...huge.map(({ overLinear }) => overLinear)),
     backlogs,
@@ -101,7 +110,9 @@ function checkBacklog(method, { bytesPerCall, overLinear }) {
 }
 
 /** @type {(probes: Probes) => TargetResult[]} */
-export function checkProbes({ busyMs, idleShare, extraMiB, overLinear, backlogs }) {
+export function checkProbes(probes) {
+  const { busyMs, idleShare, listenerShare, messages, extraMiB, overLinear, backlogs } = probes;
+  const [ours, forks] = [messages.listener, messages.fork].map((rate) => figure(rate / 1000));
   const [idle, huge] = ["a rank waiting 10 s", "a 1 GiB allReduce"];
   return [
     result(
@@ -111,6 +122,18 @@ export function checkProbes({ busyMs, idleShare, extraMiB, overLinear, backlogs 
       busyMs !== null,
     ),
     result(idle, "under 2% of a core", `${figure(100 * idleShare)}%`, idleShare < 0.02),
+    result(
+      "messages() waiting 10 s",
+      "under 2% of a core",
+      `${figure(100 * listenerShare)}%`,
+      listenerShare < 0.02,
+    ),
+    result(
+      "small objects through messages()",
+      "1× the rate of fork's channel",
+      `${figure(messages.ratio)}× (${ours} and ${forks} thousand a second)`,
+      messages.ratio >= 1,
+    ),
     result(huge, "under 64 MiB extra a rank", `${figure(extraMiB)} MiB`, extraMiB < 64),
     result(huge, "1.3× linear from 100 MiB", `${figure(overLinear)}×`, overLinear <= 1.3),
     ...keysOf(BACKLOG_TITLES).flatMap((method) =>

@@ -27,7 +27,7 @@ function scopeOf({ ours, ops, mean }, cases) {
   const sizes = cases.map(({ bytes }) => bytes);
   const ends = new Set([Math.min(...sizes), Math.max(...sizes)]);
   const range = [...ends].map(showSize).join(" to ");
-  if (ops.length === 1) return `${who}, ${ops[0]} of ${range}`;
+  if (ops.length === 1) return `${who}, ${mean ? "geometric mean of " : ""}${ops[0]} of ${range}`;
   return `${who}, ${mean ? "geometric mean" : "each"} of ${cases.length} cases, ${range}`;
 }
 
@@ -38,7 +38,9 @@ function scopeOf({ ours, ops, mean }, cases) {
  */
 function checkTarget(target, scenarios) {
   const { ours, baseline, mean, atLeast, atMost, fromBytes = 0 } = target;
-  const scenario = scenarios.find((candidate) => titleOf(candidate) === titleOf(target));
+  const scenario = scenarios.find(
+    (each) => titleOf(each) === titleOf(target) && each.ops.some((op) => target.ops.includes(op)),
+  );
   if (!scenario) return [];
   const baselines = baseline ? BASELINES[baseline] : [];
   const wanted = casesOf(target).filter(({ bytes }) => bytes >= fromBytes);

@@ -1,6 +1,5 @@
 // The targets for speed, as data.
-import { keysOf } from "../narrow.js";
-import { KiB, MiB, OPS, SIZES } from "./cases.js";
+import { COMMON_OPS, KiB, MiB, SIZES } from "./cases.js";
 
 /** @import { Op } from "./cases.js" */
 /** @import { Name, Transport } from "./implementations.js" */
@@ -39,6 +38,7 @@ const ONE_HOST = [
   { baseline: "MPI", atLeast: 2 / 3, ...allReduce(SMALL) },
   { baseline: "MPI", atLeast: 1.5, ...allReduce(from(16 * MiB)) },
   { baseline: "MPI", atLeast: 1 / 3, ours: "awaited", ...allReduce(SMALL) },
+  { baseline: "MPI", atLeast: 1, mean: true, ops: ["scan"] },
   { baseline: "Gloo", atLeast: 4, ...allReduce(from(16 * MiB)) },
   { baseline: "Gloo", atLeast: 100, ours: "awaited", ...allReduce([8]) },
   { baseline: "Gloo", atLeast: 2, ours: "awaited", ...allReduce([16 * MiB]) },
@@ -102,7 +102,7 @@ export const TARGETS = [
   rewrite: false,
   crowded: false,
   ours: "sync",
-  ops: keysOf(OPS),
+  ops: COMMON_OPS,
   sizes: SIZES,
   ...target,
 }));

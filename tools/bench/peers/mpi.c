@@ -12,9 +12,9 @@
 #include <malloc.h>
 #endif
 
-enum Op { ALL_REDUCE, BROADCAST, ALL_GATHER, REDUCE_SCATTER, ALL_TO_ALL, PING_PONG, BARRIER };
+enum Op { ALL_REDUCE, BROADCAST, ALL_GATHER, REDUCE_SCATTER, ALL_TO_ALL, PING_PONG, SCAN, BARRIER };
 static const char* const OPS[] = {"allReduce", "broadcast", "allGather", "reduceScatter",
-                                  "allToAll",  "pingPong",  "barrier"};
+                                  "allToAll",  "pingPong",  "scan",      "barrier"};
 
 static enum Op op;
 static int rank, size, count, part, work_steps;
@@ -43,6 +43,9 @@ static void call(void) {
       if (rank < 2) MPI_Recv(input, count, MPI_FLOAT, 1 - rank, 0, all, MPI_STATUS_IGNORE);
       if (rank == 1) MPI_Send(input, count, MPI_FLOAT, 0, 0, all);
       break;
+    case SCAN:
+      MPI_Scan(MPI_IN_PLACE, input, count, MPI_FLOAT, MPI_SUM, all);
+      break;
     case BARRIER:
       MPI_Barrier(all);
   }
@@ -59,6 +62,8 @@ static float expected(int i) {
   switch (op) {
     case ALL_REDUCE:
       return size * base(i) + sum_of_ranks;
+    case SCAN:
+      return (rank + 1) * base(i) + rank * (rank + 1) / 2;
     case ALL_GATHER:
       return base(i % part) + i / part;
     case REDUCE_SCATTER:

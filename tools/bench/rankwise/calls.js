@@ -85,6 +85,12 @@ export function describeCall(world, op, { x, y, base, options }) {
       result: x,
       expected: base,
     },
+    scan: {
+      sync: () => world.scanSync(x, options),
+      awaited: [() => world.scan(x, options)],
+      result: x,
+      expected: (i) => (rank + 1) * base(i) + (rank * (rank + 1)) / 2,
+    },
   };
   return calls[op];
 }

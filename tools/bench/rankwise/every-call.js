@@ -70,6 +70,10 @@ function collectives({ rank, size }, make) {
     ["allReduce", [block], { op: "max" }],
     ["allReduceCoalesced", [blocks()], { op: "min" }],
     ["reduce", [block, 0], { op: "product" }],
+    ["scan", [block], { exclusive: true }],
+    ["allGatherVarying", [block]],
+    ["allToAllVarying", [blocks()]],
+    ["allToAllObject", [splits]],
     ["broadcast", [block, 0]],
     ["allGather", [blocks(), block]],
     ["allGatherSingle", [whole, block]],
@@ -115,6 +119,19 @@ function pointToPoint({ rank, size }, make) {
 }
 
 /**
+ * These take other options than the rest.
+ * @param {ProcessGroup} group
+ * @param {MakeTensor} make
+ * @returns {Promise<void>}
+ */
+async function callWithFixedOptions(group, make) {
+  await group.allReduceWithIndex(make(BLOCK), new Int32Array(BLOCK), { op: "max" });
+  group.probeSync("any", { tag: 8, timeoutMs: 0 });
+  await group.sendObject(null, group.rank, { tag: 8 });
+  await group.messages({ tag: 8 }).next();
+}
+
+/**
  * The sub-group stays open, as a program's would.
  * @param {ProcessGroup} world
  * @returns {Promise<void>}
@@ -132,6 +149,7 @@ export async function makeEveryCall(world) {
         for (const [method, args, own] of calls) {
           await Reflect.apply(group[method], group, [...args, optionsOf(own, signal)]);
         }
+        await callWithFixedOptions(group, make);
       }
     }
   }

@@ -4,6 +4,7 @@ import { initProcessGroup } from "@rankwise/core";
 import { glooTcp } from "@rankwise/gloo-tcp";
 import { MiB } from "../cases.js";
 import { median } from "../statistics.js";
+import { compareWithFork } from "./messages.js";
 
 /** @import { ProcessGroup } from "@rankwise/core" */
 /**
@@ -13,15 +14,16 @@ import { median } from "../statistics.js";
  * @property {number} idle The share of a core that rank 0 uses while it waits for the others.
  * @property {{ extraMiB: number, overLinear: number }} huge The growth of peak memory, and the time
  *   of 1 GiB over what 100 MiB would predict.
+ * @property {import("./messages.js").Rates & { ratio: number }} messages Medians of the rounds.
  */
 /** @typedef {keyof ProbeResults} ProbeName */
-/** @typedef {"allReduce" | "allReduceSync"} WaitingMethod The call in which the idle rank waits. */
+/** @typedef {"allReduce" | "allReduceSync" | "messages" | number} ProbeArgument The call in which the idle rank waits, or how many objects to send. */
 
 const WAIT_MS = 10_000;
 
 /**
  * @type {{
- *   [Name in ProbeName]: (world: ProcessGroup, method?: WaitingMethod) => Promise<ProbeResults[Name]>
+ *   [Name in ProbeName]: (world: ProcessGroup, argument?: ProbeArgument) => Promise<ProbeResults[Name]>
  * }}
  */
 const PROBES = {
@@ -44,9 +46,19 @@ const PROBES = {
     const [start, before] = [performance.now(), process.cpuUsage()];
     if (world.rank > 0) await setTimeout(WAIT_MS);
     if (method === "allReduceSync") world.allReduceSync(new Float32Array(2));
-    else await world.allReduce(new Float32Array(2));
+    else if (method === "allReduce") await world.allReduce(new Float32Array(2));
+    else await (world.rank === 0 ? world.messages().next() : world.sendObject(null, 0));
     const { user, system } = process.cpuUsage(before);
     return (user + system) / 1000 / (performance.now() - start);
+  },
+
+  async messages(world, count) {
+    const rounds = await compareWithFork(world, Number(count), 9);
+    return {
+      listener: median(rounds.map(({ listener }) => listener)),
+      fork: median(rounds.map(({ fork }) => fork)),
+      ratio: median(rounds.map(({ listener, fork }) => listener / fork)),
+    };
   },
 
   async huge(world) {
@@ -74,12 +86,12 @@ const PROBES = {
 /**
  * @param {number} _rank
  * @param {ProbeName} name
- * @param {WaitingMethod} [method]
+ * @param {ProbeArgument} [argument]
  * @returns {Promise<ProbeResults[ProbeName]>}
  */
-export default async function probe(_rank, name, method) {
+export default async function probe(_rank, name, argument) {
   const world = await initProcessGroup({ backend: glooTcp() });
-  const result = await PROBES[name](world, method);
+  const result = await PROBES[name](world, argument);
   await world.close();
   return result;
 }

@@ -7,7 +7,7 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
 import { expect, onTestFinished, test } from "vitest";
-import { probeBacklog } from "../probes.js";
+import { probe, probeBacklog } from "../probes.js";
 
 /** @type {(name: string) => string} */
 const program = (name) => fileURLToPath(new URL(`../${name}`, import.meta.url));
@@ -41,6 +41,21 @@ test("with the input rewritten", async () => {
   const read = await bench("--peers", "--rewrite", "--ops=allReduce", "--sizes=64K");
   expect(read("results.md")).toMatch(/input rewritten, Sync.* [\d.]+× +\| no target/);
   expect(read("shm-2-rewrite.svg")).not.toMatch(/NaN|undefined/);
+});
+
+test("scan beside both MPIs", async () => {
+  const read = await bench(
+    "--peers",
+    "--ops=scan",
+    "--sizes=64K",
+    "--contenders=sync,openmpi,mpich",
+  );
+  expect(read("results.md")).toMatch(/geometric mean of scan .* [\d.]+× +\| \w+ \(partial run\)/);
+});
+
+test("a listener and fork's channel both deliver every object", async () => {
+  const [rates] = await probe("messages", 500);
+  for (const rate of Object.values(rates)) expect(rate).toBeGreaterThan(0);
 });
 
 test.each(["send", "recv", "allReduce"])("a backlog of %s drains", async (method) => {

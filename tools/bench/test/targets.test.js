@@ -65,13 +65,13 @@ test("an MPI runs bound too, but only if each rank can have a core", () => {
 test("the full plan measures all that every target needs", () => {
   const results = pretend();
   const casesWith = (wanted) => results.filter(({ status }) => status === wanted);
-  expect(casesWith("met")).toHaveLength(30);
+  expect(casesWith("met")).toHaveLength(31);
   expect(casesWith("no target").map((result) => result.case)).toEqual([
     "2 ranks, one host, in a fresh process, allReduce of 8 B to 64 MiB",
     "2 ranks, one host, in a fresh process, geometric mean of 37 cases, 0 B to 64 MiB",
     "2 ranks, one host, input rewritten, Sync, geometric mean of 37 cases, 0 B to 64 MiB",
   ]);
-  expect(results).toHaveLength(33);
+  expect(results).toHaveLength(34);
 });
 
 test.each([
@@ -108,6 +108,13 @@ test("on a crowded host, the awaited call must also keep up with Gloo", () => {
   ]);
 });
 
+test("scan has a target of its own, and runs without Gloo", () => {
+  const timeOf = (id, { op }) => id === "mpich:bound" && op === "scan" && 0.9;
+  expect(misses(pretend(timeOf))).toEqual(["1× MPI's speed: 0.900×"]);
+  expect(variantIds("--peers", "--ops=scan")).not.toContain("gloo");
+  expect(() => readPlan(["--contenders=gloo", "--ops=scan"])).toThrow("Gloo has no scan");
+});
+
 test("a partial run does not pass for a whole one", () => {
   const results = pretend(undefined, ["--contenders=sync,mpich"]);
   expect(results.map(({ status }) => status)).toEqual(Array(6).fill("met (partial run)"));
@@ -119,8 +126,11 @@ test("each probe has a result", () => {
     recv: { bytesPerCall: 500, overLinear: 9 },
   };
   const probes = { busyMs: null, idleShare: 0.01, extraMiB: 5, overLinear: 1.1, backlogs };
-  expect(misses(checkProbes(probes))).toEqual([
+  const listener = { listenerShare: 0.03, messages: { listener: 1e5, fork: 2e5, ratio: 0.5 } };
+  expect(misses(checkProbes({ ...probes, ...listener }))).toEqual([
     "needs no turn of the event loop: never finished",
+    "under 2% of a core: 3.00%",
+    "1× the rate of fork's channel: 0.500× (100 and 200 thousand a second)",
     "under 1 KiB each: 1024 B",
     "1.5× linear from 100,000: 9.00×",
   ]);
