@@ -6,12 +6,13 @@ import { beforeAll, describe, expect, test } from "vitest";
 
 const SOURCES = join(import.meta.dirname, "native");
 const SEED = process.env.SEED ?? "1";
-const JOBS = ["calls", "aborts", "mismatches", "lost-peers"];
+const JOBS = ["calls", "scans", "aborts", "mismatches", "lost-peers"];
 const IN_C = [
   "calls",
   "failures",
   "lost-peer",
   "threads",
+  "listeners",
   "refusals",
   "data-plane",
   "abandoned-job",
@@ -21,7 +22,15 @@ const BUILDS = [
     sanitizers: "address,undefined",
     // With these two, -O1 takes longer to compile than it saves.
     flags: "-O0 -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS",
-    scenarios: [...JOBS, "credit", "fuzz-frames", "fuzz-notices", "fuzz-kernels", "fuzz-records"],
+    scenarios: [
+      ...JOBS,
+      "credit",
+      "withdrawals",
+      "fuzz-frames",
+      "fuzz-notices",
+      "fuzz-kernels",
+      "fuzz-records",
+    ],
   },
   { sanitizers: "thread", flags: "-O1", scenarios: [...JOBS, "rings"] },
 ];

@@ -57,7 +57,7 @@ class Operation : public rankwise_request {
   std::forward_list<std::unique_ptr<std::byte[]>> objects;
   Context context{*this};
   Task task;
-  Operation* next = nullptr;                        ///< In its group's queue.
+  Operation *next = nullptr, *previous = nullptr;   ///< In its group's queue.
   std::optional<std::list<Event>::iterator> event;  ///< That of its end, until that is polled.
   /// Left unset by calls that end at once, to save reading the clock.
   Time waiting_since = kNever;

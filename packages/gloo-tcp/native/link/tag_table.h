@@ -26,7 +26,6 @@ class TagTable {
         [=](const Transfer& each) { return each.peer == peer && each.envelope.tag == tag; });
   }
 
-  /// Quick for one that `find` gave.
   void remove(Transfer& transfer) {
     bucket(transfer.peer, transfer.envelope.tag).remove(transfer);
     if (--size_ == 0 && buckets_.size() > kFewestBuckets) *this = {};

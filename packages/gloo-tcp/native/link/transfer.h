@@ -52,7 +52,7 @@ struct Transfer : Message {
   TransferOwner* owner = nullptr;
   size_t moved = 0;
   // Only the mailbox uses these.
-  Transfer* next = nullptr;
+  Transfer *next = nullptr, *previous = nullptr;
   uint64_t order = 0;
   bool is_posted = false;  ///< It waits there for a point-to-point message.
 

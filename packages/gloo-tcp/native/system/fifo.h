@@ -1,4 +1,5 @@
-// An intrusive queue: items are chained through their own `next`, so it never allocates.
+// An intrusive queue: items are chained through their own `next` and `previous`, so it never
+// allocates, and any item can leave at once. The front's `previous` means nothing.
 #pragma once
 
 namespace rankwise {
@@ -12,6 +13,7 @@ class Fifo {
 
   void push(T& item) {
     item.next = nullptr;
+    item.previous = back_;
     (front_ ? back_->next : front_) = &item;
     back_ = &item;
   }
@@ -31,9 +33,8 @@ class Fifo {
 
   void remove(T& item) {
     if (&item == front_) return void(pop());
-    T* const before = find([&item](const T& each) { return each.next == &item; });
-    before->next = item.next;
-    if (back_ == &item) back_ = before;
+    item.previous->next = item.next;
+    (item.next ? item.next->previous : back_) = item.previous;
   }
 
  private:

@@ -15,8 +15,10 @@ struct Recipe {
       : method(dice.pick({Method::kAllReduce, Method::kAllReduce, Method::kAllReduceCoalesced,
                           Method::kReduce, Method::kBroadcast, Method::kAllGatherSingle,
                           Method::kGather, Method::kScatter, Method::kReduceScatterSingle,
-                          Method::kAllToAllSingle, Method::kBarrier, Method::kBatchSendRecv})),
-        op(dice.pick({ReduceOp::kSum, ReduceOp::kAvg})),
+                          Method::kAllToAllSingle, Method::kBarrier, Method::kBatchSendRecv,
+                          Method::kScan, Method::kScanExclusive, Method::kAllReduceWithIndex,
+                          Method::kAllGatherVarying, Method::kAllToAllVarying})),
+        takes_other_op(dice.one_in(2)),
         // From one cell of a ring to several chunks.
         count(dice.one_in(12) ? 600'001 / size
                               : dice.pick<size_t>({0, 1, 2, 3, 255, 1025, 8192, 70'001})),
@@ -24,8 +26,14 @@ struct Recipe {
         label(dice.one_in(5) ? 1 + dice.below(100) : 0, 'x'),
         salt(static_cast<int32_t>(dice.below(1000))) {}
 
+  ReduceOp op() const {
+    if (has(method, kIndexed)) return takes_other_op ? ReduceOp::kMax : ReduceOp::kMin;
+    const bool can_average = has(method, kReduces) && method != Method::kScanExclusive;
+    return takes_other_op && can_average ? ReduceOp::kAvg : ReduceOp::kSum;
+  }
+
   Method method;
-  ReduceOp op;
+  bool takes_other_op;
   size_t count;  ///< Of each block.
   int root;
   std::string label;
@@ -44,23 +52,20 @@ class Exercise {
     rankwise_call call{};
     call.method = static_cast<uint8_t>(recipe_.method);
     call.dtype = RANKWISE_INT32;
-    if (has(recipe_.method, kReduces)) call.op = static_cast<uint8_t>(recipe_.op);
+    call.op = static_cast<uint8_t>(recipe_.op());
     if (has(recipe_.method, kRooted)) call.root = recipe_.root;
     for (const rankwise_view& view : views_) call.input_count += view.access & RANKWISE_READ;
     return Record(call, views_);
   }
 
+  /// Before the request is released, since that holds the arrays that the engine has allocated.
   void verify() const {
-    for (const Tensor& tensor : tensors_) {
-      bool right = true;
-      const int32_t* element = tensor.elements.data();
-      for (const Block& block : tensor.after) {
-        const Line line = line_of(block);
-        for (size_t i = 0; i < recipe_.count; i++, element += stride_) right &= *element == line[i];
-      }
-      if (!right)
-        check(false,
-              "right data from " + std::string(kMethods[static_cast<size_t>(recipe_.method)].name));
+    for (const Tensor& tensor : tensors_) verify(tensor.elements.data(), stride_, tensor.after);
+    for (size_t peer = 0; peer < allocated_.size(); peer++) {
+      const rankwise_view& view = reinterpret_cast<const rankwise_view*>(request->call + 1)[peer];
+      check(view.count == allocated_[peer].size() * recipe_.count,
+            "an array has its sender's length");
+      verify(static_cast<const int32_t*>(view.data), 1, allocated_[peer]);
     }
   }
 
@@ -70,9 +75,9 @@ class Exercise {
   static constexpr uint8_t kBoth = RANKWISE_READ | RANKWISE_WRITTEN;
   static constexpr int kAll = -1, kNobody = -2;
 
-  /// What `from` has for `to`. From `kAll`, the reduction of that.
+  /// What `from` has for `to`. From `kAll`, the reduction of that, without the last ranks'.
   struct Block {
-    int from, to = 0;
+    int from, to = 0, ranks_left_out = 0;
   };
   using Layout = std::vector<Block>;
   struct Tensor {
@@ -88,9 +93,21 @@ class Exercise {
 
   Line line_of(Block block) const {
     if (block.from != kAll) return {recipe_.salt + 1009 * block.from + 101 * block.to, 1};
-    Line sum{0, size_, recipe_.op == ReduceOp::kAvg ? size_ : 1};
-    for (int from = 0; from < size_; from++) sum.start += line_of({from, block.to}).start;
+    const int ranks = size_ - block.ranks_left_out;
+    Line sum{0, ranks, recipe_.op() == ReduceOp::kAvg ? ranks : 1};
+    for (int from = 0; from < ranks; from++) sum.start += line_of({from, block.to}).start;
     return sum;
+  }
+
+  void verify(const int32_t* element, ptrdiff_t stride, const Layout& blocks) const {
+    bool right = true;
+    for (const Block& block : blocks) {
+      const Line line = line_of(block);
+      for (size_t i = 0; i < recipe_.count; i++, element += stride) right &= *element == line[i];
+    }
+    if (!right)
+      check(false,
+            "right data from " + std::string(kMethods[static_cast<size_t>(recipe_.method)].name));
   }
 
   ViewAndLayout tensor(const Layout& before, const Layout& after, uint8_t access = kBoth) {
@@ -112,6 +129,20 @@ class Exercise {
   ViewAndLayout input(const Layout& blocks) { return tensor(blocks, blocks, RANKWISE_READ); }
   ViewAndLayout output(const Layout& blocks) {
     return tensor(Layout(blocks.size(), {kNobody}), blocks, RANKWISE_WRITTEN);
+  }
+
+  /// The receives come first, by peer. An array has up to two blocks, depending on its two ends.
+  void add_varying(int rank) {
+    const auto sent = [this](int from, int to) {
+      const int addressee = recipe_.method == Method::kAllToAllVarying ? to : 0;
+      return Layout((from + addressee) % 3, {from, addressee});
+    };
+    for (int peer = 0; peer < size_; peer++) {
+      allocated_.push_back(sent(peer, rank));
+      views_.emplace_back(output({})).peer = peer;
+    }
+    for (int peer = 0; peer < size_; peer++)
+      views_.emplace_back(input(sent(rank, peer))).peer = peer;
   }
 
   void add_tensors(int rank) {
@@ -154,6 +185,19 @@ class Exercise {
         views_[1].peer = from;
         return;
       }
+      case Method::kScan:
+        return views_.push_back(tensor(own, {{kAll, 0, size_ - rank - 1}}));
+      case Method::kScanExclusive:
+        return views_.push_back(tensor(own, {{kAll, 0, size_ - rank}}));
+      case Method::kAllReduceWithIndex: {
+        // Values and indices both rise with the rank, but the ranks from `root` on tie.
+        const int winner = recipe_.op() == ReduceOp::kMax ? root : 0;
+        views_ = {tensor({{std::min(rank, root)}}, {{winner}}), tensor({{rank, 1}}, {{winner, 1}})};
+        return;
+      }
+      case Method::kAllGatherVarying:
+      case Method::kAllToAllVarying:
+        return add_varying(rank);
       default:
         return;
     }
@@ -163,6 +207,7 @@ class Exercise {
   const int size_;
   const ptrdiff_t stride_;
   std::list<Tensor> tensors_;
+  std::vector<Layout> allocated_;  ///< What the engine is to allocate, by sender.
   std::vector<ViewAndLayout> views_;
 };
 

@@ -86,8 +86,8 @@ void fuzz_notices(Dice& dice) {
   const Failure failure{FailureCode::kPeerLost, {1}, "lost"}, cut{failure.code, {1, 2}, "cut"};
   const Signature call{{.sequence = 7, .count = 3}, Label("label")};
   const Notice samples[] = {Waiting{1, call},
-                            FaultReport{1, {0, 1, 2}, failure, 7, {2}},
-                            StatusReply{1, 7, call, "barrier", {0, 3}},
+                            FaultReport{1, {0, 1, 2}, failure, 7, {2}, "a hint"},
+                            StatusReply{1, 7, call, "barrier", {0, 3}, "a hint"},
                             Failed{1, {0, 1, 2}, cut},
                             LossReport{1, {0, 1, 2}, failure},
                             LinkCut{cut},

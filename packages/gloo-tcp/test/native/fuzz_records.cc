@@ -19,17 +19,33 @@ constexpr Field kFields[] = {
 #include "ops.def"
 };
 
+Method public_method(Dice& dice) {
+  const auto method = static_cast<Method>(dice.below(std::size(kMethods)));
+  return has(method, kInternal) ? public_method(dice) : method;
+}
+
+ReduceOp op_for(Method method, DType dtype, Dice& dice) {
+  if (has(method, kIndexed)) return dice.pick({ReduceOp::kMin, ReduceOp::kMax});
+  const auto op = static_cast<ReduceOp>(dice.below(std::size(kOps)));
+  const bool has_no_identity = method == Method::kScanExclusive && op == ReduceOp::kAvg;
+  return has(method, kReduces) && applies(op, dtype) && !has_no_identity ? op : ReduceOp::kSum;
+}
+
 /// The ranks' records fit each other if `dice` falls alike.
 Record plausible_record(Dice& dice, int rank, int ranks) {
+  Method method = public_method(dice);
+  const MethodRow& row = kMethods[static_cast<size_t>(method)];
+  const bool sends = rank % 2 == 0, may_give_up = row.traits & kMayGiveUp;
+  const bool is_bytes = (row.traits & (kObjects | kMayGiveUp)) && !(row.traits & kTyped);
+  if (may_give_up && sends) method = method == Method::kProbe ? Method::kSend : Method::kSendObject;
   rankwise_call call{};
-  call.method = static_cast<uint8_t>(dice.below(RANKWISE_CONNECT));
-  const MethodRow& row = kMethods[call.method];
-  call.dtype = row.traits & kObjects ? size_t{RANKWISE_UINT8} : dice.below(std::size(kDTypes));
-  const auto op = static_cast<ReduceOp>(dice.below(std::size(kOps)));
-  if ((row.traits & kReduces) && applies(op, DType{call.dtype})) call.op = static_cast<uint8_t>(op);
+  call.method = static_cast<uint8_t>(method);
+  call.dtype = is_bytes ? size_t{RANKWISE_UINT8} : dice.below(std::size(kDTypes));
+  call.op = static_cast<uint8_t>(op_for(method, DType{call.dtype}, dice));
   if (row.traits & kRooted) call.root = dice.below(ranks);
   const uint64_t block = dice.pick({0, 2, 2, 6, 300, 5000});
-  const bool strided = !(row.traits & kObjects) && dice.one_in(3);
+  const bool strided = !is_bytes && dice.one_in(3);
+  const bool takes_any = (row.traits & kUnnumbered) && dice.one_in(2);
   const bool listed = !(row.traits & kSameLength) && dice.one_in(2);
   const bool split = (row.traits & kPairwiseLengths) && dice.one_in(2);
   const int64_t stride = dice.pick({-2, 0, 1, 3});
@@ -37,7 +53,8 @@ Record plausible_record(Dice& dice, int rank, int ranks) {
   std::vector<ViewAndLayout> views;
   const auto add = [&](uint64_t count, uint8_t access, int peer = 0) {
     views.push_back({{nullptr, count, peer, 0, 0, call.dtype, access, 0, 0}});
-    if (strided) views.back().axes = {{2, 1}, {count / 2, 2 * stride}};
+    const bool is_allocated = (row.traits & kTyped) && access == RANKWISE_WRITTEN;
+    if (strided && !is_allocated) views.back().axes = {{2, 1}, {count / 2, 2 * stride}};
   };
   const auto add_shape = [&](Shape shape, uint8_t access) {
     const bool is_root = static_cast<int>(call.root) == rank;
@@ -48,14 +65,17 @@ Record plausible_record(Dice& dice, int rank, int ranks) {
     for (int i = 0; split && !listed && i <= ranks; i++) views.back().splits.push_back(i * block);
   };
   if (row.traits & kTransfers) {
-    const bool sends = rank % 2 == 0;
+    const int from = takes_any && has(method, kEngineOnly) ? kAnyRank : (rank + ranks - 1) % ranks;
     if (row.inputs == kList || sends) add(block, RANKWISE_READ, (rank + 1) % ranks);
-    if (row.inputs == kList || !sends) add(block, RANKWISE_WRITTEN, (rank + ranks - 1) % ranks);
+    if (row.inputs == kList || !sends) add(block, RANKWISE_WRITTEN, from);
+    if (takes_any && has(method, kMayGiveUp)) views.back().tag = kAnyTag;
   } else {
     add_shape(row.inputs, RANKWISE_READ);
     call.input_count = static_cast<uint32_t>(views.size());
     add_shape(row.outputs, RANKWISE_WRITTEN);
   }
+  if (row.traits & kIndexed)
+    views[1].dtype = dice.pick({RANKWISE_INT8, RANKWISE_UINT16, RANKWISE_INT32, RANKWISE_UINT64});
   return Record(call, views);
 }
 

@@ -58,11 +58,8 @@ class Program {
 
  private:
   void retire(std::list<Exercise>::iterator exercise) {
-    if (auto own = self_.release(exercise->request)) {
-      failure = std::move(own);
-    } else {
-      exercise->verify();
-    }
+    if (!exercise->request || !exercise->request->failure) exercise->verify();
+    if (auto own = self_.release(exercise->request)) failure = std::move(own);
     pending_.erase(exercise);
   }
 
@@ -117,6 +114,26 @@ void calls(Dice& dice) {
       check_success(program.failure);
     });
   }
+}
+
+// Two whole teams and part of a third, so that a team gets a result from one before it and hands
+// one on.
+void scans(Dice& dice) {
+  std::vector<int> hosts(2 * tuning::kTeamSize + 3);
+  hosts.back() = 1;
+  run_job(hosts, dice, [](Rank& self) {
+    Program program(self, kWorld);
+    for (const size_t count : {0, 3, 70'001}) {
+      for (const Method method : {Method::kScan, Method::kScanExclusive}) {
+        Recipe recipe(self.shared_dice, self.size);
+        recipe.method = method;
+        recipe.count = count;
+        program.start(recipe);
+      }
+    }
+    program.finish();
+    check_success(program.failure);
+  });
 }
 
 void aborts(Dice& dice) {

@@ -104,12 +104,13 @@ class LinkEnd final : LinkListener, MailboxListener, TransferOwner {
     return halted_ || message.group != kGroup ? nullptr : mailbox_.admit(link, message);
   }
   void on_mismatch(const Transfer&, const Signature&, size_t) override { halt(); }
+  void on_too_large(const Transfer&, size_t) override { halt(); }
   void on_leave(Link&, GroupId, uint64_t, uint64_t) override {}
   void on_delivered(Link&, GroupId, bool) override {}
   void wake(Link&) override {}
 
   BufferPool pool_;
-  Mailbox mailbox_{pool_, *this};
+  Mailbox mailbox_{pool_, /*max_object_bytes=*/0, *this};
   std::list<Owned> pending_;
   bool halted_ = false;
 };

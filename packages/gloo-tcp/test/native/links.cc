@@ -1,4 +1,5 @@
-// The two ends of one link.
+// The two ends of one link, and the table in which their transfers wait.
+#include <numeric>
 #include <thread>
 
 #include "link_end.h"
@@ -55,6 +56,24 @@ void credit(Dice& dice) {
     settle();
     check(sender.idle() && receiver.garbled == 0, "the credit comes back");
   }
+}
+
+// Probes give up in any order. With a search for each, this would take hours.
+void withdrawals(Dice& dice) {
+  std::vector<Transfer> probes(500'000);
+  std::vector<char> is_withdrawn(probes.size());
+  std::vector<size_t> order(probes.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::shuffle(order, std::mt19937_64(dice.bits()));
+  TagTable table;
+  for (Transfer& probe : probes) table.push(probe);
+  for (size_t oldest = 0; const size_t index : order) {
+    while (is_withdrawn[oldest]) oldest++;
+    check(table.find(0, 0) == &probes[oldest], "the oldest that is left comes first");
+    table.remove(probes[index]);
+    is_withdrawn[index] = true;
+  }
+  check(table.empty(), "none is left");
 }
 
 }  // namespace rankwise::test

@@ -8,11 +8,13 @@ int main(int count, char** arguments) {
   using namespace rankwise::test;
   const std::map<std::string_view, void (*)(Dice&)> scenarios{
       {"calls", calls},
+      {"scans", scans},
       {"aborts", aborts},
       {"mismatches", mismatches},
       {"lost-peers", lost_peers},
       {"rings", rings},
       {"credit", credit},
+      {"withdrawals", withdrawals},
       {"fuzz-frames", fuzz_frames},
       {"fuzz-notices", fuzz_notices},
       {"fuzz-kernels", fuzz_kernels},

@@ -37,12 +37,14 @@ inline void check(bool holds, std::string_view claim,
 
 // Whole engines, in jobs.cc.
 void calls(Dice& dice);
+void scans(Dice& dice);
 void aborts(Dice& dice);
 void mismatches(Dice& dice);
 void lost_peers(Dice& dice);
 // The two ends of one link, in links.cc.
 void rings(Dice& dice);
 void credit(Dice& dice);
+void withdrawals(Dice& dice);
 // Bad input, in fuzz.cc.
 void fuzz_frames(Dice& dice);
 void fuzz_notices(Dice& dice);

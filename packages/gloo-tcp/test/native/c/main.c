@@ -5,13 +5,10 @@ int main(int count, char** arguments) {
   static const struct {
     const char* name;
     Scenario* run;
-  } scenarios[] = {{"calls", calls},
-                   {"failures", failures},
-                   {"lost-peer", lost_peer},
-                   {"threads", threads},
-                   {"refusals", refusals},
-                   {"data-plane", data_plane},
-                   {"abandoned-job", abandoned_job}};
+  } scenarios[] = {{"calls", calls},           {"failures", failures},
+                   {"lost-peer", lost_peer},   {"threads", threads},
+                   {"listeners", listeners},   {"refusals", refusals},
+                   {"data-plane", data_plane}, {"abandoned-job", abandoned_job}};
   Scenario* chosen = NULL;
   for (size_t i = 0; i < sizeof scenarios / sizeof *scenarios; i++) {
     if (count > 1 && strcmp(arguments[1], scenarios[i].name) == 0) chosen = scenarios[i].run;

@@ -151,6 +151,7 @@ void run_pair(Scenario* scenario, int uses_tcp) {
                               .shared_memory_folder = "/dev/shm",
                               .heartbeat_timeout_ms = 300000,
                               .key = {1, 2, 3},
+                              .max_object_bytes = MAX_OBJECT_BYTES,
                               .notify = notify,
                               .context = self}};
     pthread_mutex_init(&self->mutex, NULL);

@@ -12,7 +12,7 @@
 #define REFUSED(call, reason) \
   CHECK((call) == RANKWISE_INVALID_ARGUMENT && strstr(rankwise_last_error(), reason))
 
-enum { WORLD = 0 };
+enum { WORLD = 0, MAX_OBJECT_BYTES = 400000 };
 
 /// One of two ranks, each a thread of this process.
 typedef struct Rank {
@@ -32,7 +32,7 @@ typedef struct Record {
 } Record;
 
 typedef void Scenario(Rank* self);
-Scenario calls, failures, lost_peer, threads, refusals, data_plane, abandoned_job;
+Scenario calls, failures, lost_peer, threads, listeners, refusals, data_plane, abandoned_job;
 
 /// Runs the scenario on both ranks, in a world that is connected.
 void run_pair(Scenario* scenario, int uses_tcp);

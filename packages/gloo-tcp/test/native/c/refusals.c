@@ -51,6 +51,7 @@ static void refuse_without_engine(rankwise_engine* engine) {
   REFUSED(rankwise_set_label(engine, 1, "", 0), NOT_RUNNING);
   REFUSED(try_submit(engine, &barrier), NOT_RUNNING);
   REFUSED(rankwise_wait(engine, &request), NOT_RUNNING);
+  REFUSED(rankwise_cancel(engine, &request), NOT_RUNNING);
   REFUSED(rankwise_progress(engine, 0), NOT_RUNNING);
   REFUSED(rankwise_progress(engine, 1), NOT_RUNNING);
   REFUSED(rankwise_poll(engine, &event), NOT_RUNNING);
@@ -128,6 +129,7 @@ static void refuse_arguments(rankwise_engine* engine) {
   REFUSED(rankwise_set_label(engine, 0, "", 0), "a number above 0");
   REFUSED(rankwise_set_label(engine, 1, NULL, 0), "a text");
   REFUSED(rankwise_wait(engine, NULL), WRONG_SIZE);
+  REFUSED(rankwise_cancel(engine, NULL), WRONG_SIZE);
   REFUSED(rankwise_release(engine, NULL), WRONG_SIZE);
   REFUSED(rankwise_poll(engine, NULL), WRONG_SIZE);
   REFUSED(rankwise_poll(engine, &(rankwise_event){0}), WRONG_SIZE);
@@ -185,6 +187,20 @@ static void refuse_collectives(rankwise_engine* engine) {
   BAD_CALL(sum, views[0].count = UINT64_C(1) << 56, "fewer than 2^56");
   BAD_CALL(sum, views[0].data = NULL, "data must be set");
   BAD_CALL(sum, views[0].data = (char*)data + 2, "aligned for its dtype");
+  BAD_CALL(sum, call.op = (changed.call.method = RANKWISE_SCAN_EXCLUSIVE, RANKWISE_AVG),
+           "no identity");
+
+  Record indexed = record_of(WORLD, RANKWISE_ALL_REDUCE_WITH_INDEX);
+  indexed.call.op = RANKWISE_MIN;
+  add_view(&indexed, RANKWISE_READ, data, 4);
+  add_view(&indexed, RANKWISE_READ, data + 4, 4);
+  BAD_CALL(indexed, call.op = RANKWISE_SUM, "min or max");
+  BAD_CALL(indexed, call.view_count = changed.call.input_count = 1, "as many integers");
+  BAD_CALL(indexed, call.input_count = 1, "more views than");
+  BAD_CALL(indexed, views[0].dtype = RANKWISE_UINT32, "must have its dtype");
+  BAD_CALL(indexed, views[1].count = 3, "as many integers");
+  BAD_CALL(indexed, views[1].dtype = RANKWISE_FLOAT32, "as many integers");
+  BAD_CALL(indexed, views[1].dtype = RANKWISE_BOOL, "as many integers");
 
   Record gather = record_of(WORLD, RANKWISE_GATHER);
   add_view(&gather, RANKWISE_READ, data, 2);
@@ -242,8 +258,25 @@ static void refuse_transfers(rankwise_engine* engine) {
   Record object = record_of(WORLD, RANKWISE_RECV_OBJECT);
   object.call.dtype = RANKWISE_UINT8;
   add_view(&object, RANKWISE_WRITTEN, NULL, 0)->peer = 1;
-  BAD_CALL(object, views[0].peer = RANKWISE_ANY_RANK, "a transfer's peer");
   BAD_CALL(object, views[0].axis_count = 1, "contiguous bytes");
+  BAD_CALL(object, views[0].tag = RANKWISE_ANY_TAG, "a tag must be below 2^31");
+  BAD_CALL(object, call.timeout_ms = 0, "timeout_ms");
+
+  for (int i = 0; i < 2; i++) {
+    object.call.method = i ? RANKWISE_PROBE : RANKWISE_MESSAGES;
+    BAD_CALL(object, call.timeout_ms = -1, "timeout_ms");
+    BAD_CALL(object, call.timeout_ms = NAN, "timeout_ms");
+    BAD_CALL(object, call.job = (changed.call.group = SUPERVISED, 2), "can have none");
+    BAD_CALL(object, views[0].access = RANKWISE_READ, "only receives");
+    BAD_CALL(object, views[0].tag = RANKWISE_ANY_TAG - 1, "a tag must be below 2^31");
+    BAD_CALL(object, views[0].dtype = RANKWISE_INT8, "contiguous bytes");
+  }
+
+  Record varying = record_of(WORLD, RANKWISE_ALL_GATHER_VARYING);
+  add_view(&varying, RANKWISE_WRITTEN, NULL, 0)->peer = 1;
+  BAD_CALL(varying, views[0].peer = RANKWISE_ANY_RANK, "a transfer's peer");
+  BAD_CALL(varying, views[0].dtype = RANKWISE_UINT8, "must have its dtype");
+  BAD_CALL(varying, views[0].axis_count = 1, "allocates must be contiguous");
 }
 
 void refusals(Rank* self) {
@@ -263,6 +296,7 @@ void refusals(Rank* self) {
   pending[2] = submit(self, &close);
   if (self->rank == 0) {
     REFUSED(rankwise_release(self->engine, pending[0]), "has not ended");
+    REFUSED(rankwise_cancel(self->engine, pending[1]), "only a probe or a listener");
     refuse_starts(self);
     refuse_arguments(self->engine);
     refuse_collectives(self->engine);
