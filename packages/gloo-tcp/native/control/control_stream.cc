@@ -51,7 +51,7 @@ void ControlStream::serve_outbound() {
   outbound_.read(nothing);
 }
 
-void ControlStream::fill() {
+bool ControlStream::fill() {
   incoming_.erase(incoming_.begin(), incoming_.begin() + std::exchange(taken_, 0));
   std::array<std::byte, 16 * tuning::KiB> block;
   // A data plane's messages can be long, but must not keep the other peers waiting.
@@ -60,6 +60,7 @@ void ControlStream::fill() {
     append(incoming_, ConstBytes(block).first(count));
     if (count < block.size()) break;
   }
+  return !incoming_.empty();
 }
 
 std::optional<ConstBytes> ControlStream::take(Time now) {

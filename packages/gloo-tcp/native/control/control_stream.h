@@ -35,7 +35,8 @@ class ControlStream {
   /// Since when any acknowledgement is awaited in vain.
   Time unanswered_since() const { return std::max(pending_since(), answered_); }
 
-  void fill();
+  /// Returns whether any bytes have come that are yet to be taken.
+  bool fill();
   /// The next new notice. It is valid until the next `fill`.
   std::optional<ConstBytes> take(Time now);
 

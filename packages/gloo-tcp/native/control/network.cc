@@ -162,7 +162,6 @@ void Network::advance_accepted(Handshake& handshake) {
   Peer& other = peer(handshake.peer());
   if (handshake.purpose() == Handshake::Purpose::kData) return admit_data(other, handshake);
   if (!handshake.send(Handshake::Reply{})) return;
-  other.has_connected = true;
   other.closed_at = kNever;
   other.control.replace_inbound(std::move(handshake.socket));
   other.data_dialer.request();
@@ -179,7 +178,8 @@ void Network::serve_outbound(Peer& peer) {
 void Network::serve_inbound(Peer& peer) {
   ControlStream& control = peer.control;
   if (!in_contact(peer.rank)) return;
-  control.fill();
+  // Not at the handshake: a peer that leaves before it has read the reply cannot say goodbye.
+  peer.has_connected |= control.fill();
   for (const Time time = now(); in_contact(peer.rank);) {
     const std::optional<ConstBytes> notice = control.take(time);
     if (!notice) break;

@@ -82,7 +82,9 @@ class Supervisor final : public NetworkListener {
   Time tend_data_planes(Time now);
   void check_deadlines(Group& group, Time now);
   void warn_of_wait(Group& group, Operation& operation, Time now);
-  void show_waiting_calls(Group& group, Time now);
+  /// Probes and listeners are left out unless `shows_all`.
+  void show_waiting_calls(Group& group, Time now, bool shows_all);
+  std::vector<int> members_to_ask(Group& group) const;
   std::string describe_wait(Duration waited) const;
   std::vector<int> awaited_members(const Group& group, std::vector<int> awaited) const;
   void send_report(PendingReport& pending, Time now);
@@ -118,7 +120,7 @@ class Supervisor final : public NetworkListener {
   Events& events_;
   RootCauseTracker root_causes_;
   FailureDetector detector_;
-  Time next_tick_{}, next_deadline_ = kNever, next_scan_{};
+  Time next_tick_{}, next_deadline_ = kNever, next_scan_{}, next_showing_of_all_{};
   bool showing_is_due_ = false;
   std::unordered_map<GroupId, KnownFailure> failures_;
   std::map<GroupId, PendingReport> reports_;

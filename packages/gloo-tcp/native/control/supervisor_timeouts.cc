@@ -50,9 +50,11 @@ Time Supervisor::tend(Time now) {
     next_deadline_ = kNever;
     next_scan_ = now;
     const bool shows = std::exchange(showing_is_due_, false);
+    const bool shows_all = shows && now >= next_showing_of_all_;
+    if (shows_all) next_showing_of_all_ = now + tuning::kListenerShowing;
     for (Group* group : groups_.all_open()) {
       if (!group->halted() || losses_.contains(group->id())) check_deadlines(*group, now);
-      if (!group->halted() && shows) show_waiting_calls(*group, now);
+      if (!group->halted() && shows) show_waiting_calls(*group, now, shows_all);
     }
   }
   tend_losses();
@@ -111,17 +113,34 @@ void Supervisor::warn_of_wait(Group& group, Operation& operation, Time now) {
 }
 
 // Ranks that each wait for the other send no data, so only this can show that their calls differ.
-void Supervisor::show_waiting_calls(Group& group, Time now) {
+// It also finds a rank that closed the group before the two were in contact, and so sent no notice.
+void Supervisor::show_waiting_calls(Group& group, Time now, bool shows_all) {
   std::set<int> asked;
   group.for_each_pending([&](const Operation& operation) {
-    if (now - operation.waiting_since < tuning::kTick / 2 || operation.may_give_up()) return;
+    if (now - operation.waiting_since < tuning::kTick / 2) return;
+    if (operation.may_give_up() && !shows_all) return;
     std::vector<int> awaited;
     operation.context.add_awaited(awaited);
     for (const int peer : awaited) {
-      if (peer == kAnyRank || peer == config_.rank || !asked.insert(peer).second) continue;
-      tell(peer, notices::Waiting{group.id(), operation.signature()});
+      if (peer == config_.rank || !asked.insert(peer).second) continue;
+      for (const int member : peer == kAnyRank ? members_to_ask(group) : std::vector{peer})
+        tell(member, notices::Waiting{group.id(), operation.signature()});
     }
   });
+}
+
+/// A call that awaits any rank has to learn when all have left. One member that stays rules that
+/// out, so the others are dialed only when none that stays is in contact.
+std::vector<int> Supervisor::members_to_ask(Group& group) const {
+  const std::vector<int>& members = group.members();
+  std::vector<int> staying;
+  for (size_t step = 1; step < members.size(); step++) {
+    const int member = members[(group.rank() + step) % members.size()];
+    if (group.closing().has_left(member)) continue;
+    if (network_.in_contact(member)) return {member};
+    staying.push_back(member);
+  }
+  return staying;
 }
 
 std::string Supervisor::describe_wait(Duration waited) const {

@@ -136,6 +136,8 @@ inline constexpr auto kMoveInterval = 5ms;
 inline constexpr auto kTick = 100ms;
 /// Pending calls are looked through less often as they grow in number, to keep the time linear.
 inline constexpr auto kScanIntervalPerCall = 1us;
+/// A probe or a listener may be idle for hours, so it is shown to its peers only this often.
+inline constexpr auto kListenerShowing = 500ms;
 inline constexpr auto kLongWait = 30s;
 /// How long a diagnosis waits for the members' answers.
 inline constexpr auto kDiagnosis = 300ms;

@@ -118,7 +118,7 @@ Message Batch::message_for(int peer, Bytes data, uint32_t tag) const {
     message.takes_any_size = !sending;
     if (context_.operation_.may_give_up()) {
       message.label = &kAnyLabel;
-      // With no link, since a call that may wait for ever should not make a connection.
+      // With no link, which would be polled as an awaited one for as long as the call is idle.
       return post_receive(message, nullptr, &view);
     }
   }

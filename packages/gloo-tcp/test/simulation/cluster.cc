@@ -27,6 +27,7 @@ const Outcome& Rank::call(rankwise_method method, CallOptions options) {
   Outcome& outcome = outcomes_.emplace_back();
   outcome.data.assign(options.count, 1);
   const bool has_view = kMethods[method].inputs != kNoViews;
+  const uint8_t dtype = has(Method(method), kMayGiveUp) ? RANKWISE_UINT8 : RANKWISE_INT32;
   struct {
     rankwise_call call;
     rankwise_view view;
@@ -39,13 +40,13 @@ const Outcome& Rank::call(rankwise_method method, CallOptions options) {
             .view_count = has_view,
             .input_count = has_view,
             .method = static_cast<uint8_t>(method),
-            .dtype = RANKWISE_INT32,
+            .dtype = dtype,
             .on_device = options.job != 0,
             .blocking = simulator().below(2) == 0},
            {.data = options.job ? nullptr : outcome.data.data(),
             .count = options.count,
             .peer = options.peer,
-            .dtype = RANKWISE_INT32,
+            .dtype = dtype,
             .access = method == RANKWISE_SEND ? RANKWISE_READ : RANKWISE_WRITTEN}};
   run([this, record, &outcome] {
     rankwise_request* request = nullptr;

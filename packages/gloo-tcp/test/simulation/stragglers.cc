@@ -60,5 +60,48 @@ const Scenario half_connected(
       cluster.expect_verdict({0}, now(), {FailureCode::kPeerLost, {3}, "closed the group", 0s, 1s});
     });
 
+const Scenario last_listener("a listener ends when ranks that it never met have left", [] {
+  Cluster cluster(16);
+  const Outcome& listener = cluster[0].call(RANKWISE_MESSAGES, {.peer = kAnyRank});
+  run_for(5s);
+  check(!cluster[0].engine->network_.in_contact(3), "a listener dials nobody while others stay");
+  leave_together(cluster, cluster.all_but({0, 5}));
+  run_for(5s);
+  check(!listener.has_ended(), "the listener waits for the last of the others");
+  leave_together(cluster, {5});
+  expect_ends({&listener}, 1s);
+  check(cluster[0].verdicts.empty(), "no group fails");
+});
+
+const Scenario listener_dials("a listener does not blame a rank that leaves as it is dialed", [] {
+  Cluster cluster(16);
+  const Outcome& listener = cluster[0].call(RANKWISE_MESSAGES, {.peer = kAnyRank});
+  expect_ends(cluster.call({5}, RANKWISE_CLOSE), 2s);
+  leave_together(cluster, cluster.all_but({0, 5}));
+  simulator().run_until([&] { return cluster[0].engine->network_.in_contact(5); }, 1s);
+  run_for(simulator().up_to(8 * kLongestDelay));
+  cluster[5].stop();
+  expect_ends({&listener}, 4s);
+});
+
+const Scenario closed_unmet("a listener and a probe end when ranks closed before any contact", [] {
+  Cluster cluster(16);
+  cluster.open(1, {0, 3, 5, 7});
+  expect_ends(cluster.call({3, 5, 7}, RANKWISE_CLOSE, {.group = 1}), kPrompt);
+  // A connection that is made afterwards brings no news of the close.
+  expect_ends(cluster.call({3}, RANKWISE_SEND, {.peer = 0}), 1s);
+  expect_ends(cluster.call({0}, RANKWISE_PROBE, {.group = 1, .peer = 3}), 1s);
+  expect_ends(cluster.call({0}, RANKWISE_MESSAGES, {.group = 1, .peer = kAnyRank}), 2s);
+  cluster.expect_working(cluster.all());
+});
+
+const Scenario last_receiver("a receive from any rank says that all the others have left", [] {
+  Cluster cluster(16);
+  leave_together(cluster, cluster.all_but({0}));
+  cluster[0].call(RANKWISE_RECV, {.peer = kAnyRank});
+  cluster.expect_verdict(
+      {0}, now(), {FailureCode::kPeerLost, cluster.all_but({0}), "closed the group", 0s, 3s});
+});
+
 }  // namespace
 }  // namespace rankwise::simulation
