@@ -10,5 +10,7 @@ await world.close();
 
 const failed = results.filter(({ faults }) => faults.length > 0);
 for (const { name, faults } of failed) console.error(`${name}: ${faults.join("; ")}`);
+const lacking = new Set(results.flatMap(({ lacks }) => lacks ?? []));
 console.log(`${results.length - failed.length} of ${results.length} cases passed`);
+console.log(`Newer methods that it lacks: ${[...lacking].join(", ")}`);
 if (failed.length > 0) process.exitCode = 1;

@@ -17,6 +17,9 @@ const doubles = await doublesEnv();
 const BRIEFLY = ["--max-bytes=1024", "--max-calls=3", "--deadline=3600"];
 const SCENARIOS = 10;
 const ALL = CONFORMANCE_CASES.length;
+/** How many pairs of cases, async and Sync, nccl has no part in. */
+const SKIPPED = { cuda: 33, host: 11, oneRank: 39 };
+const passedExcept = (pairs, kinds) => ["passed", kinds * (ALL / 2 - pairs), 0, kinds * pairs];
 
 beforeAll(() => {
   const bundle = fileURLToPath(new URL("bundle.js", import.meta.url));
@@ -69,14 +72,17 @@ test("on one GPU, it tests 1 to 4 ranks, times them beside PyTorch, and counts w
     RANKWISE_NVRTC_LIBRARY: "/no/nvrtc",
   });
   expect(status, stdout + stderr).toBe(0);
-  const half = ["passed", ALL / 2 - 5, 0, 5];
+  const half = passedExcept(SKIPPED.cuda, 1);
   const scenarios = ["passed", SCENARIOS, 0, 0];
   expect(stepsOf(stdout)).toEqual({
     "scenarios, 1 rank": ["passed", 2, 0, 1],
     "scenarios, 3 ranks sharing a GPU": scenarios,
     "scenarios, 4 ranks sharing a GPU, checkCalls off": scenarios,
-    "conformance, 1 rank": ["passed", ALL - 22, 0, 22],
-    "conformance, 2 ranks sharing a GPU, host arrays, checkCalls off": half,
+    "conformance, 1 rank": passedExcept(SKIPPED.oneRank, 2),
+    "conformance, 2 ranks sharing a GPU, host arrays, checkCalls off": passedExcept(
+      SKIPPED.host,
+      1,
+    ),
     "conformance, 3 ranks sharing a GPU": half,
     "conformance, 4 ranks sharing a GPU, checkCalls off": half,
     "failures, 3 ranks sharing a GPU": ["passed", FAILURE_CASES.length / 2, 0, 0],
@@ -90,8 +96,8 @@ test("on one GPU, it tests 1 to 4 ranks, times them beside PyTorch, and counts w
     "timing, several GPUs": ["skipped", 0, 0, 3],
   });
   expect(stdout).toContain("as the host has no NVRTC: calls between CUDA C kernels");
-  expect(stdout).toContain("as the backend refuses their calls: messages are matched by tag");
-  expect(stdout).toContain("as they do not apply to this backend or size: min and max keep a NaN");
+  expect(stdout).toMatch(/as the backend refuses their calls: \d+ cases/);
+  expect(stdout).toMatch(/as they do not apply to this backend or size: .*min and max keep a NaN/);
   expectTotalsToAddUp(stdout);
   expect(stdout).toMatch(/Beside PyTorch .* with gloo/);
   // Two layouts, three calls and three sizes, each with three times and a ratio.
@@ -104,7 +110,7 @@ test("on several GPUs it uses them all, and without PyTorch it skips PyTorch", (
   expect(status, stdout + stderr).toBe(0);
   expect(stepsOf(stdout)).toEqual({
     "scenarios, 2 ranks on 2 GPUs": ["passed", SCENARIOS, 0, 0],
-    "conformance, 2 ranks on 2 GPUs": ["passed", ALL - 10, 0, 10],
+    "conformance, 2 ranks on 2 GPUs": passedExcept(SKIPPED.cuda, 2),
     "gradients, 2 ranks on 2 GPUs": ["passed", expect.any(Number), 0, 1],
     "timing, 2 ranks on 2 GPUs": ["passed", 2, 0, 1],
   });

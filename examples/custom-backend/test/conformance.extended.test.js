@@ -1,4 +1,5 @@
-// The example backend passes the whole conformance suite, with no refusals and no departures.
+// The example backend passes the whole conformance suite, with no refusals and no departures. It has
+// only the methods of version 0.1.0.
 import { execFile } from "node:child_process";
 import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
@@ -12,4 +13,5 @@ test("on three ranks", async () => {
   const { stdout } = await promisify(execFile)(path("../../node_modules/.bin/rankwise"), command);
   const { length } = CONFORMANCE_CASES;
   expect(stdout.match(new RegExp(`${length} of ${length} cases passed`, "g"))).toHaveLength(3);
+  expect(stdout).toMatch(/lacks: scan, scanExclusive, .*probe, allToAllObject, messages$/m);
 });

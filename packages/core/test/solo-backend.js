@@ -1,5 +1,5 @@
 // A backend for a group of one, where every call is a copy, on the host or on a pretend device.
-import { pack, unpack } from "@rankwise/core/backend";
+import { ANY_TAG, pack, unpack } from "@rankwise/core/backend";
 import {
   DistError,
   fromBfloat16,
@@ -29,7 +29,8 @@ const SCALE = {
   bfloat16: (buffer, times) => toBfloat16(fromBfloat16(new Uint16Array(buffer)).map(times)),
 };
 
-function collective({ inputs, outputs, dtype, factor }) {
+function collective({ inputs, outputs, receives, dtype, factor }) {
+  if (receives) receives[0].bytes = pack(inputs[0]);
   outputs.forEach((output, index) => {
     const { buffer } = pack(onHost(inputs[index]));
     const result = factor === 1 ? buffer : SCALE[dtype](buffer, (value) => value * factor).buffer;
@@ -37,19 +38,48 @@ function collective({ inputs, outputs, dtype, factor }) {
   });
 }
 
+/** Messages in the order sent. Nothing waits: a probe or a listener that finds none gives up. */
+class Mailbox {
+  #messages = [];
+  post = (message) => this.#messages.push(message);
+  peek = (tag) => this.#messages.find((message) => tag === ANY_TAG || tag === message.tag);
+
+  take(tag) {
+    const message = this.peek(tag);
+    this.#messages = this.#messages.filter((other) => other !== message);
+    return message;
+  }
+}
+
+function exchangeObjects(operation, mailbox) {
+  const { tag, sends, receives } = operation;
+  for (const { bytes } of sends) mailbox.post({ tag, bytes });
+  const message = receives.length > 0 && mailbox.take(tag);
+  if (!message) return;
+  operation.tag = message.tag;
+  Object.assign(receives[0], { peer: 0, bytes: message.bytes });
+}
+
+function probe(operation, mailbox) {
+  const { tag, view } = mailbox.peek(operation.transfers[0].tag) ?? {};
+  if (view) operation.found = { from: 0, tag, dtype: view.dtype, length: view.count };
+}
+
+function transfer({ transfers }, mailbox) {
+  for (const { direction, tag, view } of transfers) {
+    if (direction === "send") mailbox.post({ tag, view, bytes: pack(onHost(view)) });
+  }
+  for (const { direction, tag, view } of transfers) {
+    if (direction === "recv") unpack(mailbox.take(tag).bytes, onHost(view));
+  }
+}
+
 function communicator(log, intercept) {
-  const mail = new Map();
-  const post = (key, bytes) => mail.set(key, [...(mail.get(key) ?? []), bytes]);
+  const [objects, tensors] = [new Mailbox(), new Mailbox()];
   const execute = (operation) => {
-    if (operation.kind === "collective") return collective(operation);
-    for (const { bytes } of operation.sends ?? []) post("object", bytes);
-    for (const receive of operation.receives ?? []) receive.bytes = mail.get("object").shift();
-    for (const { direction, tag, view } of operation.transfers ?? []) {
-      if (direction === "send") post(tag, pack(onHost(view)));
-    }
-    for (const { direction, tag, view } of operation.transfers ?? []) {
-      if (direction === "recv") unpack(mail.get(tag).shift(), onHost(view));
-    }
+    if (operation.kind === "collective") collective(operation);
+    else if (operation.kind === "objects") exchangeObjects(operation, objects);
+    else (operation.method === "probe" ? probe : transfer)(operation, tensors);
   };
   const run = (operation) => {
     log.push(operation);
@@ -78,6 +108,18 @@ export function solo({ name = "solo", devices = ["cpu"], intercept = (_, run) =>
     connect: async () => communicator(log, intercept),
   };
 }
+
+// oxfmt-ignore
+const METHODS = [
+  "allReduce", "allReduceCoalesced", "reduce", "broadcast", "allGather", "allGatherSingle", "gather",
+  "scatter", "reduceScatter", "reduceScatterSingle", "allToAll", "allToAllSingle", "barrier",
+  "broadcastObject", "allGatherObject", "gatherObject", "scatterObject", "sendObject", "recvObject",
+  "send", "recv", "batchSendRecv", "scan", "allReduceWithIndex", "allGatherVarying",
+  "allToAllVarying", "allToAllObject", "probe", "messages",
+];
+
+/** `solo` is a backend of version 0.1.0. This one has all newer methods but the exclusive scan. */
+export const newerSolo = (options) => ({ ...solo(options), capabilities: { methods: METHODS } });
 
 export const openGroup = (backend = solo()) => initProcessGroup({ backend, rank: 0, worldSize: 1 });
 

@@ -17,6 +17,18 @@ describe("nccl() alone", () => {
     expect(await resultsOf("largeObjectsCross")).toEqual([700_000, 700_000, 0]);
   });
 
+  test("a call that NCCL lacks is refused by name, or takes its turn on host arrays", async () => {
+    expect(await resultsOf("callsThatNcclLacks")).toEqual(
+      onAll([
+        refused("UNSUPPORTED", /nccl has scan only for host arrays/),
+        refused("UNSUPPORTED", /nccl has allReduceWithIndex only for host arrays/),
+        refused("UNSUPPORTED", /allGatherVarying makes its results on the host/),
+        refused("UNSUPPORTED", /nccl does not have the method probe/),
+        3,
+      ]),
+    );
+  });
+
   test("timers run while a call waits", async () => {
     expect(await resultsOf("eventLoopTurns")).toEqual(onAll("ok"));
   });

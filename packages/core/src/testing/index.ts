@@ -1,10 +1,10 @@
 // `@rankwise/core/testing`: ranks in real processes, and the suite that every backend must pass.
-export { EXCHANGE_METHODS } from "./conformance/description.js";
 export type { Exchange, ExchangeMethod } from "./conformance/description.js";
 export { FAILURE_CASES, runFailureConformance } from "./conformance/failures/suite.js";
 export type { FailureConformanceOptions } from "./conformance/failures/suite.js";
 export { LAYOUT_NAMES } from "./conformance/layouts.js";
 export type { LayoutName } from "./conformance/layouts.js";
+export { EXCHANGE_METHODS } from "./conformance/methods.js";
 export type {
   BackendFactory,
   BackendProfile,

@@ -38,6 +38,7 @@ function randomCall(size, bytes) {
         beyond: fc.constantFrom(-1, 0, 1, size, size + 1),
         uneven: fc.boolean(),
         inPlace: fc.boolean(),
+        exclusive: fc.boolean(),
         inputLayout: layout,
         outputLayout: layout,
         root: fc.nat(size - 1),
@@ -50,6 +51,7 @@ function randomCall(size, bytes) {
     })
     .map(({ boundary, scale, beyond, ...call }) => ({
       ...call,
+      exclusive: call.exclusive && call.op !== "avg",
       count: Math.max(Math.floor((boundary * scale) / DTYPE_BYTES[call.dtype]) + beyond, 0),
     }));
 }

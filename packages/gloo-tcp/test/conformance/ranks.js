@@ -36,7 +36,7 @@ export const conformance = ({ args: { transports, names } }) =>
     return {
       transport: world.details["gloo-tcp"].transport,
       cases: results.length,
-      failed: results.filter(({ faults }) => faults.length > 0),
+      failed: results.filter(({ faults, lacks }) => faults.length > 0 || lacks),
     };
   }, transports);
 

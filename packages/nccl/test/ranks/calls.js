@@ -16,6 +16,20 @@ export async function largeObjectsCross(group) {
   return group.recvObjectSync(peer).length + (await group.recvObject(peer)).length;
 }
 
+export async function callsThatNcclLacks(group) {
+  const [x, indices] = [filled(2, 1), CudaTensor.from(new Int32Array(2))];
+  const refusals = [
+    await outcome(() => group.scan(x)),
+    await outcome(() => group.allReduceWithIndexSync(x, indices, { op: "min" })),
+    await outcome(() => group.allGatherVarying(x)),
+    await outcome(() => group.probe("any")),
+  ];
+  // NCCL runs the first of these, and the control plane the second.
+  const host = Float32Array.of(1);
+  await Promise.all([group.allReduce(host), group.scan(host)]);
+  return [...refusals, host[0] / (group.rank + 1)];
+}
+
 export async function eventLoopTurns(group, world) {
   if (group.rank !== 0) await world.barrier();
   const reducing = group.allReduce(tensor(filled(8, 1), { shape: [4], strides: [2] }));

@@ -13,8 +13,9 @@ const watched = (group, onCall) =>
   });
 
 /** The suite finds no fault in a case that it leaves out, so a skip shows only in what the case did. */
-function whySkipped(events) {
-  if (events.has("refused") && !events.has("accepted")) return "the backend refuses their calls";
+function whySkipped(events, lacks) {
+  if (lacks || (events.has("refused") && !events.has("accepted")))
+    return "the backend refuses their calls";
   return events.has("called") ? undefined : "they do not apply to this backend or size";
 }
 
@@ -28,6 +29,10 @@ export default async function ({
     timeoutMs: 90_000,
   });
   const profile = tensors === "cuda" ? CUDA_PROFILE : HOST_PROFILE;
+  const mayLack = (method) =>
+    method === "probe" ? !withGloo : tensors === "cuda" && method.endsWith("Varying");
+  const faultsOf = ({ faults, lacks }) =>
+    lacks && !mayLack(lacks) ? [`it lacks ${lacks}`] : faults;
   const events = new Set();
   const group = watched(world, () => events.add("called"));
   const results = await runConformance(group, {
@@ -38,12 +43,17 @@ export default async function ({
       return isRefused;
     },
     only: (name) => names.includes(name),
-    onResult({ name, faults }) {
-      void tell(name, { faults, skipped: whySkipped(events) });
+    onResult(result) {
+      void tell(result.name, {
+        faults: faultsOf(result),
+        skipped: whySkipped(events, result.lacks),
+      });
       events.clear();
     },
   });
   await world.close();
-  const faults = results.flatMap(({ name, faults }) => faults.map((fault) => `${name}: ${fault}`));
+  const faults = results.flatMap((result) =>
+    faultsOf(result).map((fault) => `${result.name}: ${fault}`),
+  );
   return { cases: results.length, faults };
 }

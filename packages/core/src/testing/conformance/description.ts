@@ -7,7 +7,7 @@ import type { Elements } from "./values.js";
 
 /** The methods that move tensors between all of a group's ranks. */
 export type ExchangeMethod =
-  | Exclude<CollectiveMethod, "barrier" | `scan${string}` | `${string}${"WithIndex" | "Varying"}`>
+  | Exclude<CollectiveMethod, "barrier" | "scanExclusive" | "allReduceWithIndex">
   | "batchSendRecv";
 
 /** One call, described alike on every rank. */
@@ -22,6 +22,8 @@ export interface Exchange {
   dtype?: DType | undefined;
   /** Ignored where nothing is reduced. */
   op?: ReduceOpName | undefined;
+  /** Ignored except by `scan`. It does not go with `"avg"`. */
+  exclusive?: boolean | undefined;
   /** 0 unless given. Ignored where the method has no root. */
   root?: number | undefined;
   /** `"contiguous"` unless given. */
@@ -34,35 +36,14 @@ export interface Exchange {
   seed?: number | undefined;
 }
 
-export const REDUCING_METHODS: readonly ExchangeMethod[] = [
-  "allReduce",
-  "allReduceCoalesced",
-  "reduce",
-  "reduceScatter",
-  "reduceScatterSingle",
-];
-
-/** Every `ExchangeMethod`. */
-export const EXCHANGE_METHODS: readonly ExchangeMethod[] = [
-  ...REDUCING_METHODS,
-  "broadcast",
-  "allGather",
-  "allGatherSingle",
-  "gather",
-  "scatter",
-  "allToAll",
-  "allToAllSingle",
-  "batchSendRecv",
-];
-
 /** The data of one exchange, which every rank can work out for every other. */
 export interface Model {
   /** The length of the block with this key. */
   length(...key: number[]): number;
   /** What rank `from` puts in as its block number `block`. */
-  input(from: number, block: number, length: number): Elements;
-  /** The reduction of all ranks' block number `block`. */
-  reduced(block: number, length: number): Elements;
+  input(this: void, from: number, block: number, length: number): Elements;
+  /** The reduction of block number `block` over the first `ranks` ranks, or else all. */
+  reduced(block: number, length: number, ranks?: number): Elements;
   /** How far a reduced value may be off. */
   readonly tolerance: number;
 }

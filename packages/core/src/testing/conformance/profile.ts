@@ -17,7 +17,7 @@ export interface DeviceHooks<T extends DeviceTensor = DeviceTensor> {
 
 /** What a call that the suite is about to make asks of the backend. */
 export interface Demand {
-  /** The async name, even for a Sync call. */
+  /** As the backend sees it: the async name even for a Sync call, and `scanExclusive`. */
   readonly method: Method;
   /** Absent where there is no tensor. */
   readonly dtype?: DType | undefined;
@@ -55,7 +55,10 @@ export type Departure =
 export interface BackendProfile {
   /** Puts the suite's tensors on a device. */
   device?: DeviceHooks | undefined;
-  /** Calls for which it is true must fail with `ERR_DIST_UNSUPPORTED` and leave the group usable. */
+  /**
+   * Calls for which it is true must fail with `ERR_DIST_UNSUPPORTED` and leave the group usable. It
+   * need not name a method newer than version 0.1.0 that the backend's capabilities leave out.
+   */
   refuses?: ((demand: Demand) => boolean) | undefined;
   /** The rules that the backend does not keep. */
   departures?: readonly Departure[] | undefined;

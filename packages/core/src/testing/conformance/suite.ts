@@ -1,15 +1,21 @@
 // Runs the conformance cases on one rank of a group.
+import type { Method } from "../../backend/operation.js";
 import type { ProcessGroup } from "../../process-group.js";
 import { arithmeticCases } from "./cases/arithmetic.js";
 import { groupCases } from "./cases/groups.js";
+import { messageCases } from "./cases/messages.js";
 import { objectCases } from "./cases/objects.js";
 import { orderCases } from "./cases/order.js";
 import { pointToPointCases } from "./cases/point-to-point.js";
+import { probeCases } from "./cases/probe.js";
 import { refusalCases } from "./cases/refusals.js";
 import { tensorCases } from "./cases/tensors.js";
+import { varyingCases } from "./cases/varying.js";
+import { withIndexCases } from "./cases/with-index.js";
 import type { Exchange } from "./description.js";
 import { checkExchange } from "./exchange.js";
 import type { BackendProfile } from "./profile.js";
+import { runIfSupported } from "./support.js";
 import { Trial, withSyncTwins } from "./trial.js";
 
 /** The backend's profile, and which cases to run. */
@@ -26,14 +32,20 @@ export interface CaseResult {
   readonly name: string;
   /** What was found wrong. Empty if the case passed. */
   readonly faults: readonly string[];
+  /** The newer method that the group lacks, if the case could check only its refusal. */
+  readonly lacks?: Method;
 }
 
 const CASES = withSyncTwins({
   ...tensorCases,
+  ...withIndexCases,
+  ...varyingCases,
   ...arithmeticCases,
   ...pointToPointCases,
+  ...probeCases,
   ...orderCases,
   ...objectCases,
+  ...messageCases,
   ...groupCases,
   ...refusalCases,
 });
@@ -54,14 +66,14 @@ export async function runConformance(
     if (options.only && !options.only(name)) continue;
     const trial = new Trial(group, options, sync);
     try {
-      await run(trial);
+      const lacks = await runIfSupported(trial, run);
       await trial.verify("at the end");
+      results.push({ name, faults: trial.faults, ...(lacks && { lacks }) });
     } catch (cause) {
       const error = new Error(`"${name}" could not finish: ${(cause as Error).message}`, { cause });
       await group.abort(error);
       throw error;
     }
-    results.push({ name, faults: trial.faults });
     options.onResult?.(results.at(-1)!);
   }
   return results;
@@ -77,6 +89,6 @@ export async function runExchange(
   options: BackendProfile & { sync?: boolean | undefined } = {},
 ): Promise<string[]> {
   const trial = new Trial(group, options, options.sync ?? false);
-  await checkExchange(trial, exchange);
+  await runIfSupported(trial, () => checkExchange(trial, exchange));
   return trial.faults;
 }

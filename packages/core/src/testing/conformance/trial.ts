@@ -28,6 +28,8 @@ export const withSyncTwins = <T>(cases: Record<string, T>) =>
 /** Elements enough to pass a usual eager size and a usual chunk, and no multiple of either. */
 export const LARGE = 70_014;
 
+export const LAST_TAG = 2 ** 31 - 1;
+
 export const range = (length: number): number[] => Array.from({ length }, (_, index) => index);
 
 const brief = (value: unknown): string => inspect(value, { maxArrayLength: 10, depth: 3 });
@@ -140,9 +142,13 @@ export class Trial {
     await this.verify(`an allReduce after ${what}`);
   }
 
-  /** A refused call leaves its outputs undefined, and the group usable. */
   async checkRefusal(what: string, call: Promise<unknown>): Promise<void> {
     await this.rejects(what, "ERR_DIST_UNSUPPORTED", call);
+    await this.checkUsableAfterRefusal(what);
+  }
+
+  /** A refused call leaves its outputs undefined, and the group usable. */
+  async checkUsableAfterRefusal(what: string): Promise<void> {
     await this.releaseAll();
     await this.checkUsable(`the refusal of ${what}`);
   }

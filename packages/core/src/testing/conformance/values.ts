@@ -125,8 +125,24 @@ export function sample(recipe: Recipe, seed: number, rank: number, index: number
   return dtype.startsWith("u") ? BigInt.asUintN(width, value) : BigInt.asIntN(width, value);
 }
 
+function extremesOf(dtype: DType): [least: Value, greatest: Value] {
+  if (isFloat(dtype)) return [-Infinity, Infinity];
+  const count = dtype === "bool" ? 2n : 1n << BigInt(8 * DTYPE_BYTES[dtype]);
+  const least = dtype.startsWith("int") ? -count / 2n : 0n;
+  return [least, least + count - 1n];
+}
+
+function identityOf(dtype: DType, op: ReduceOpName): Value {
+  const [least, greatest] = extremesOf(dtype);
+  if (op === "min") return greatest;
+  if (op === "max") return least;
+  if (op === "band") return dtype === "bool" ? 1 : -1;
+  return op === "product" ? 1 : 0;
+}
+
 /** The exact result for one element, given its value on each rank. */
 export function reduceValues(dtype: DType, op: ReduceOpName, byRank: readonly Value[]): Value {
+  if (byRank.length === 0) return identityOf(dtype, op);
   // The operators below mean the same for numbers and bigints.
   const values = byRank as number[];
   if (dtype === "bool" && op === "sum") op = "max";

@@ -64,6 +64,32 @@ export const groupCases: Record<string, Case> = {
     await checkAndClose(trial, mesh.inner, row);
   },
 
+  async "splitByHost joins the ranks that localRank and localSize count"(trial) {
+    const { group, size } = trial;
+    const { localRank, localSize } = group;
+    const host = await group.splitByHost();
+    const members = range(size).filter((rank) => host.ranks.includes(group.ranks[rank]!));
+    trial.equal("the rank and size on the host", [localRank, localSize], [host.rank, host.size]);
+    await checkAndClose(trial, host, members);
+    const reversed = (await group.newGroup(range(size).toReversed()))!;
+    trial.equal("a reversed group's localRank", reversed.localRank, localSize - 1 - localRank);
+    await reversed.close();
+  },
+
+  async "a group has the timeout that it is given, or else its parent's"(trial) {
+    const { group, size } = trial;
+    const { timeoutMs } = group;
+    const parent = (await group.newGroup(range(size), { timeoutMs: 700_000 }))!;
+    const children = [await parent.split({ color: 0 })];
+    parent.timeoutMs = Infinity;
+    children.push(await parent.splitByHost());
+    children.push((await parent.mesh({ all: size }, { timeoutMs: 800_000 })).all);
+    const timeouts = [group, parent, ...children].map((each) => each.timeoutMs);
+    trial.equal("the timeouts", timeouts, [timeoutMs, Infinity, 700_000, Infinity, 800_000]);
+    await trial.on(parent).checkUsable("a new timeout");
+    await parent.close();
+  },
+
   async "groups progress side by side, even while a call blocks"(trial) {
     if (trial.departs("overtaking")) return;
     const { group, rank, size } = trial;

@@ -55,6 +55,19 @@ export const objectCases: Record<string, Case> = {
     trial.equal("the value", await trial.call("scatterObject", values, root), valueOf(trial.rank));
   }),
 
+  async allToAllObject(trial) {
+    const { rank, size } = trial;
+    for (const turn of VALUES.keys()) {
+      const valueOf = (from: number, to: number) => [
+        to,
+        VALUES[(turn + to) % VALUES.length]!(from),
+      ];
+      const values = range(size).map((to) => valueOf(rank, to));
+      const expected = range(size).map((from) => valueOf(from, rank));
+      trial.equal("the values", await trial.call("allToAllObject", values), expected);
+    }
+  },
+
   async "sendObject and recvObject"(trial) {
     const { rank, size, next, previous } = trial;
     if (trial.refuses({ method: "sendObject" })) {

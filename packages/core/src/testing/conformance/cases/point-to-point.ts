@@ -2,12 +2,11 @@
 import type { TensorLike } from "../../../tensor/tensor.js";
 import { LAYOUT_NAMES, isStrided } from "../layouts.js";
 import type { LayoutName } from "../layouts.js";
-import { LARGE, range } from "../trial.js";
+import { LARGE, LAST_TAG, range } from "../trial.js";
 import type { Case, Trial } from "../trial.js";
 import { DTYPES, elements } from "../values.js";
 
 const EAGER_FLOATS = (64 * 1024) / 4;
-const LAST_TAG = 2 ** 31 - 1;
 
 /** One rank after another, so that no send needs to finish before its receive is posted. */
 async function aroundRing(trial: Trial, sent: TensorLike, received: TensorLike, tag = 0) {

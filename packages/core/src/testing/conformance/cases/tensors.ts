@@ -1,15 +1,14 @@
 // Cases for every method that moves tensors: lengths, roots, dtypes, ops, views and in-place slots.
-import { EXCHANGE_METHODS, REDUCING_METHODS } from "../description.js";
 import type { Exchange, ExchangeMethod } from "../description.js";
 import { checkExchange } from "../exchange.js";
 import { LAYOUT_NAMES } from "../layouts.js";
+import { EXCHANGE_METHODS, has } from "../methods.js";
+import type { Trait } from "../methods.js";
 import { LARGE, range } from "../trial.js";
 import type { Case } from "../trial.js";
 import { DTYPES, opsFor } from "../values.js";
 
 type Variant = Omit<Exchange, "method">;
-
-const HAS_BLOCK_PER_RANK = /gather|scatter|allToAll|batch/i;
 
 /** The roots take turns, and every call has values of its own. */
 function each(method: ExchangeMethod, variants: (size: number) => Variant[]): Case {
@@ -17,7 +16,7 @@ function each(method: ExchangeMethod, variants: (size: number) => Variant[]): Ca
     for (const [seed, variant] of variants(trial.size).entries()) {
       const exchange = { method, seed, root: seed % trial.size, ...variant };
       // Large blocks shrink as the group grows, or the suite's time would go by its size squared.
-      if (exchange.count === LARGE && HAS_BLOCK_PER_RANK.test(method)) {
+      if (exchange.count === LARGE && has(method, "blocks")) {
         exchange.count = Math.floor((2 * LARGE) / Math.max(trial.size, 2));
       }
       await checkExchange(trial, exchange);
@@ -56,24 +55,28 @@ const inPlace = (): Variant[] => [
   { count: LARGE, inPlace: true },
 ];
 
-const ROOTED = ["reduce", "broadcast", "gather", "scatter"] as const;
-const WITH_LISTS = ["allGather", "gather", "scatter", "reduceScatter", "allToAll"] as const;
-const WITH_SLOTS = [...WITH_LISTS, "allGatherSingle", "reduceScatterSingle"] as const;
-const UNEVEN = [...WITH_LISTS, "allReduceCoalesced", "allToAllSingle", "batchSendRecv"] as const;
-const MOVING = EXCHANGE_METHODS.filter((method) => !REDUCING_METHODS.includes(method));
+const asExclusive = (variants: Variant[]): Variant[] =>
+  variants.filter(({ op }) => op !== "avg").map((variant) => ({ ...variant, exclusive: true }));
+
+const methodsWith = (trait: Trait) => EXCHANGE_METHODS.filter((method) => has(method, trait));
+const MOVING = EXCHANGE_METHODS.filter((method) => !has(method, "reduces"));
 
 const TOPICS: [string, readonly ExchangeMethod[], (size: number) => Variant[]][] = [
   ["empty, short and long tensors", EXCHANGE_METHODS, lengths],
-  ["lengths that differ", UNEVEN, unevenLengths],
-  ["every root", ROOTED, roots],
+  ["lengths that differ", methodsWith("uneven"), unevenLengths],
+  ["every root", methodsWith("rooted"), roots],
   ["every dtype", MOVING, dtypes],
-  ["every dtype and op", REDUCING_METHODS, dtypesAndOps],
+  ["every dtype and op", methodsWith("reduces"), dtypesAndOps],
   ["strided views", EXCHANGE_METHODS, views],
-  ["in place", WITH_SLOTS, inPlace],
+  ["in place", methodsWith("inPlace"), inPlace],
 ];
 
-export const tensorCases: Record<string, Case> = Object.fromEntries(
-  TOPICS.flatMap(([topic, methods, variants]) =>
-    methods.map((method) => [`${method}: ${topic}`, each(method, variants)]),
-  ),
-);
+export const tensorCases: Record<string, Case> = {};
+for (const [topic, methods, variants] of TOPICS) {
+  for (const method of methods) {
+    tensorCases[`${method}: ${topic}`] = each(method, variants);
+    if (!has(method, "exclusive")) continue;
+    const exclusive = each(method, (size) => asExclusive(variants(size)));
+    tensorCases[`exclusive ${method}: ${topic}`] = exclusive;
+  }
+}
