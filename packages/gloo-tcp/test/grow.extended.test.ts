@@ -24,6 +24,19 @@ test("with nobody waiting, grow() is one collective, and gives null", async () =
   await expectCleanExit(members);
 });
 
+test("each rank keeps its own timeoutMs across grow() and shrink()", async () => {
+  const { members, spares } = await startJob(2, 1);
+  await members[0].run("timeoutMs", 700_000);
+  await members[1].run("timeoutMs", Infinity);
+  await admit(members, spares[0], { timeoutMs: 800_000 });
+  expect(await all([...members, ...spares], "timeoutMs")).toEqual([700_000, Infinity, 800_000]);
+  await members[0].run("timeoutMs", 900_000);
+  spares[0].kill("SIGKILL");
+  await spares[0].outcome;
+  expect(await all(members, "shrink")).toMatchObject([{ size: 2 }, { size: 2 }]);
+  expect(await all(members, "timeoutMs")).toEqual([900_000, Infinity]);
+});
+
 test("many newcomers join, after the members, and all have the same recovery", async () => {
   const { members, spares, listed } = await startJob(2, 4);
   const waiting = new Map(spares.map((spare) => [spare, spare.join()]));

@@ -115,6 +115,12 @@ function movements(size, suffix, shapeOf) {
     [`allToAllSingle${suffix}, inputSplits alone`]: exchangingRows(({ inputSplits }) => ({
       inputSplits,
     })),
+    ...(suffix && {
+      [`allToAllSingle${suffix}, splits in TypedArrays`]: exchangingRows((both) => ({
+        inputSplits: Int32Array.from(both.inputSplits),
+        outputSplits: BigInt64Array.from(both.outputSplits, BigInt),
+      })),
+    }),
   };
 }
 

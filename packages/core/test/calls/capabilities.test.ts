@@ -7,18 +7,44 @@ const f = () => new Float32Array(1);
 const half = () => tensor(new Uint16Array(1), { dtype: "bfloat16" });
 
 test.each([
-  ["method reduce", { methods: ["allReduce"] }, (group) => group.reduce(f(), 0)],
-  ["method sendObject", { methods: ["allReduce"] }, (group) => group.sendObject(1, 0)],
-  ["dtype bfloat16", { dtypes: ["float32"] }, (group) => group.broadcast(half(), 0)],
-  ["dtype bfloat16", { dtypes: ["float32"] }, (group) => group.send(half(), 0)],
-  ["op max", { ops: ["sum"] }, (group) => group.allReduce(f(), { op: "max" })],
-])("the %s is refused, in a sub-group too", async (what, capabilities, call) => {
+  ["the method reduce", { methods: ["allReduce"] }, (group) => group.reduce(f(), 0)],
+  ["the method sendObject", { methods: ["allReduce"] }, (group) => group.sendObject(1, 0)],
+  ["the dtype bfloat16", { dtypes: ["float32"] }, (group) => group.broadcast(half(), 0)],
+  ["the dtype bfloat16", { dtypes: ["float32"] }, (group) => group.send(half(), 0)],
+  ["the op max", { ops: ["sum"] }, (group) => group.allReduce(f(), { op: "max" })],
+  // With no capabilities, a backend is of version 0.1.0.
+  ["the method scan", undefined, (group) => group.scan(f())],
+  ["the method scanExclusive", undefined, (group) => group.scan(f(), { exclusive: true })],
+  [
+    "the method allReduceWithIndex",
+    undefined,
+    (group) => group.allReduceWithIndex(f(), new Int32Array(1), { op: "max" }),
+  ],
+  ["the method allGatherVarying", undefined, (group) => group.allGatherVarying(f())],
+  ["the method allToAllVarying", undefined, (group) => group.allToAllVarying([f()])],
+  ["the method allToAllObject", undefined, (group) => group.allToAllObject([1])],
+  ["the method probe", undefined, (group) => group.probe(0)],
+  ["the method messages", undefined, (group) => group.messages().next()],
+  ["sendObject with a tag", undefined, (group) => group.sendObject(1, 0, { tag: 1 })],
+  ["recvObject with a tag", undefined, (group) => group.recvObject(0, { tag: 1 })],
+  ['recvObject from "any"', undefined, (group) => group.recvObject("any")],
+  [
+    "the dtype int32",
+    { methods: ["allReduce", "allReduceWithIndex"], dtypes: ["float32"] },
+    (group) => group.allReduceWithIndex(f(), new Int32Array(1), { op: "max" }),
+  ],
+  [
+    "the op max",
+    { methods: ["allReduce", "scan"], ops: ["sum"] },
+    (group) => group.scan(f(), { op: "max" }),
+  ],
+])("%s is refused, in a sub-group too", async (what, capabilities, call) => {
   const backend = { ...solo(), capabilities };
   const world = await initProcessGroup({ backend });
   for (const group of [world, await world.newGroup([0])]) {
     await expect(call(group)).rejects.toMatchObject({
       code: "ERR_DIST_UNSUPPORTED",
-      message: expect.stringContaining(`the backend solo does not have the ${what}`),
+      message: expect.stringContaining(`the backend solo does not have ${what}`),
     });
     await group.allReduce(f());
   }

@@ -3,7 +3,7 @@ import { subscribe, unsubscribe } from "node:diagnostics_channel";
 import { getEventListeners } from "node:events";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { open } from "../open.js";
-import { deferred } from "../solo-backend.js";
+import { deferred, solo } from "../solo-backend.js";
 
 function warnings() {
   const spy = vi.spyOn(console, "error").mockImplementation(() => {});
@@ -18,8 +18,9 @@ test.each([
   ["allReduce", "tag", (group) => group.allReduceSync(x, { tag: 1 })],
   ["send", "op", (group) => group.send(x, 0, { op: "max" })],
   ["allToAll", "inputSplits", (group) => group.allToAll([x], [x], { inputSplits: [1] })],
-  ["sendObject", "tag", (group) => group.sendObject(1, 0, { tag: 1 })],
+  ["allGatherObject", "tag", (group) => group.allGatherObject(1, { tag: 1 })],
   ["split", "kye", (group) => group.split({ color: 0, kye: 1 })],
+  ["splitByHost", "timeout", (group) => group.splitByHost({ timeout: 1 })],
   ["a batch's send", "from", (group) => group.batchSendRecv([{ send: x, to: 0, from: 0 }])],
 ])("%s warns once that it ignores %s", async (owner, option, call) => {
   const [group, printed] = [await open(), warnings()];
@@ -35,6 +36,19 @@ test("an option that is taken, or left undefined, gets no warning", async () => 
   await group.batchSendRecv([{ send: x, to: 0 }], { tag: 1 });
   await group.split({ color: 0, key: 1 });
   expect(printed).toEqual([]);
+});
+
+test("a call's timeout is its own, or else its group's as it is then", async () => {
+  const backend = solo();
+  const world = await open(backend);
+  const group = await world.newGroup([0], { timeoutMs: 7 });
+  group.barrierSync();
+  group.timeoutMs = 8;
+  expect(() => (group.timeoutMs = 0)).toThrow("timeoutMs must be a number above 0, but is 0");
+  group.barrierSync();
+  group.barrierSync({ timeoutMs: 9 });
+  world.barrierSync();
+  expect(backend.log.map(({ timeoutMs }) => timeoutMs)).toEqual([7, 8, 9, 600_000]);
 });
 
 test("calls of many groups share one listener on a signal, which fails them all", async () => {

@@ -4,6 +4,8 @@ import { expect, test } from "vitest";
 import { PretendTensor, openGroup, solo } from "../solo-backend.js";
 
 const f = (length) => new Float32Array(length);
+const i = (length) => new Int32Array(length);
+const MIN = { op: "min" };
 const shared = f(8);
 const resizable = () => new Float32Array(new ArrayBuffer(4, { maxByteLength: 8 }));
 
@@ -94,7 +96,30 @@ const REFUSALS = [
   ],
   ["broadcastObject", [Symbol("s"), 0], "the value cannot be sent"],
   ["scatterObject", [[1, 2], 0], "values must be an array with one entry per rank (1), but has 2"],
-  ["recvObject", ["any"], "from must be a rank of this group"],
+  ["allToAllObject", [[]], "values must be an array with one entry per rank (1), but has 0"],
+  ["sendObject", [1, 0, { tag: "any" }], "tag must be an integer from 0"],
+  ["recvObject", ["all"], "from must be a rank of this group"],
+  ["recvObject", [0, { tag: -1 }], "tag must be an integer from 0"],
+  ["scan", [f(1), { exclusive: 1 }], "exclusive must be true or false, but is 1"],
+  ["scan", [f(1), { exclusive: true, op: "avg" }], '"avg" has none'],
+  ["scan", [f(1), { op: "bor" }], 'op "bor" needs integers or bool'],
+  ["allReduce", [f(1), { exclusive: true }], 'there is no option "exclusive"'],
+  ["allReduceWithIndex", [f(1), i(1)], 'op must be "min" or "max", but is undefined'],
+  ["allReduceWithIndex", [f(1), i(1), { op: "sum" }], `op must be "min" or "max", but is 'sum'`],
+  ["allReduceWithIndex", [f(1), f(1), MIN], "indices must be integers, but are float32"],
+  ["allReduceWithIndex", [f(1), i(2), MIN], "values has 1 elements, but indices has 2"],
+  ["allReduceWithIndex", [shared, new Int32Array(shared.buffer), MIN], "overlaps"],
+  ["allReduceWithIndex", [f(1), new PretendTensor(i(1), "int32"), MIN], "on cpu and pretend"],
+  ["allGatherVarying", [[1]], "input must be a TypedArray"],
+  ["allToAllVarying", [f(1)], "inputs must be an array with one entry per rank (1)"],
+  ["allToAllVarying", [[null]], "inputs[0] must be a TypedArray"],
+  ["allToAllSingle", [f(1), f(1), { inputSplits: Float32Array.of(1) }], "inputSplits must be"],
+  ["allToAllSingle", [f(1), f(1), { inputSplits: i(2) }], "one entry per rank (1), but has 2"],
+  ["allToAllSingle", [f(1), f(1), { inputSplits: BigInt64Array.of(-1n) }], "non-negative"],
+  ["allToAllSingle", [f(1), f(1), { inputSplits: BigUint64Array.of(2n ** 60n) }], "non-negative"],
+  ["probe", [], "from must be a rank of this group"],
+  ["probe", [0, { tag: "all" }], "tag must be an integer from 0"],
+  ["probe", [0, { timeoutMs: -1 }], "timeoutMs must be a number of at least 0, but is -1"],
 ];
 
 const refusal = (method, message) =>
@@ -142,10 +167,24 @@ test.each([
   ["split", { color: 0, key: NaN }, "key must be a number"],
   ["mesh", [1], "a mesh is named sizes"],
   ["mesh", { dp: 2 }, "has 2 places, but the group has 1 ranks"],
+  ["split", { color: 0, timeoutMs: 0 }, "timeoutMs must be a number above 0"],
+  ["splitByHost", null, "the options must be an object"],
 ])("%s(%j) is refused", async (method, argument, message) => {
   const group = await openGroup();
   await expect(group[method](argument)).rejects.toEqual(refusal(method, message));
   await group.barrier();
+  await group.close();
+});
+
+test.each([
+  ["messages", null, "the options must be an object, but are null"],
+  ["messages", { timeoutMs: 1 }, 'messages() has no option "timeoutMs"'],
+  ["messages", { tag: -1 }, "tag must be an integer from 0"],
+  ["messages", { signal: true }, "signal must be an AbortSignal"],
+  ["messagesSync", { signal: AbortSignal.abort() }, "a Sync call takes no signal"],
+])("%s(%j) throws at once", async (method, options, message) => {
+  const group = await openGroup();
+  expect(() => group[method](options)).toThrow(refusal("", message));
   await group.close();
 });
 

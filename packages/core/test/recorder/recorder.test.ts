@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { DistError } from "@rankwise/core";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { open } from "../open.js";
-import { deferred, solo } from "../solo-backend.js";
+import { deferred, newerSolo, solo } from "../solo-backend.js";
 
 function traceDir(path = "") {
   const dir = mkdtempSync(join(tmpdir(), "trace-"));
@@ -52,6 +52,28 @@ test("records each kind of call with its number, label, size and times", async (
     expect(startedAt).toBeGreaterThan(before - 1000);
     expect(startedAt + durationMs).toBeLessThan(performance.timeOrigin + performance.now() + 1000);
   }
+});
+
+test("records the sizes and senders that a call learns only as it ends", async () => {
+  const group = await open(newerSolo());
+  await group.scan(new Float64Array(2));
+  group.allReduceWithIndexSync(new Float32Array(3), new BigInt64Array(3), { op: "min" });
+  await group.allGatherVarying(new Int16Array(5));
+  await group.probe("any", { timeoutMs: 0 });
+  group.sendSync(new Int8Array(4), 0);
+  group.probeSync("any");
+  await group.sendObject("x".repeat(1000), 0, { tag: 3 });
+  await group.messages().next();
+  expect(group.recentCalls()).toMatchObject([
+    { method: "scan", sequence: 1, dtype: "float64", bytes: 16 },
+    { method: "allReduceWithIndex", sequence: 2, dtype: "float32", bytes: 36 },
+    { method: "allGatherVarying", sequence: 3, dtype: "int16", bytes: 10 },
+    { method: "probe", sequence: 0, state: "completed", dtype: undefined, peer: undefined },
+    { method: "send" },
+    { method: "probe", dtype: "int8", bytes: 0, peer: 0 },
+    { method: "sendObject", peer: 0 },
+    { method: "messages", sequence: 0, peer: 0, bytes: expect.closeTo(1000, -2) },
+  ]);
 });
 
 test("keeps only the latest calls, and a call that outlives its slot does not spoil it", async () => {

@@ -119,3 +119,52 @@ export async function results(): Promise<void> {
   // @ts-expect-error -- null away from the root
   group.gatherObjectSync(1, 0) satisfies number[];
 }
+
+export async function scansAndIndices(): Promise<void> {
+  await group.scan(integers, { op: "bor", exclusive: true });
+  await group.allReduceWithIndex(halves, new BigInt64Array(1), { op: "max" });
+  // @ts-expect-error -- a bitwise op on floats
+  group.scanSync(floats, { op: "bor" });
+  // @ts-expect-error -- only a scan is exclusive
+  await group.allReduce(floats, { exclusive: true });
+  // @ts-expect-error -- indices are integers
+  await group.allReduceWithIndex(floats, floats, { op: "min" });
+  // @ts-expect-error -- a sum has no winner
+  await group.allReduceWithIndex(floats, integers, { op: "sum" });
+  // @ts-expect-error -- the op has no default
+  group.allReduceWithIndexSync(floats, integers);
+}
+
+export async function varyingLengths(): Promise<void> {
+  (await group.allGatherVarying(floats)) satisfies Float32Array[];
+  group.allGatherVaryingSync(halves) satisfies Uint16Array[];
+  group.allToAllVaryingSync([Buffer.alloc(1)]) satisfies Buffer[];
+  (await group.allToAllObject([{ n: 1 }])) satisfies { n: number }[];
+  const outputSplits = new BigInt64Array(1);
+  await group.allToAllSingle(floats, floats, { inputSplits: integers, outputSplits });
+  // @ts-expect-error -- the results are of the input's type
+  (await group.allToAllVarying([floats])) satisfies Float64Array[];
+  // @ts-expect-error -- splits are integers
+  await group.allToAllSingle(floats, floats, { inputSplits: floats });
+}
+
+export async function services(signal: AbortSignal): Promise<void> {
+  (await group.probe("any", { tag: "any", timeoutMs: 0, signal }))?.dtype satisfies
+    | DType
+    | undefined;
+  (await group.recvObject<string>("any", { tag: 1 })) satisfies string;
+  for await (const message of group.messages<string>({ tag: 1, signal }))
+    message satisfies { from: number; tag: number; value: string };
+  for (const { value } of group.messagesSync<string>()) value satisfies string;
+  (await group.splitByHost({ timeoutMs: 1 })).timeoutMs = group.timeoutMs;
+  // @ts-expect-error -- null if it gives up
+  group.probeSync(0) satisfies { length: number };
+  // @ts-expect-error -- only a probe and a listener take any tag
+  await group.recvObject(0, { tag: "any" });
+  // @ts-expect-error -- a listener never times out
+  group.messages({ timeoutMs: 1 });
+  // @ts-expect-error -- a Sync call takes no signal
+  group.messagesSync({ signal });
+  // @ts-expect-error -- a rank cannot move
+  group.localRank = 0;
+}

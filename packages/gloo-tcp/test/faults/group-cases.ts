@@ -99,6 +99,10 @@ const MISMATCHES = {
   "a gathered block": [/expects 12 elements/, /sends 13 elements/],
   "a split of nothing": [/expects 0 elements/, /sends 12 elements/],
   "lists of one total": [/lengths hashing to/],
+  "an inclusive and an exclusive scan": [/scan\(8 float32/, /scanExclusive\(8 float32/],
+  "dtypes of indices": [/\bint32/, /uint32/],
+  "dtypes of a varying call": [/allGatherVarying\(float32/, /allGatherVarying\(int32/],
+  "a varying call and an object's": [/allToAllVarying\(uint8/, /allToAllObject/],
   "one rank's dtype in a ring": [/8 int32/, /8 float32/],
 };
 

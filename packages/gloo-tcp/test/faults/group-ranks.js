@@ -29,6 +29,16 @@ const MISMATCHES = {
     return ["allToAllSingle", output, floats(12 * size), { outputSplits }];
   },
   "lists of one total": (odd) => ["allReduceCoalesced", (odd ? [3, 5] : [5, 3]).map(floats)],
+  "an inclusive and an exclusive scan": (odd) => ["scan", floats(8), { exclusive: odd }],
+  "dtypes of indices": (odd) => {
+    const indices = odd ? new Uint32Array(8) : new Int32Array(8);
+    return ["allReduceWithIndex", floats(8), indices, { op: "min" }];
+  },
+  "dtypes of a varying call": (odd) => ["allGatherVarying", odd ? new Int32Array(8) : floats(8)],
+  "a varying call and an object's": (odd, { ranks }) => [
+    odd ? "allToAllObject" : "allToAllVarying",
+    ranks.map(() => new Uint8Array(8)),
+  ],
   "one rank's dtype in a ring": (odd, { rank, size }) => {
     const Type = odd ? Int32Array : Float32Array;
     const [to, from] = [(rank + 1) % size, (rank + size - 1) % size];

@@ -68,6 +68,7 @@ export default async function obey({ rank, tell, heard }) {
     /** Each member's number in the test, by rank. */
     members: () => group.allGatherObject(rank),
     sequence: () => group.sequence,
+    timeoutMs: (timeoutMs) => (group.timeoutMs = timeoutMs ?? group.timeoutMs),
     close: () => group.close(),
     growSubgroup: async () => (await group.split({ color: 0 })).grow(),
     /** A round's call of `method` kills this process, comes late, or completes and then fails here alone. */
