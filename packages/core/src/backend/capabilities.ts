@@ -1,4 +1,5 @@
 // What a backend can run, so that a newer core never gives an older backend what it does not know.
+import { DistError } from "../errors.js";
 import type { ReduceOpName } from "../reduce-op.js";
 import type { DType } from "../tensor/dtype.js";
 import type { Method } from "./operation.js";
@@ -11,6 +12,16 @@ export interface Capabilities {
   readonly ops?: readonly ReduceOpName[] | undefined;
   /** Whether it orders an operation on its `stream`. */
   readonly streams?: boolean | undefined;
+}
+
+/** Core's refusal, made without asking a backend, of a method that the group lacks for these tensors. */
+export class MissingMethod extends DistError {
+  readonly method: Method;
+
+  constructor(method: Method, message: string) {
+    super("ERR_DIST_UNSUPPORTED", message);
+    this.method = method;
+  }
 }
 
 /** What every backend had in version 0.1.0. These lists never grow. */

@@ -1,6 +1,7 @@
 // A row for each collective whose results are new arrays, of lengths that only their senders know.
+import { MissingMethod } from "../backend/capabilities.js";
 import { MAX_MESSAGE_BYTES, type Collective } from "../backend/operation.js";
-import { DistError, invalidArgument } from "../errors.js";
+import { invalidArgument } from "../errors.js";
 import { DTYPE_BYTES, type TypedArray } from "../tensor/dtype.js";
 import type { View } from "../tensor/view.js";
 import { ofLists, tensorPerRank, type Request } from "./collective.js";
@@ -9,7 +10,7 @@ import { collective, everyone, receivesFrom, tensorArgument } from "./request.js
 function checkSendable({ method }: Request, { device, count, dtype }: View): void {
   if (device !== "cpu") {
     const message = `${method} makes its results on the host, and so takes no ${device} tensors`;
-    throw new DistError("ERR_DIST_UNSUPPORTED", message);
+    throw new MissingMethod(method, message);
   }
   const bytes = count * DTYPE_BYTES[dtype];
   if (bytes > MAX_MESSAGE_BYTES) {

@@ -1,5 +1,6 @@
 // A group's communicators, one per backend, and the choice between them by device.
 import type { Backend, Communicator } from "../backend/backend.js";
+import { MissingMethod } from "../backend/capabilities.js";
 import { viewsOf, type Operation } from "../backend/operation.js";
 import { DistError, invalidArgument } from "../errors.js";
 import type { DeviceStream } from "../tensor/tensor.js";
@@ -73,8 +74,8 @@ function backendFor(backends: Backends, operation: Operation): GroupBackend {
   const served = backends.map(
     ({ backend }) => `${backend.name} serves ${backend.devices.join(" and ")}`,
   );
-  throw new DistError(
-    "ERR_DIST_UNSUPPORTED",
+  throw new MissingMethod(
+    operation.method,
     `no backend of this group serves ${operation.device} tensors (${served.join("; ")}). ` +
       "Add one to initProcessGroup's backend list",
   );

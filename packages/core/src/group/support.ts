@@ -1,6 +1,6 @@
 // Refuses an operation that needs a method, dtype or op that its backend lacks.
 import type { Backend } from "../backend/backend.js";
-import { FIRST_CAPABILITIES } from "../backend/capabilities.js";
+import { FIRST_CAPABILITIES, MissingMethod } from "../backend/capabilities.js";
 import { ANY_RANK, viewsOf, type Method, type Operation } from "../backend/operation.js";
 import * as collectives from "../calls/collectives.js";
 import * as objects from "../calls/objects.js";
@@ -39,22 +39,20 @@ export function supportCheckOf({ name, capabilities }: Backend): SupportCheck | 
   const ops = lacking(REDUCE_OP_NAMES, capabilities?.ops ?? FIRST_CAPABILITIES.ops);
   if (methods.size + dtypes.size + ops.size === 0) return undefined;
 
-  const refuse = (lack: string): never => {
-    const message = `the backend ${name} does not have ${lack}. A newer version of it may`;
-    throw new DistError("ERR_DIST_UNSUPPORTED", message);
-  };
+  const describe = (lack: string): string =>
+    `the backend ${name} does not have ${lack}. A newer version of it may`;
   const check = (missing: Set<string>, kind: string, needed: string): void => {
-    if (missing.has(needed)) refuse(`the ${kind} ${needed}`);
+    if (missing.has(needed))
+      throw new DistError("ERR_DIST_UNSUPPORTED", describe(`the ${kind} ${needed}`));
   };
   return (operation) => {
-    check(methods, "method", operation.method);
+    const { method } = operation;
+    if (methods.has(method)) throw new MissingMethod(method, describe(`the method ${method}`));
     for (const { dtype } of viewsOf(operation)) check(dtypes, "dtype", dtype);
-    if (operation.kind === "collective" && reduces(operation.method))
-      check(ops, "op", operation.op);
-    if (operation.kind === "objects" && methods.has("messages")) {
-      const { method, tag, receives } = operation;
-      if (tag !== 0) refuse(`${method} with a tag`);
-      if (receives[0]?.peer === ANY_RANK) refuse(`${method} from "any"`);
-    }
+    if (operation.kind === "collective" && reduces(method)) check(ops, "op", operation.op);
+    if (operation.kind !== "objects" || !methods.has("messages")) return;
+    if (operation.tag !== 0) throw new MissingMethod("messages", describe(`${method} with a tag`));
+    if (operation.receives[0]?.peer === ANY_RANK)
+      throw new MissingMethod("messages", describe(`${method} from "any"`));
   };
 }

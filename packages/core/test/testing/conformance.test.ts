@@ -79,7 +79,7 @@ test("tensors go to the device, and each is freed", async () => {
     if (operation.method === "allReduce") devices.add(operation.device);
     execute();
   };
-  expect(await failedCases({ devices: ["pretend"], intercept }, { device })).toEqual([]);
+  expect(await failedCases({ devices: ["pretend", "cpu"], intercept }, { device })).toEqual([]);
   expect([...devices]).toEqual(["pretend"]);
   expect(live.size).toBe(0);
 });

@@ -1,23 +1,14 @@
 // Lets a backend lack the methods that are newer than version 0.1.0, but not refuse one that it lists.
-import { FIRST_CAPABILITIES } from "../../backend/capabilities.js";
+import { FIRST_CAPABILITIES, MissingMethod } from "../../backend/capabilities.js";
 import type { Method } from "../../backend/operation.js";
-import { DistError } from "../../errors.js";
 import type { Case, Trial } from "./trial.js";
 
-// A group does not show its backends' capabilities, so core's refusals are known by their words.
-const NO_METHOD =
-  /^the backend .+ does not have the method \w+\. A newer|^no backend of this group serves|^\w+ makes its results on the host/;
-const NO_MESSAGES = /^the backend .+ does not have \w+ (with a tag|from "any")\. A newer/;
-
-/** The newer method that core refused, without asking the backend, if that is what `error` says. */
+/** The newer method that core refused, if that is what `error` comes from. */
 function lackingMethod(error: unknown): Method | undefined {
-  if (!(error instanceof DistError))
+  if (!(error instanceof MissingMethod))
     return error instanceof Error ? lackingMethod(error.cause) : undefined;
-  if (error.code !== "ERR_DIST_UNSUPPORTED" || !(error.cause instanceof DistError)) return;
-  if (NO_MESSAGES.test(error.cause.message)) return "messages";
-  const method = error.message.split(" ", 1)[0] as Method;
-  const isNewer = !(FIRST_CAPABILITIES.methods as readonly Method[]).includes(method);
-  return isNewer && NO_METHOD.test(error.cause.message) ? method : undefined;
+  const isNewer = !(FIRST_CAPABILITIES.methods as readonly Method[]).includes(error.method);
+  return isNewer ? error.method : undefined;
 }
 
 /**
