@@ -72,6 +72,14 @@ bool Context::involves(int peer) const {
 
 Transfer* Context::sole_transfer() const { return slots_; }
 
+std::vector<const View*> Context::unfinished_views() const {
+  std::vector<const View*> views;
+  for (const Slot* slot = slots_; slot; slot = slot->later) {
+    if (slot->view) views.push_back(slot->view);
+  }
+  return views;
+}
+
 void Context::add_awaited(std::vector<int>& peers) const {
   for (const Slot* slot = slots_; slot; slot = slot->later) {
     const bool is_repeat = !peers.empty() && peers.back() == slot->peer;
@@ -97,7 +105,7 @@ Message Batch::message_for(int peer, Bytes data, uint32_t tag) const {
 }
 
 [[gnu::flatten]] void Batch::send(int to, ConstBytes data, uint32_t step) {
-  send(message_for(to, {const_cast<std::byte*>(data.data()), data.size()}, step));
+  send(message_for(to, {const_cast<std::byte*>(data.data()), data.size()}, step), nullptr);
 }
 
 [[gnu::flatten]] void Batch::receive(int from, Bytes data, uint32_t step, Reducer* reducer) {
@@ -122,7 +130,7 @@ Message Batch::message_for(int peer, Bytes data, uint32_t tag) const {
       return post_receive(message, nullptr, &view);
     }
   }
-  sending ? send(message) : receive(message, &view);
+  sending ? send(message, &view) : receive(message, &view);
 }
 
 void Batch::post_header(const View& view) {
@@ -136,13 +144,13 @@ void Batch::post_header(const View& view) {
     message.label = &kNoLabel;
   }
   message.envelope.method = sending ? Method::kSend : Method::kRecv;
-  sending ? send(message) : receive(message, nullptr);
+  sending ? send(message, nullptr) : receive(message, nullptr);
 }
 
-void Batch::send(const Message& message) {
+void Batch::send(const Message& message, View* view) {
   Group& group = *context_.group_;
   Link& link = group.link_to(message.peer);
-  if (!group.may_send(message) || !link.try_send(message)) post_send(message, link);
+  if (!group.may_send(message) || !link.try_send(message)) post_send(message, link, view);
 }
 
 void Batch::receive(const Message& message, View* view) {
@@ -152,8 +160,8 @@ void Batch::receive(const Message& message, View* view) {
     post_receive(message, link, view);
 }
 
-[[gnu::noinline]] void Batch::post_send(const Message& message, Link& link) {
-  context_.group_->send(context_.acquire(*this, message, &link, nullptr), link);
+[[gnu::noinline]] void Batch::post_send(const Message& message, Link& link, View* view) {
+  context_.group_->send(context_.acquire(*this, message, &link, view), link);
 }
 
 [[gnu::noinline]] void Batch::post_receive(const Message& message, Link* link, View* view) {

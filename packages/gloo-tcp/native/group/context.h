@@ -48,9 +48,9 @@ class Batch final : TransferOwner {
   friend Context;
 
   Message message_for(int peer, Bytes data, uint32_t tag) const;
-  void send(const Message& message);
+  void send(const Message& message, View* view);
   void receive(const Message& message, View* view);
-  void post_send(const Message& message, Link& link);
+  void post_send(const Message& message, Link& link, View* view);
   void post_receive(const Message& message, Link* link, View* view);
   void count_down();
   void on_done(Transfer& transfer) override;
@@ -114,6 +114,8 @@ class Context {
   bool involves(int peer) const;
   /// The transfer of a call that has only one, from its start until it is done.
   Transfer* sole_transfer() const;
+  /// The views given to `Batch::post` whose transfers are unfinished.
+  std::vector<const View*> unfinished_views() const;
   /// Adds the world ranks that the call is held up by right now.
   void add_awaited(std::vector<int>& peers) const;
   /// After a failure, when links and mailbox have forgotten the transfers.
@@ -127,7 +129,7 @@ class Context {
   /// An unfinished transfer, in a list of the call's.
   struct Slot : Transfer {
     Link* link;
-    View* view;  ///< Where a receive reports its sender, or its object.
+    View* view;  ///< That of `Batch::post`. A receive reports its sender, or its object, there.
     Slot* later;
     Slot** earlier;  ///< What points to this one.
   };

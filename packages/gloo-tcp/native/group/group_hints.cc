@@ -29,24 +29,34 @@ std::string hint_for_send(const Operation& send, const Message& blocked) {
               : "start the two together with batchSendRecv.");
 }
 
+/// A data plane says only when all of a job has finished.
+std::vector<const View*> unfinished_views(const Operation& operation) {
+  if (operation.call().job == 0) return operation.context.unfinished_views();
+  std::vector<const View*> views;
+  for (const View& view : operation.call().views()) views.push_back(&view);
+  return views;
+}
+
 }  // namespace
 
+// A receive's hint comes first, since a wrong tag also keeps the send at its other end waiting.
 std::string Group::hint(const Operation* about) {
   if (halted_) return hint_at_halt_;
-  const Message* const blocked = mailbox_.find_blocked();
+  const std::string who = "Rank " + std::to_string(runtime_.config.rank);
+  const Operation* send = nullptr;
   for (const Operation* operation : point_to_point_) {
     if ((about && operation != about) || operation->may_give_up()) continue;
-    for (const View& view : operation->call().views()) {
-      std::string hint;
-      if (view.access == RANKWISE_READ) {
-        if (blocked) hint = hint_for_send(*operation, *blocked);
-      } else if (const Message* waiting = mailbox_.find_any(world_rank_of(view.peer))) {
-        hint = hint_for_receive(*operation, view, *waiting);
+    for (const View* view : unfinished_views(*operation)) {
+      if (view->access == RANKWISE_READ) {
+        if (!send) send = operation;
+      } else if (const Message* waiting = mailbox_.find_any(world_rank_of(view->peer))) {
+        const std::string hint = hint_for_receive(*operation, *view, *waiting);
+        if (!hint.empty()) return who + hint;
       }
-      if (!hint.empty()) return "Rank " + std::to_string(runtime_.config.rank) + hint;
     }
   }
-  return {};
+  const Message* const blocked = mailbox_.find_blocked();
+  return send && blocked ? who + hint_for_send(*send, *blocked) : "";
 }
 
 }  // namespace rankwise

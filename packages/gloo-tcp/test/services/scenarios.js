@@ -201,6 +201,38 @@ export const SCENARIOS = {
     assert.match(message, /start the two together with batchSendRecv/);
   },
 
+  async "a batch of large messages with crossed tags is told of the tags"(group) {
+    const swap = (peer, options) => () =>
+      group.batchSendRecv(
+        [
+          { send: floats(LARGE), to: peer, tag: 1 },
+          { recv: floats(LARGE), from: peer, tag: 2 },
+        ],
+        options,
+      );
+    const swapped = group.rank === 1 && swap(0)();
+    await group.barrier();
+    assert.match(await verdictOf(group, swap(1, SOON), () => swapped), /with another tag/);
+  },
+
+  async "the parts of a batch that have ended give no hint"(group) {
+    const sent =
+      group.rank === 1 &&
+      Promise.all([group.send(floats(1), 0, { tag: 1 }), group.send(floats(LARGE), 0)]);
+    await group.barrier();
+    const steps = [
+      { recv: floats(1), from: 1, tag: 1 },
+      { send: floats(1), to: 1 },
+      { recv: floats(1), from: 2 },
+    ];
+    const message = await verdictOf(
+      group,
+      () => group.batchSendRecv(steps, SOON),
+      () => sent,
+    );
+    assert.doesNotMatch(message, /waits for it/);
+  },
+
   async "a plain timeout gives no hint, and blames a rank that only listens"(group) {
     const message = await verdictOf(group, () => group.recv(floats(4), 1, SOON));
     assert.match(message, /held up by rank 1:/);
