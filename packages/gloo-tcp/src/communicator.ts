@@ -13,7 +13,6 @@ import type {
 } from "@rankwise/core/backend";
 import type { Engine, OpenGroup } from "./engine.js";
 import { toNative } from "./failure.js";
-import { addon } from "./native.js";
 import { lifecycle } from "./record.js";
 
 export class GlooCommunicator implements Communicator, ControlPlane {
@@ -42,7 +41,7 @@ export class GlooCommunicator implements Communicator, ControlPlane {
     ];
     return {
       transport: used.filter(Boolean).join(" and ") || "none",
-      kernel: addon().describeHost().kernel,
+      kernel: this.#engine.kernel,
       coresOnHost: String(this.#engine.coresOnHost),
       peers: String(sharedMemoryPeers + tcpPeers + ucxPeers),
       ...Object.fromEntries(Object.entries(counts).map(([name, count]) => [name, String(count)])),

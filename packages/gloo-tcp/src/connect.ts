@@ -129,6 +129,7 @@ async function configure(
     peers: toNativePeers(peers, context),
     key: createHmac("sha256", context.secret).update("gloo-tcp").digest(),
     ucx,
+    kernel: host.kernel,
     maxObjectBytes: MAX_MESSAGE_BYTES,
     sharedMemoryFolder: sharedMemoryFolder(),
     coresOnHost: coresBetween(neighbours),

@@ -20,6 +20,7 @@ export interface OpenGroup extends Destination, Waiting {
 export class Engine {
   readonly native: NativeEngine;
   readonly coresOnHost: number;
+  readonly kernel: string;
   /** By world rank. */
   readonly peers: readonly NativePeer[];
   readonly survivors = new Survivors();
@@ -38,6 +39,7 @@ export class Engine {
     const takeEvents = (): void => this.#takeEvents();
     this.native = native;
     this.coresOnHost = config.coresOnHost;
+    this.kernel = config.kernel;
     this.peers = config.peers;
     // A frozen rank that holds a close up should be found lost, and not late.
     this.#closeTimeoutMs = Math.max(context.timeoutMs, 2 * config.heartbeatTimeoutMs);

@@ -56,6 +56,8 @@ export interface NativeConfig {
   readonly heartbeatTimeoutMs: number;
   readonly ucx: boolean;
   readonly maxObjectBytes: number;
+  /** For `details`. The engine does not read it. */
+  readonly kernel: string;
 }
 
 /** Returned instead of a ticket by a call that has ended and left something in `lastOutcome()`. */

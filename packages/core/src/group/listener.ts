@@ -7,6 +7,9 @@ import { invalidArgument } from "../errors.js";
 import { show } from "../show.js";
 import type { Dispatcher } from "./dispatcher.js";
 import type { GroupState } from "./group-state.js";
+import { Work } from "./work.js";
+
+type Step<T> = IteratorResult<Message<T>, undefined>;
 
 const NO_MORE = Object.freeze({ done: true, value: undefined });
 
@@ -29,27 +32,30 @@ const isClosed = (group: GroupState): boolean => !!group.closeError && !group.ab
 export class Listener<T> implements AsyncIterableIterator<Message<T>> {
   readonly #group: GroupState;
   readonly #calls: Dispatcher;
-  readonly #returned = new AbortController();
-  /** Kept here, because the signal that `AbortSignal.any` makes holds them only weakly. */
-  readonly #signals: AbortSignal[];
   readonly #options: MessagesOptions;
+  /** The calls that `return()` may have to end, oldest first. */
+  readonly #waiting: Work<unknown>[] = [];
+  #hasReturned = false;
 
   constructor(group: GroupState, calls: Dispatcher, options: MessagesOptions) {
-    const { tag, signal } = checkOptions(options, false);
     this.#group = group;
     this.#calls = calls;
-    this.#signals = signal ? [this.#returned.signal, signal] : [this.#returned.signal];
-    this.#options = { tag, signal: AbortSignal.any(this.#signals) };
+    this.#options = checkOptions(options, false);
   }
 
-  next(): Promise<IteratorResult<Message<T>, undefined>> {
-    if (isClosed(this.#group) || this.#options.signal!.aborted) return Promise.resolve(NO_MORE);
-    return this.#calls.start(messages, this.#options);
+  next(): Promise<Step<T>> {
+    if (this.#hasReturned || this.#options.signal?.aborted || isClosed(this.#group))
+      return Promise.resolve(NO_MORE);
+    while (this.#waiting[0]?.isSettled) void this.#waiting.shift();
+    const step = this.#calls.start<Step<T>>(messages, this.#options);
+    if (step instanceof Work && !step.isSettled) this.#waiting.push(step);
+    return step;
   }
 
   /** Also ends a `next()` that is waiting. */
-  return(): Promise<IteratorResult<Message<T>, undefined>> {
-    this.#returned.abort();
+  return(): Promise<Step<T>> {
+    this.#hasReturned = true;
+    for (const step of this.#waiting.splice(0)) step.abort();
     return Promise.resolve(NO_MORE);
   }
 

@@ -8,6 +8,7 @@ export interface Waiter {
   /** Returns only after the work has been settled. */
   block(): void;
   onAwaited?(): void;
+  onAbort?(reason: unknown): void;
 }
 
 /** A subclass, because only an overridden `then` can tell that a program awaits a Promise. */
@@ -27,6 +28,15 @@ export class Work<T> extends Promise<T> {
     super((resolve) => (settle = resolve));
     this.#resolve = settle;
     this.#waiter = waiter;
+  }
+
+  get isSettled(): boolean {
+    return this.#outcome !== undefined;
+  }
+
+  /** Does to a pending call what its signal would. */
+  abort(): void {
+    this.#waiter?.onAbort?.(undefined);
   }
 
   succeed(value: T): this {

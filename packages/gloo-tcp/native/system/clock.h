@@ -14,10 +14,10 @@ struct Clock {
 
 inline constexpr Time kNever = Time::max();
 
-/// At most a year, so that adding it to a time cannot overflow.
+/// At most a decade, so that adding it to a time cannot overflow.
 inline Duration from_milliseconds(double milliseconds) {
-  const std::chrono::duration<double, std::milli> given(milliseconds), year(std::chrono::years(1));
-  return std::chrono::duration_cast<Duration>(given < year ? given : year);
+  const std::chrono::duration<double, std::milli> given(milliseconds), most(std::chrono::years(10));
+  return std::chrono::duration_cast<Duration>(given < most ? given : most);
 }
 
 }  // namespace rankwise
