@@ -82,7 +82,7 @@ describe.each([0, 1])("as rank %i", (rank) => {
     const differences = { rank: 2, elastic: false, nonce, proof: proofOf(nonce) };
     expect(roster[2]).toEqual({ ...roster[rank], ...differences });
     expect(new Set(fieldsUnder("The hello"))).toEqual(
-      new Set([...Object.keys(roster[2]), "route"]),
+      new Set([...Object.keys(roster[2]), "route", "hostId"]),
     );
 
     expect(exchanged).toEqual({ cards: expect.any(Array), connected: ["", "", "", ""] });
