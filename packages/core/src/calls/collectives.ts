@@ -5,8 +5,15 @@ import { show } from "../show.js";
 import { dtypeOfArray, isInteger, type IntegerArray } from "../tensor/dtype.js";
 import { arePlainlyApart, hasOverlap, isSlotOf } from "../tensor/overlap.js";
 import type { View } from "../tensor/view.js";
-import { NONE, ofLists, ofPair, operationOf, tensorList, tensorPerRank } from "./collective.js";
-import type { Request, Writable } from "./collective.js";
+import {
+  NONE,
+  ofLists,
+  ofPair,
+  operationOf,
+  tensorList,
+  tensorPerRank,
+} from "./collective-operation.js";
+import type { Request, Writable } from "./collective-operation.js";
 import {
   NO_TENSOR,
   checkOnePerRank,

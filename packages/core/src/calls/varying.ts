@@ -4,7 +4,7 @@ import { MAX_MESSAGE_BYTES, type Collective } from "../backend/operation.js";
 import { invalidArgument } from "../errors.js";
 import { DTYPE_BYTES, type TypedArray } from "../tensor/dtype.js";
 import type { View } from "../tensor/view.js";
-import { ofLists, tensorPerRank, type Request } from "./collective.js";
+import { ofLists, tensorPerRank, type Request } from "./collective-operation.js";
 import { collective, everyone, receivesFrom, tensorArgument } from "./request.js";
 
 function checkSendable({ method }: Request, { device, count, dtype }: View): void {

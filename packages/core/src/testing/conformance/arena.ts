@@ -26,8 +26,8 @@ export interface ArenaOptions {
 
 const JUNK = 0x5a;
 
-export const bytesOf = ({ buffer, byteOffset, byteLength }: ArrayBufferView): Buffer =>
-  Buffer.from(buffer, byteOffset, byteLength);
+export const bytesOf = ({ buffer, byteOffset, byteLength }: ArrayBufferView): Uint8Array =>
+  new Uint8Array(buffer, byteOffset, byteLength);
 
 function write(target: Elements, { shape, strides, offset }: Window, values: Elements): void {
   const [rows, columns] = shape.length === 1 ? [1, shape[0]!] : [shape[0]!, shape[1]!];
@@ -107,7 +107,7 @@ export class Arena {
   async fault(): Promise<string | undefined> {
     const { dtype, tolerance = 0 } = this.#options;
     const array = await this.#read();
-    if (bytesOf(array).equals(bytesOf(this.#expected))) return undefined;
+    if (Buffer.compare(bytesOf(array), bytesOf(this.#expected)) === 0) return undefined;
     const actual = decode(dtype, array);
     const expected = decode(dtype, this.#expected);
     const isWrong = (value: unknown, i: number): boolean =>
