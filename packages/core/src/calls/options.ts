@@ -85,6 +85,12 @@ function refuse(name: string, kind: string, value: unknown): never {
   throw invalidArgument(`${name} must be ${kind}, but is ${show(value)}`);
 }
 
+export function checkIsObject(options: unknown): void {
+  if (typeof options !== "object" || options === null) {
+    throw invalidArgument(`the options must be an object, but are ${show(options)}`);
+  }
+}
+
 export function checkTimeout(timeoutMs: unknown, mayBeZero = false): number {
   if (typeof timeoutMs !== "number" || !(mayBeZero ? timeoutMs >= 0 : timeoutMs > 0))
     refuse("timeoutMs", mayBeZero ? "a number of at least 0" : "a number above 0", timeoutMs);
@@ -140,9 +146,7 @@ export function applyOptions(
   options: AnyOptions,
   own: readonly string[],
 ): void {
-  if (typeof options !== "object" || options === null) {
-    throw invalidArgument(`the options must be an object, but are ${show(options)}`);
-  }
+  checkIsObject(options);
   const { timeoutMs, label, signal, stream, op } = options;
   if (op !== undefined && own.includes("op")) settings.op = op;
   for (const name in options) {

@@ -1,10 +1,9 @@
 // `messages()`: a call for each `next()`. Nothing is read ahead, so leaving the loop loses no
 // message, and a slow loop holds its senders back.
 import { messages, type Message } from "../calls/objects.js";
-import { checkSignal, type MessagesOptions } from "../calls/options.js";
+import { checkIsObject, checkSignal, type MessagesOptions } from "../calls/options.js";
 import { checkTagOrAny } from "../calls/request.js";
 import { invalidArgument } from "../errors.js";
-import { show } from "../show.js";
 import type { Dispatcher } from "./dispatcher.js";
 import type { GroupState } from "./group-state.js";
 import { Work } from "./work.js";
@@ -14,9 +13,7 @@ type Step<T> = IteratorResult<Message<T>, undefined>;
 const NO_MORE = Object.freeze({ done: true, value: undefined });
 
 function checkOptions(options: MessagesOptions, blocking: boolean): MessagesOptions {
-  if (typeof options !== "object" || options === null) {
-    throw invalidArgument(`the options must be an object, but are ${show(options)}`);
-  }
+  checkIsObject(options);
   const { tag = "any", signal, ...others } = options;
   for (const [name, value] of Object.entries(others)) {
     if (value === undefined) continue;

@@ -1,6 +1,6 @@
 // Works out the members of sub-groups. Ranks here are relative to the parent.
 import { createHash } from "node:crypto";
-import { checkTimeout } from "../calls/options.js";
+import { checkIsObject, checkTimeout } from "../calls/options.js";
 import { checkRank } from "../calls/request.js";
 import type { OptionWarnings } from "../calls/warnings.js";
 import { invalidArgument } from "../errors.js";
@@ -40,9 +40,7 @@ export function checkGroupOptions(
   options: GroupOptions,
   warnings: OptionWarnings,
 ): number | undefined {
-  if (typeof options !== "object" || options === null) {
-    throw invalidArgument(`the options must be an object, but are ${show(options)}`);
-  }
+  checkIsObject(options);
   const { timeoutMs, ...others } = options;
   for (const [name, value] of Object.entries(others)) {
     if (value !== undefined) warnings.ignored(method, name);
