@@ -3,16 +3,16 @@ import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
 import { installedWheel } from "rankwise-test-utils/wheel";
 import { expect, test } from "vitest";
+import { LAUNCHER } from "../../test/node.js";
 
 const path = (relative) => fileURLToPath(new URL(relative, import.meta.url));
 const { env } = await installedWheel();
 
 test("a PyTorch learner and TypeScript actors go from falling to solved", async () => {
-  const launcher = path("../../node_modules/@rankwise/launcher/bin/rankwise.js");
   const programs = [path("../learner.py"), ":", "--nproc-per-node", "3", path("../actor.ts")];
   const { stdout } = await promisify(execFile)(
     process.execPath,
-    [launcher, "run", "--multi-program", ...programs],
+    [LAUNCHER, "run", "--multi-program", ...programs],
     { env: { ...process.env, ...env }, timeout: 110_000 },
   );
   const lengths = Array.from(stdout.matchAll(/lasted (\d+) steps/g), ([, steps]) => Number(steps));

@@ -2,19 +2,14 @@
 import { execFile } from "node:child_process";
 import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
+import { LAUNCHER } from "../../test/node.js";
 
 const path = (relative) => fileURLToPath(new URL(relative, import.meta.url));
 
 export async function run(flags, script, args = [], env = {}) {
   const { stdout } = await promisify(execFile)(
     process.execPath,
-    [
-      path("../../node_modules/@rankwise/launcher/bin/rankwise.js"),
-      "run",
-      ...flags,
-      path(script),
-      ...args,
-    ],
+    [LAUNCHER, "run", ...flags, path(script), ...args],
     { env: { ...process.env, ...env, COLUMNS: undefined }, timeout: 300_000 },
   );
   const epochs = [...stdout.matchAll(/epoch (\d+)\/\d+ █+ .* loss (\S+)/g)];

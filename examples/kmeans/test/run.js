@@ -2,12 +2,12 @@
 import { execFile } from "node:child_process";
 import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
+import { LAUNCHER } from "../../test/node.js";
 
 const path = (relative) => fileURLToPath(new URL(relative, import.meta.url));
-const launcher = path("../../node_modules/@rankwise/launcher/bin/rankwise.js");
 
 export function run(ranks, flags, env = {}) {
-  const args = [launcher, "run", `--nproc-per-node=${ranks}`, path("../main.ts"), ...flags];
+  const args = [LAUNCHER, "run", `--nproc-per-node=${ranks}`, path("../main.ts"), ...flags];
   const options = { timeout: 100_000, env: { ...process.env, ...env } };
   return promisify(execFile)(process.execPath, args, options);
 }

@@ -3,10 +3,9 @@ import { execFile } from "node:child_process";
 import { fileURLToPath } from "node:url";
 import { startRanks } from "@rankwise/core/testing";
 import { afterAll, beforeAll, expect } from "vitest";
-import { WITH_TYPESCRIPT } from "../../test/node.js";
+import { LAUNCHER, WITH_TYPESCRIPT } from "../../test/node.js";
 
 const path = (relative) => fileURLToPath(new URL(relative, import.meta.url));
-const LAUNCHER = path("../../node_modules/@rankwise/launcher/bin/rankwise.js");
 
 export const TINY = [
   ..."--hidden 8 --heads 2 --sequence 8 --batch 8 --learning-rate 0.01".split(" "),
